@@ -1,0 +1,56 @@
+"""graphwright lets language models work on graphs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from graphwright.errors import GraphwrightError, InputError, ModelError, NodeError
+
+if TYPE_CHECKING:
+    from graphwright.api import (
+        complete,
+        describe,
+        embed,
+        graph_to_text,
+        load,
+        parse_links,
+        save,
+        search,
+        similar,
+        suggest_links,
+    )
+    from graphwright.graph.graph import Graph
+    from graphwright.models.chat.local import LocalChatModel
+    from graphwright.tools.toolkit import GraphToolkit
+
+__all__ = [
+    "Graph",
+    "GraphToolkit",
+    "GraphwrightError",
+    "InputError",
+    "LocalChatModel",
+    "ModelError",
+    "NodeError",
+    "complete",
+    "describe",
+    "embed",
+    "graph_to_text",
+    "load",
+    "parse_links",
+    "save",
+    "search",
+    "similar",
+    "suggest_links",
+]
+
+# Imported on first use, because LangChain alone takes a second.
+_HOMES = {"Graph": "graph.graph", "GraphToolkit": "tools.toolkit", "LocalChatModel": "models.chat.local"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

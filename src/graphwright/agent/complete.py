@@ -1,0 +1,169 @@
+"""Completing a graph: the ranker and the model propose, the model reviews, and the accepted links are added."""
+
+import math
+from collections import deque
+from typing import Literal
+
+import numpy as np
+
+from graphwright.agent.asking import Asker
+from graphwright.agent.propose import propose
+from graphwright.agent.review import Verdict, review
+from graphwright.agent.trust import Trust, measure_trust
+from graphwright.graph.origins import COMPLETED, ORIGIN
+from graphwright.graph.snapshot import Snapshot
+from graphwright.learning.links.predictor import Predictor
+from graphwright.operations.base import Arguments, Node, Result, Top
+from graphwright.operations.links import (
+    Candidate,
+    Evidence,
+    NamedLink,
+    best_candidates,
+    confidence_of,
+    evidence_of,
+    named,
+    ranker_note,
+)
+from graphwright.operations.proposals import Refusal, pair_key
+from graphwright.operations.workspace import Workspace
+from graphwright.progress import progress
+
+REVIEWS_PER_LINK = 3
+_PROPOSAL_ODDS = 3  # how far being proposed moves a link up the queue; its confidence stays the same
+_CANDIDATES_SHOWN = 5  # beside a node's surroundings, which for a new node are empty
+
+
+Proposer = Literal["ranker", "model"]
+
+
+class CompleteArguments(Arguments):
+    top: Top = 5
+    node: Node = None
+    apply: bool = True
+
+
+class Decision(NamedLink):
+    confidence: float
+    reason: str
+    evidence: list[Evidence]
+    proposed_by: Proposer
+    verdict: Literal["yes", "no"] | None  # None for a proposal that was not reviewed
+
+
+class Completion(Result):
+    added: list[Decision]
+    rejected: list[Decision]
+    applied: bool
+    model: str
+    trust: Trust
+    ranker: str
+    note: str | None
+
+
+def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
+    graph = workspace.graph.snapshot()
+    row = None if arguments.node is None else graph.names.find(arguments.node)
+    asker = Asker(workspace.chat_model)
+    predictor = workspace.predictor(graph)
+    most_reviews = REVIEWS_PER_LINK * arguments.top
+    ranked = best_candidates(predictor, row, most_reviews + arguments.top)
+    trust = measure_trust(asker, predictor)
+    proposed, refused = _proposals(asker, predictor, ranked, row, arguments.top)
+
+    waiting = _queue(graph, ranked, proposed, arguments.top)
+    added: list[Decision] = []
+    rejected: list[Decision] = []
+    with progress("Reviewing links", arguments.top, "accepted") as bar:
+        while waiting and len(added) < arguments.top and len(added) + len(rejected) < most_reviews:
+            candidate, proposer = waiting.popleft()
+            facts = predictor.witness.facts(*candidate[:2])
+            verdict = review(asker, graph, candidate, facts)
+            logit = candidate.logit + trust.shift(verdict.log_odds)
+            rivals = sorted((each.logit for each, _ in waiting), reverse=True)
+            objection = _objection(trust, verdict, logit, rivals[arguments.top - len(added) - 1 :])
+            decision = Decision(
+                **named(graph, *candidate[:2]),
+                relation=candidate.relation,
+                confidence=confidence_of(logit),
+                reason=objection or verdict.fact.text,
+                evidence=evidence_of(graph, facts),
+                proposed_by=proposer,
+                verdict="yes" if verdict.accepts else "no",
+            )
+            (rejected if objection else added).append(decision)
+            bar.update(not objection)
+    refused += [
+        Refusal(**named(graph, *each[:2]), relation=each.relation, reason="Likelier links were reviewed first.")
+        for each, proposer in waiting
+        if proposer == "model"
+    ]
+    added.sort(key=lambda decision: -decision.confidence)
+    if arguments.apply:
+        _add(workspace, added, asker.name)
+    note = ranker_note(predictor)
+    return Completion(
+        added=added,
+        rejected=rejected + [_unreviewed(refusal) for refusal in refused],
+        applied=arguments.apply,
+        model=asker.name,
+        trust=trust,
+        ranker="prior" if note else "learned",
+        note=note,
+    )
+
+
+def _queue(
+    graph: Snapshot, ranked: list[Candidate], proposed: list[Candidate], count: int
+) -> deque[tuple[Candidate, Proposer]]:
+    """Best first. The model's proposals come no later than right after the ranker's best `count`."""
+    latest = ranked[count].logit if len(ranked) > count else -math.inf
+    entries: list[tuple[float, Candidate, Proposer]] = [
+        (max(each.logit + math.log(_PROPOSAL_ODDS), latest), each, "model") for each in proposed
+    ]
+    taken = {pair_key(graph, *each[:2]) for each in proposed}
+    entries += [(each.logit, each, "ranker") for each in ranked if pair_key(graph, *each[:2]) not in taken]
+    return deque(entry[1:] for entry in sorted(entries, key=lambda entry: -entry[0]))
+
+
+def _objection(trust: Trust, verdict: Verdict, logit: float, replacements: list[float]) -> str | None:
+    """Why a link is rejected. A measured verdict rejects by moving a link below the one that would replace it."""
+    if not trust.measured:
+        return None if verdict.accepts else "The model did not find it plausible."
+    if replacements and logit < replacements[0]:
+        return f"After the review it is less likely than the next candidate, at {confidence_of(replacements[0]):.2f}."
+    return None
+
+
+def _proposals(
+    asker: Asker, predictor: Predictor, ranked: list[Candidate], row: int | None, count: int
+) -> tuple[list[Candidate], list[Refusal]]:
+    """The model's own links, scored by the ranker."""
+    graph = predictor.graph
+    if not ranked:
+        return [], []
+    around = (
+        [] if row is None else [row, *(end for each in ranked[:_CANDIDATES_SHOWN] for end in each[:2] if end != row)]
+    )
+    checked = propose(asker, graph, around, count)
+    candidates, refused = [], list(checked.rejected)
+    for link in checked.links:
+        source, target = graph.nodes.rows[link.source], graph.nodes.rows[link.target]
+        if row not in (None, source, target):
+            refused.append(Refusal(**dict(link), reason=f"It is not a link of {graph.label(row or 0)}."))
+        elif not predictor.forward.may_link(source, target):
+            refused.append(Refusal(**dict(link), reason="The graph never links nodes of these kinds."))
+        else:
+            logit = float(predictor.forward.score(np.array([source]), np.array([target]))[0])
+            candidates.append(Candidate(source, target, predictor.relation_for(source, target), logit))
+    return candidates, refused
+
+
+def _unreviewed(refusal: Refusal) -> Decision:
+    return Decision(**dict(refusal), confidence=0.0, evidence=[], proposed_by="model", verdict=None)
+
+
+def _add(workspace: Workspace, added: list[Decision], model: str) -> None:
+    with workspace.graph.edit(COMPLETED, f"{len(added)} links reviewed by {model}") as edit:
+        for link in added:
+            marks = {ORIGIN: COMPLETED, "confidence": link.confidence, "reason": link.reason}
+            edit.add_link(link.source, link.target, link.relation, marks)

@@ -1,0 +1,84 @@
+"""How much a model's verdict is worth on this graph, measured on links that were hidden."""
+
+import math
+
+import numpy as np
+
+from graphwright.agent.asking import Asker
+from graphwright.agent.review import TEMPLATE, review
+from graphwright.files import fingerprint
+from graphwright.learning.array_cache import Arrays
+from graphwright.learning.links.evidence import Witness
+from graphwright.learning.links.predictor import Predictor
+from graphwright.learning.links.training import is_hidden
+from graphwright.models import remote
+from graphwright.operations.base import Result
+from graphwright.operations.links import Candidate
+from graphwright.progress import progress
+from graphwright.prompts.render import source_of
+
+PAIRS = 32  # each is a hidden link and a false one that the ranker rates alike
+FEWEST_PAIRS = 12
+_SOURCES = 1500
+_DEPTH = 200, 1000  # of the ranker's list, from which the pairs are drawn
+_ONE_SIDED_95 = 1.645
+
+
+class Trust(Result):
+    measured: bool
+    reviews: int = 0
+    auc: float | None = None  # how often a hidden link got a better verdict than a false one; 0.5 is chance
+    weight: float = 0.0  # log-odds of confidence for each unit of the verdict's log-odds; 0 is no say
+    neutral: float = 0.0  # the verdict that changes nothing
+
+    def shift(self, log_odds: float) -> float:
+        """What a verdict adds to the ranker's log-odds: never more than this many reviews could have shown."""
+        most = math.log(self.reviews / 2 + 1)
+        return max(-most, min(most, self.weight * (log_odds - self.neutral)))
+
+
+def earned(true: np.ndarray, false: np.ndarray) -> Trust:
+    """A linear discriminant, with only as much of the gap between true and false as chance cannot explain."""
+    if len(true) < FEWEST_PAIRS:
+        return Trust(measured=False)
+    auc = float(np.sign(true[:, None] - false).mean() + 1) / 2
+    variance = float(true.var(ddof=1) + false.var(ddof=1)) / 2
+    gap = float(true.mean() - false.mean()) - _ONE_SIDED_95 * math.sqrt(2 * variance / len(true))
+    weight = gap / max(variance, 1e-6) if gap > 1e-6 else 0.0
+    neutral = float(true.mean() + false.mean()) / 2
+    return Trust(measured=True, reviews=2 * len(true), auc=round(auc, 3), weight=weight, neutral=neutral)
+
+
+def measure_trust(asker: Asker, predictor: Predictor) -> Trust:
+    if not predictor.forward.learned:
+        return Trust(measured=False)
+    settings = asker.model._identifying_params
+    if not settings:  # nothing tells this model from the next of its class
+        return earned(**_trial(asker, predictor))
+    model = fingerprint(asker.name, remote.address_of(asker.model), repr(sorted(settings.items())), source_of(TEMPLATE))
+    return earned(**predictor.forward.lineage.remember("verdicts", model, lambda: _trial(asker, predictor)))
+
+
+def _trial(asker: Asker, predictor: Predictor) -> Arrays:
+    """Pairs are matched by rank, so the model gets credit only for what the ranker does not know."""
+    ranker, graph = predictor.forward, predictor.graph
+    ranked, fold = ranker.rehearse(int(np.clip(ranker.link_count // 10, *_DEPTH)), _SOURCES)
+    hidden = is_hidden(ranked.sources, ranked.targets, fold)
+    true_places, false_places = np.flatnonzero(hidden), np.flatnonzero(~hidden).tolist()
+    count = min(PAIRS, len(true_places), len(false_places))
+    if count < FEWEST_PAIRS:
+        return {"true": np.empty(0), "false": np.empty(0)}
+    witness = Witness(graph, fold.shown, predictor.content)
+
+    def verdict(place: int) -> float:
+        source, target = int(ranked.sources[place]), int(ranked.targets[place])
+        candidate = Candidate(source, target, predictor.relation_for(source, target), 0.0)
+        return review(asker, graph, candidate, witness.facts(source, target)).log_odds
+
+    true, false = [], []
+    with progress("Testing the model on hidden links", 2 * count, "reviews") as bar:
+        for place in true_places[np.linspace(0, len(true_places) - 1, count).round().astype(int)]:
+            true.append(verdict(place))
+            false.append(verdict(false_places.pop(int(np.abs(np.array(false_places) - place).argmin()))))
+            bar.update(2)
+    return {"true": np.array(true), "false": np.array(false)}

@@ -1,0 +1,156 @@
+"""The `gw.` functions. Each takes a `Graph` or a NetworkX graph."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+
+from pydantic import ValidationError
+
+from graphwright.errors import InputError
+from graphwright.files import PathLike
+from graphwright.formats.options import Kinds, ReadOptions
+from graphwright.formats.registry import read_graph, write_graph
+from graphwright.graph.data import NodeId
+from graphwright.graph.graph import Graph, as_graph
+from graphwright.operations import describe as describing
+from graphwright.operations import links, vectors
+from graphwright.operations.base import Arguments, explained
+from graphwright.operations.proposals import CheckedLinks, check_links
+from graphwright.operations.workspace import Workspace
+from graphwright.prompts import graph_text
+from graphwright.prompts.arrows import find_arrows
+from graphwright.prompts.replies import without_reasoning
+
+if TYPE_CHECKING:
+    from graphwright.agent.complete import Completion
+    from graphwright.graph.nx_bridge import NxGraph
+    from graphwright.models.chat.choose import ChatChoice
+    from graphwright.models.embedding.embedder import EmbeddingChoice
+
+AnyGraph: TypeAlias = "Graph | NxGraph"
+Checked = TypeVar("Checked", bound=Arguments)
+
+
+class Settings(TypedDict, total=False):
+    embedding_model: "EmbeddingChoice"
+    embedding_base_url: str | None
+    cache: bool
+    seed: int
+
+
+def load(
+    path: PathLike,
+    *,
+    directed: bool | None = None,
+    name: str | Sequence[str] = (),
+    text: str | Sequence[str] = (),
+    nodes: PathLike | None = None,
+    source: str | None = None,
+    target: str | None = None,
+    relation: str | None = None,
+    kinds: Kinds | None = None,
+    encoding: str | None = None,
+) -> Graph:
+    """Read a graph file, a table of links or a folder of tables."""
+    options = ReadOptions(directed, encoding, Path(nodes) if nodes else None, source, target, relation, kinds)
+    return Graph(read_graph(Path(path).expanduser(), options), name=name, text=text)
+
+
+def save(graph: AnyGraph, path: PathLike, *, force: bool = False) -> None:
+    """Write the graph in the format that the name's extension tells. Only `force` overwrites a file."""
+    write_graph(as_graph(graph).storage.read(), Path(path).expanduser(), force)
+
+
+def describe(graph: AnyGraph) -> describing.Description:
+    """The graph's size and schema."""
+    return describing.describe(_workspace(graph), describing.DescribeArguments())
+
+
+def embed(graph: AnyGraph, nodes: Sequence[NodeId] | None = None, **settings: Unpack[Settings]) -> vectors.Embedding:
+    """Unit vectors for the nodes' texts, as `.ids` and `.vectors`."""
+    return vectors.embed(_workspace(graph, **settings), _checked(vectors.EmbedArguments, nodes=nodes))
+
+
+def similar(graph: AnyGraph, node: NodeId, top: int = 10, **settings: Unpack[Settings]) -> vectors.Matches:
+    """The nodes whose text is most like this node's."""
+    return vectors.find_similar(_workspace(graph, **settings), _checked(vectors.SimilarArguments, node=node, top=top))
+
+
+def search(
+    graph: AnyGraph, text: str | Sequence[str] | Mapping[int, str], top: int = 10, **settings: Unpack[Settings]
+) -> vectors.Matches:
+    """The nodes that best match a description, or each of several."""
+    texts = _numbered([text] if isinstance(text, str) else text)
+    return vectors.search(_workspace(graph, **settings), _checked(vectors.SearchArguments, texts=texts, top=top))
+
+
+def suggest_links(
+    graph: AnyGraph,
+    top: int = 10,
+    *,
+    node: NodeId | None = None,
+    queries: Sequence[Mapping[str, Any]] | Mapping[int, Mapping[str, Any]] | None = None,
+    explain: bool = False,
+    **settings: Unpack[Settings],
+) -> links.Suggestions:
+    """The likeliest missing links: of the whole graph, of `node`, or for each query such as `{"source": "Alice"}`."""
+    workspace = _workspace(graph, **settings)
+    if queries is None:
+        return links.suggest_links(workspace, _checked(links.SuggestArguments, node=node, top=top, explain=explain))
+    if node is not None:
+        raise InputError("Give a node or queries, not both.")
+    return links.answer_queries(
+        workspace, _checked(links.QueriesArguments, queries=_numbered(queries), top=top, explain=explain)
+    )
+
+
+def complete(
+    graph: AnyGraph,
+    top: int = 5,
+    *,
+    node: NodeId | None = None,
+    model: "ChatChoice" = None,
+    base_url: str | None = None,
+    apply: bool = True,
+    **settings: Unpack[Settings],
+) -> "Completion":
+    """Have a language model review the likeliest missing links, and add up to `top` of them unless `apply` is False."""
+    from graphwright.agent import complete as completing
+
+    workspace = _workspace(graph, model=model, base_url=base_url, **settings)
+    return completing.complete(workspace, _checked(completing.CompleteArguments, top=top, node=node, apply=apply))
+
+
+def graph_to_text(
+    graph: AnyGraph,
+    around: Sequence[NodeId] = (),
+    *,
+    style: graph_text.Style = "narrative",
+    budget: int = 2000,
+    hops: int = 2,
+) -> str:
+    """The graph, or what lies within `hops` of some nodes, in at most `budget` tokens."""
+    snapshot = as_graph(graph).snapshot()
+    rows = [snapshot.names.find(node) for node in ([around] if isinstance(around, str) else around)]
+    return graph_text.graph_to_text(snapshot, rows, style, budget, hops).text
+
+
+def parse_links(text: str, graph: AnyGraph) -> CheckedLinks:
+    """The new links that `text` writes as `Alice -> Bob`, and the cause for each that is refused. Adds nothing."""
+    snapshot = as_graph(graph).snapshot()
+    return check_links(snapshot, find_arrows(without_reasoning(text), snapshot.names))
+
+
+def _workspace(graph: AnyGraph, **settings: Any) -> Workspace:
+    return Workspace(as_graph(graph), **settings)
+
+
+def _numbered(items: Sequence[Any] | Mapping[int, Any]) -> Mapping[int, Any]:
+    return items if isinstance(items, Mapping) else dict(enumerate(items))
+
+
+def _checked(arguments: type[Checked], **values: Any) -> Checked:
+    try:
+        return arguments(**values)
+    except ValidationError as error:
+        raise explained(error) from None

@@ -1,0 +1,68 @@
+"""Declaring commands and printing their results."""
+
+import dataclasses
+import functools
+import inspect
+import json
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from graphwright.graph.text_safety import printable
+from graphwright.operations.base import Result
+from graphwright.tools.lines import lines_of
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+_JSON = inspect.Parameter(
+    "as_json",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=False,
+    annotation=Annotated[bool, typer.Option("--json", help="Print one JSON object.")],
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("graphwright"))
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    """Let language models work on graphs."""
+
+
+def command(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Register a command that returns its result. A parameter that is a dataclass stands for all its fields."""
+    own = inspect.signature(function).parameters
+    groups = {name: each.annotation for name, each in own.items() if dataclasses.is_dataclass(each.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}  # type: ignore[arg-type]
+
+    @functools.wraps(function)
+    def run(as_json: bool, **values: Any) -> None:
+        grouped = {name: groups[name](**{field: values.pop(field) for field in fields[name]}) for name in groups}  # type: ignore[operator]
+        _print(function(**grouped, **values), as_json)
+
+    flat = [parameter for name in own for parameter in (fields[name].values() if name in groups else [own[name]])]
+    flat.sort(key=lambda parameter: parameter.name not in own and parameter.default is not parameter.empty)
+    parameters = [*(parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat), _JSON]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    app.command()(run)
+    return function
+
+
+def _print(result: Result, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result.model_dump(mode="json")))
+        return
+    heading, entries = lines_of(result)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable("\n".join([heading, *entries])).encode(encoding, "backslashreplace").decode(encoding))

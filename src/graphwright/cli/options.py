@@ -1,0 +1,95 @@
+"""Options that several commands share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from graphwright import api
+from graphwright.formats.options import Kinds
+from graphwright.graph.graph import Graph
+
+Top = Annotated[int, Option(metavar="K", min=1, help="How many results to give, for each query.")]
+Force = Annotated[bool, Option("--force", help="Overwrite the output if it exists.")]
+NodeOption = Annotated[str | None, Option("--node", metavar="NODE", help="Only links of this node, by id or name.")]
+
+
+def _column(text: str) -> object:
+    return Option(metavar="COLUMN", help=text)
+
+
+@dataclass(frozen=True)
+class GraphOptions:
+    graph: Annotated[Path, Argument(help="A graph file, a table of links, or a folder of tables.")]
+    directed: Annotated[bool | None, Option("--directed/--undirected", help="Override the file's direction.")] = None
+    name: Annotated[
+        list[str] | None, _column("The attribute that names a node. Repeat it, or use commas, for several.")
+    ] = None
+    text: Annotated[list[str] | None, _column("The attribute that describes a node, or several.")] = None
+    nodes: Annotated[Path | None, Option(metavar="FILE", help="A table of nodes to go with a table of links.")] = None
+    source: Annotated[str | None, _column("The column in which a link starts.")] = None
+    target: Annotated[str | None, _column("The column in which a link ends.")] = None
+    relation: Annotated[str | None, _column("The column that says what kind of link it is.")] = None
+    kinds: Annotated[Kinds | None, Option(help="Whether an id in both end columns is one node or two.")] = None
+    encoding: Annotated[str | None, Option(metavar="NAME", help="The encoding of a text file.")] = None
+
+    def load(self) -> Graph:
+        return api.load(
+            self.graph,
+            directed=self.directed,
+            name=_split(self.name),
+            text=_split(self.text),
+            nodes=self.nodes,
+            source=self.source,
+            target=self.target,
+            relation=self.relation,
+            kinds=self.kinds,
+            encoding=self.encoding,
+        )
+
+
+def _split(columns: list[str] | None) -> list[str]:
+    return [column.strip() for given in columns or [] for column in given.split(",")]
+
+
+@dataclass(frozen=True)
+class EncoderOptions:
+    embedding_model: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            envvar="GRAPHWRIGHT_EMBEDDING_MODEL",
+            help="provider:name, or a Hugging Face name or folder.",
+        ),
+    ] = None
+    embedding_base_url: Annotated[
+        str | None, Option(metavar="URL", envvar="GRAPHWRIGHT_EMBEDDING_BASE_URL", help="A server for embeddings.")
+    ] = None
+    no_cache: Annotated[bool, Option("--no-cache", help="Neither use nor keep vectors and learned models.")] = False
+
+    def settings(self) -> api.Settings:
+        return {
+            "embedding_model": self.embedding_model,
+            "embedding_base_url": self.embedding_base_url,
+            "cache": not self.no_cache,
+        }
+
+
+@dataclass(frozen=True)
+class RankerOptions(EncoderOptions):
+    seed: Annotated[int, Option(min=0, help="The seed for training.")] = 0
+
+    def settings(self) -> api.Settings:
+        return super().settings() | {"seed": self.seed}
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME", envvar="GRAPHWRIGHT_MODEL", help="provider:name, or a Hugging Face name or folder."),
+    ] = None
+    base_url: Annotated[
+        str | None, Option(metavar="URL", envvar="GRAPHWRIGHT_BASE_URL", help="An OpenAI-compatible server for chat.")
+    ] = None

@@ -1,0 +1,23 @@
+"""The errors that graphwright raises. Each message is one sentence or two that a user can act on."""
+
+
+class GraphwrightError(Exception):
+    """Base of every error that graphwright raises on purpose."""
+
+
+class InputError(GraphwrightError, ValueError):
+    """A file, an option or an edit cannot be used as given."""
+
+
+class NodeError(InputError):
+    """A name matches no node, or more than one."""
+
+
+class ModelError(GraphwrightError):
+    """A model cannot be fetched, reached or understood."""
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of another library's error, short enough to quote in ours."""
+    lines = str(error).strip().splitlines()
+    return lines[0][:300] if lines else type(error).__name__

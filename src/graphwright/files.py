@@ -1,0 +1,67 @@
+"""Writing files safely, and where caches live."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from graphwright.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_folder(*parts: str) -> Path:
+    """A folder in the cache, created for this user alone."""
+    root = Path(os.environ.get("GRAPHWRIGHT_CACHE") or user_cache_path("graphwright")).expanduser()
+    folder = root.joinpath(*parts)
+    try:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot keep a cache in {root}: {error.strerror}. Set GRAPHWRIGHT_CACHE.") from error
+    return folder
+
+
+def fingerprint(*parts: str | bytes) -> str:
+    """A cache key for these parts, in this order."""
+    digest = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        digest.update(len(data).to_bytes(8))
+        digest.update(data)
+    return digest.hexdigest()[:32]
+
+
+def check_writable(path: Path, force: bool) -> None:
+    """Refuse a path that cannot or must not be written, so that long work does not end in that refusal."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if path.exists() and not force:
+        raise InputError(f"{path} exists. Choose another name, or overwrite it with --force (force=True in Python).")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: the folder is read-only.")
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """A scratch path that replaces `path` once the block succeeds, so that a failure leaves the old file whole."""
+    target = path.resolve()
+    scratch = target.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Reading and writing graph files: a module for each format."""

@@ -1,0 +1,253 @@
+"""Building a graph from tables of nodes and tables of links."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from graphwright.errors import InputError
+from graphwright.formats.options import ReadOptions
+from graphwright.formats.parts import note_two_way
+from graphwright.formats.tables import headers
+from graphwright.formats.tables.cells import attribute, unguarded
+from graphwright.formats.tables.table import Table
+from graphwright.graph.data import KIND, RELATION, Columns, GraphData, Links, Nodes, find_column
+from graphwright.graph.texts import USUAL_NAMES
+from graphwright.progress import note
+
+_KIND_HEADERS = ("~label", ":label", "_labels")
+_RELATION_HEADERS = ("~label", ":type")
+
+
+@dataclass(frozen=True)
+class NodeRows:
+    ids: pl.Series
+    columns: Columns
+
+
+@dataclass(frozen=True)
+class LinkRows:
+    sources: pl.Series
+    targets: pl.Series
+    columns: Columns
+    one_way: pl.Series | None = None  # where the table says which links are directed
+
+
+def from_tables(node_tables: Sequence[Table], link_tables: Sequence[Table], options: ReadOptions) -> GraphData:
+    spaces = {headers.id_space(header) for table in (*node_tables, *link_tables) for header in table.headers}
+    spaced = len(spaces - {None}) > 1
+    nodes = [_node_rows(table, spaced) for table in node_tables]
+    links = []
+    for table in link_tables:
+        link_rows, implied = _link_rows(table, options, spaced, listed=bool(node_tables))
+        links.append(_by_id(link_rows, nodes))
+        nodes += implied
+    return join(nodes, links, options.directed, expect_listed=bool(node_tables))
+
+
+def id_cells(table: Table, header: str) -> pl.Series:
+    """Ids as typed."""
+    cells = table.frame[header]
+    return cells if table.typed else unguarded(cells)
+
+
+def attributes_of(table: Table, leave_out: Sequence[str | None], renames: dict[str | None, str]) -> Columns:
+    columns: Columns = {}
+    for header in table.headers:
+        if header in renames and header not in leave_out:
+            columns[renames[header]] = id_cells(table, header).to_list()
+    for header in table.headers:
+        if header not in leave_out and header not in renames and table.frame[header].count():
+            name, values = attribute(table, header)
+            name = name.removeprefix("~")
+            columns[f"{name} (column)" if name in columns else name] = values
+    return columns
+
+
+def with_rows(table: Table, keep: pl.Series) -> Table:
+    return (
+        table
+        if keep.all()
+        else replace(table, frame=table.frame.filter(keep), row_numbers=table.row_numbers.filter(keep))
+    )
+
+
+def distinct_rows(table: Table, id_header: str) -> Table:
+    """The table with one row for each id."""
+    ids = table.frame[id_header]
+    if ids.null_count():
+        row = table.row_numbers.filter(ids.is_null())[0] + 1
+        raise InputError(f"{table.place}: row {row} below the header has no {id_header}.")
+    if ids.is_duplicated().any():
+        table = with_rows(table, table.frame.select(pl.struct(pl.all()).is_first_distinct()).to_series())
+        ids = table.frame[id_header]
+        if (repeated := ids.filter(ids.is_duplicated())).len():
+            raise InputError(f"{table.place}: two different rows have the {id_header} {repeated[0]!r}.")
+    return table
+
+
+def _in_space(table: Table, header: str, spaced: bool) -> pl.Series:
+    space = headers.id_space(header)
+    return prefixed(space, id_cells(table, header)) if spaced and space else id_cells(table, header)
+
+
+def prefixed(kind: str, ids: pl.Series) -> pl.Series:
+    return f"{kind}:" + ids.cast(pl.String)
+
+
+def _node_rows(table: Table, spaced: bool) -> NodeRows:
+    id_header = headers.find(table.headers, *headers.ID_NAMES)
+    named = id_header or headers.find(table.headers, *USUAL_NAMES) or table.headers[0]
+    table = distinct_rows(table, named)
+    renames = {next((h for h in table.headers if h == "_labels" or headers.simplified(h) in _KIND_HEADERS), None): KIND}
+    stored = headers.stored_id_name(named)
+    columns = attributes_of(table, [None if stored else named], renames | ({named: stored} if stored else {}))
+    return NodeRows(_in_space(table, named, spaced), columns)
+
+
+def _link_rows(table: Table, options: ReadOptions, spaced: bool, listed: bool) -> tuple[LinkRows, list[NodeRows]]:
+    """The links of a table, and the nodes that it tells something about."""
+    ends = headers.find_ends(table.headers, options)
+    if ends is None:
+        raise no_ends(table, options)
+    sources, targets = (_in_space(table, header, spaced) for header in ends[:2])
+    implied: list[NodeRows] = []
+    if not ends.usual and not listed:
+        sources, targets, implied = _two_kinds(table, ends, sources, targets, options)
+    whole = sources.is_not_null() & targets.is_not_null()
+    if not whole.all():
+        row = table.row_numbers.filter(~whole)[0] + 1
+        note(
+            f"{table.place}: {(~whole).sum()} rows lack an end and give no link; "
+            f"the first is row {row} below the header."
+        )
+        implied += [
+            NodeRows(ids.filter(~whole).drop_nulls().unique(maintain_order=True), {}) for ids in (sources, targets)
+        ]
+        table, sources, targets = with_rows(table, whole), sources.filter(whole), targets.filter(whole)
+    direction, one_way = _direction(table)
+    columns = attributes_of(table, [*ends[:2], direction], {_relation_header(table, options): RELATION})
+    return LinkRows(sources, targets, columns, one_way), implied
+
+
+def no_ends(table: Table, options: ReadOptions) -> InputError:
+    found = ", ".join(header[:40] for header in table.headers[:12])
+    for wanted in (options.source, options.target):
+        if wanted and not headers.find(table.headers, wanted):
+            return InputError(f"{table.place} has no column {wanted!r}. It has: {found}.")
+    return InputError(
+        f"{table.place} has no source and target columns. Add a header row, or name two of these with --source and "
+        f"--target: {found}."
+    )
+
+
+def _relation_header(table: Table, options: ReadOptions) -> str | None:
+    if not options.relation:
+        usual = (h for h in table.headers if h == "_type" or headers.simplified(h) in (*_RELATION_HEADERS, RELATION))
+        return next(usual, None)
+    if (header := headers.find(table.headers, options.relation)) is None:
+        raise InputError(f"{table.place} has no column {options.relation!r}. It has: {', '.join(table.headers[:12])}.")
+    return header
+
+
+def _direction(table: Table) -> tuple[str | None, pl.Series | None]:
+    """Gephi's `Type` column, or one called `directed`."""
+    for name, yes, no in (("type", "directed", "undirected"), ("directed", "true", "false")):
+        header = find_column(table.headers, [name])
+        if header and table.frame[header].count() and not table.frame[header].dtype.is_nested():
+            words = table.frame[header].cast(pl.String).str.to_lowercase()
+            if words.drop_nulls().is_in([yes, no]).all():
+                return header, words.fill_null(strategy="forward").fill_null(strategy="backward") == yes
+    return None, None
+
+
+def _two_kinds(
+    table: Table, ends: headers.Ends, sources: pl.Series, targets: pl.Series, options: ReadOptions
+) -> tuple[pl.Series, pl.Series, list[NodeRows]]:
+    """Keep user 1 and film 1 apart, and employee 1 and manager 1 together."""
+    if options.kinds == "same":
+        return sources, targets, []
+    kinds = [re.sub(r"(?i:[\s_.-]id)$|(?<=[a-z])I[dD]$", "", header) for header in ends[:2]]
+    left, right = (ids.cast(pl.String).drop_nulls() for ids in (sources, targets))
+    shared = left.filter(left.is_in(right.implode()))
+    if shared.len() and options.kinds is None:
+        raise InputError(
+            f"{table.place}: {shared[0]!r} is in both {ends.source} and {ends.target}. Say whether that is one node "
+            "(--kinds same) or two (--kinds separate)."
+        )
+    if shared.len():
+        sources, targets = prefixed(kinds[0], sources), prefixed(kinds[1], targets)
+    distinct = [ids.drop_nulls().unique(maintain_order=True) for ids in (sources, targets)]
+    return (
+        sources,
+        targets,
+        [NodeRows(ids, {KIND: [kind] * len(ids)}) for kind, ids in zip(kinds, distinct, strict=True)],
+    )
+
+
+def _by_id(links: LinkRows, nodes: Sequence[NodeRows]) -> LinkRows:
+    """Links that name their ends by the nodes' names and not by their ids."""
+    if (
+        len(nodes) != 1
+        or not (column := find_column(nodes[0].columns, USUAL_NAMES))
+        or links.sources.dtype != pl.String
+    ):
+        return links
+    ids, ends = nodes[0].ids, pl.concat([links.sources, links.targets.cast(pl.String)])
+    if ends.is_in(ids.cast(pl.String).implode()).any():
+        return links
+    names = pl.Series(nodes[0].columns[column], dtype=pl.String, strict=False)
+    if names.is_duplicated().any() or not ends.is_in(names.implode()).all():
+        return links
+    return replace(
+        links, sources=links.sources.replace_strict(names, ids), targets=links.targets.replace_strict(names, ids)
+    )
+
+
+def join(nodes: Sequence[NodeRows], links: Sequence[LinkRows], directed: bool | None, expect_listed: bool) -> GraphData:
+    sources, targets = [rows.sources for rows in links], [rows.targets for rows in links]
+    listed = [rows.ids for rows in nodes]
+    types = {ids.dtype for ids in (*listed, *sources, *targets) if len(ids)}
+    common = next(iter(types)) if len(types) == 1 else pl.Int64 if all(t.is_integer() for t in types) else pl.String
+    mentions = pl.concat([pl.Series(dtype=common), *(ids.cast(common) for ids in (*listed, *sources, *targets))])
+    ids = mentions.unique(maintain_order=True)
+    rows = mentions.replace_strict(ids, pl.int_range(len(ids), eager=True)).to_numpy().astype(np.int64, copy=False)
+    node_rows, ends = np.split(rows, [sum(map(len, listed))])
+    if expect_listed and (unlisted := len(ids) - len(np.unique(node_rows))):
+        note(f"{unlisted} ends of links, such as {ids[-1]!r}, are not in the table of nodes, and were added.")
+    joined = Links(
+        ends[: len(ends) // 2], ends[len(ends) // 2 :], _stacked([(len(rows.sources), rows.columns) for rows in links])
+    )
+    one_way = [
+        pl.repeat(True, len(rows.sources), eager=True) if rows.one_way is None else rows.one_way for rows in links
+    ]
+    stated = np.concatenate([np.empty(0, bool), *(flags.to_numpy() for flags in one_way)])
+    if directed is None:
+        directed = bool(stated.any()) or not len(stated)
+    if directed and stated.any() and not stated.all():
+        note_two_way(int((~stated).sum()))
+        two_way = joined.take(np.flatnonzero(~stated & (joined.sources != joined.targets)))
+        joined = joined.extended(Links(two_way.targets, two_way.sources, two_way.columns))
+    return GraphData(Nodes(ids.to_list(), _placed(nodes, node_rows.tolist(), ids)), joined, directed)
+
+
+def _stacked(parts: Sequence[tuple[int, Columns]]) -> Columns:
+    if len(parts) == 1:
+        return parts[0][1]
+    names = dict.fromkeys(name for _, columns in parts for name in columns)
+    return {name: [value for size, columns in parts for value in columns.get(name, [None] * size)] for name in names}
+
+
+def _placed(nodes: Sequence[NodeRows], rows: list[int], ids: pl.Series) -> Columns:
+    """The attributes from every table of nodes, each value at its node's row."""
+    columns: Columns = {}
+    for name, values in _stacked([(len(part.ids), part.columns) for part in nodes]).items():
+        column = columns[name] = [None] * len(ids)
+        for row, value in zip(rows, values, strict=True):
+            if value is not None:
+                if column[row] is not None and column[row] != value:
+                    raise InputError(f"Two tables give the node {ids[row]!r} different values for {name}.")
+                column[row] = value
+    return columns

@@ -1,0 +1,90 @@
+"""CSV and TSV, with whichever separator the file uses."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+import polars as pl
+
+from graphwright.errors import InputError
+from graphwright.formats.options import ReadOptions
+from graphwright.formats.source import MAX_BYTES, read_text, stem_of
+from graphwright.formats.tables.table import HEADER_SEARCH_ROWS, MAX_COLUMNS, Table, header_row, is_known_header, tidy
+
+SEPARATORS = ",;\t|"
+_SAMPLE_CHARACTERS = 1 << 18
+_CHUNK_ROWS = 512  # small enough for the rows to die before the garbage collector looks at them
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES - 1))
+
+
+def read_table(path: Path, options: ReadOptions) -> Table:
+    text = read_text(path, options.encoding)
+    if "\x00" in text[:4]:
+        raise InputError(f"{path} is not text, or is UTF-16 without a byte-order mark: try --encoding utf-16-le.")
+    stated = re.match(r'"?sep=(.)"?\s*[\r\n]', text)
+    separator = stated[1] if stated else max(SEPARATORS, key=lambda each: _fit(_sample(text, each), options))
+    skipped = header_row(_sample(text, separator), options)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
+    rows = _rows(lines, separator, path)
+    header = next(islice(rows, skipped, None), [])
+    if len(header) > MAX_COLUMNS:
+        raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns.")
+    body = _frame(rows, len(header), path, skipped + 2)
+    return tidy(stem_of(path), str(path), header, body, {";": True, ",": False}.get(separator))
+
+
+def _rows(lines: Iterator[str], separator: str, path: Path) -> Iterator[list[str]]:
+    """Every row, and then an empty one.
+
+    Strict parsing would refuse a space after a closing quotation mark, and lenient parsing lets an open one swallow
+    the rest of the file. So an empty line is added, which comes out as a row only if every quotation was closed.
+    """
+    row: list[str] = []
+    for row in csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True):
+        yield row
+    if row:
+        raise InputError(f"{path} is cut short, or the quotation mark before {row[-1][:30]!r} is never closed.")
+
+
+def _sample(text: str, separator: str) -> list[list[str]]:
+    lines = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
+    return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), HEADER_SEARCH_ROWS))
+
+
+def _fit(rows: list[list[str]], options: ReadOptions) -> tuple[bool, int, int]:
+    """How well a separator splits these rows: into known headers, and evenly."""
+    split = [row for row in rows if len(row) > 1]
+    width, count = Counter(map(len, split)).most_common(1)[0] if split else (0, 0)
+    return any(is_known_header(row, options) for row in split), count, width
+
+
+def _frame(rows: Iterator[list[str]], width: int, path: Path, first_row: int) -> pl.DataFrame:
+    names = [str(position) for position in range(width)]
+    frames = []
+    done = 0
+    columns: list[list[str]] = [[] for _ in names]
+    while chunk := list(islice(rows, _CHUNK_ROWS)):
+        if max(map(len, chunk)) > width:
+            _refuse_extra_cells(chunk, width, path, first_row + done)
+        done += len(chunk)
+        # The row of padding gives short rows their missing cells.
+        for column, cells in zip(columns, zip_longest(names, *chunk, fillvalue=""), strict=False):
+            column.extend(cells[1:])
+        if done % (128 * _CHUNK_ROWS) == 0:
+            frames.append(pl.DataFrame(columns, schema=dict.fromkeys(names, pl.String), orient="col"))
+            columns = [[] for _ in names]
+    return pl.concat([*frames, pl.DataFrame(columns, schema=dict.fromkeys(names, pl.String), orient="col")])
+
+
+def _refuse_extra_cells(rows: list[list[str]], width: int, path: Path, first_row: int) -> None:
+    for number, row in enumerate(rows, start=first_row):
+        if any(cell.strip() for cell in row[width:]) and not row[0].startswith("# "):
+            raise InputError(
+                f"{path}, row {number}: {len(row)} cells under {width} headers. Put quotes around a cell that "
+                "holds the separator."
+            )

@@ -1,0 +1,28 @@
+"""A table of questions about links: each row gives one end and leaves the other blank."""
+
+from pathlib import Path
+
+from graphwright.errors import InputError
+from graphwright.formats.options import ReadOptions
+from graphwright.formats.tables import delimited, headers
+from graphwright.formats.tables.assemble import id_cells
+
+
+def read_queries(path: Path) -> dict[int, dict[str, str | None]]:
+    """By 0-based row."""
+    table = delimited.read_table(path, ReadOptions())
+    source, target = headers.find(table.headers, "source", "from"), headers.find(table.headers, "target", "to")
+    if not source and not target:
+        raise InputError(f"{path} needs the columns source and target. It has: {', '.join(table.headers[:12])}.")
+    wanted = source, target, headers.find(table.headers, "relation")
+    columns = [id_cells(table, header).to_list() if header else [None] * len(table.frame) for header in wanted]
+    queries = {
+        number: {"source": first, "target": second, "relation": relation}
+        for number, first, second, relation in zip(table.row_numbers, *columns, strict=True)
+    }
+    if not queries:
+        raise InputError(f"{path} has a header but no queries.")
+    for number, query in queries.items():
+        if (query["source"] is None) == (query["target"] is None):
+            raise InputError(f"{path}: row {number + 1} below the header must give one end and leave the other blank.")
+    return queries

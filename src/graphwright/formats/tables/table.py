@@ -1,0 +1,85 @@
+"""A table, and finding it among the titles, blank rows and totals that surround it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from graphwright.errors import InputError
+from graphwright.formats.options import ReadOptions
+from graphwright.formats.tables import headers
+from graphwright.progress import note
+
+HEADER_SEARCH_ROWS = 50
+MAX_COLUMNS = 16_384
+
+# A spreadsheet would run such text as a formula, or trim it. Behind an apostrophe it stays as it is.
+NEEDS_GUARD = r"(?s:'*[=+\-@\s].*|.*\s)"
+GUARDED = rf"\A'{NEEDS_GUARD}\z"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str  # the file's stem or the sheet's title
+    place: str  # for messages
+    frame: pl.DataFrame
+    row_numbers: pl.Series  # 0-based, below the header
+    typed: bool = False  # the source had types of its own, so text is text
+    decimal_comma: bool | None = None  # what the separator suggests
+
+    @property
+    def headers(self) -> list[str]:
+        return self.frame.columns
+
+
+def is_known_header(row: Sequence[str], options: ReadOptions) -> bool:
+    cells = [cell.strip() for cell in row[:200]]
+    return bool(headers.find_ends(cells, options) or headers.find(cells, *headers.ID_NAMES))
+
+
+def header_row(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
+    """The first row that is about as full as the rows of data, preferring one with headers that we know."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = Counter(filter(None, filled)).most_common(1)[0][0] if any(filled) else 0
+    for number, row in enumerate(rows):
+        if headers.find_ends([cell.strip() for cell in row[:200]], options):
+            return number
+    known = (number for number, row in enumerate(rows) if filled[number] >= usual and is_known_header(row, options))
+    return next(
+        known, next((number for number, count in enumerate(filled) if count >= max(usual, min(2, max(filled)))), 0)
+    )
+
+
+def tidy(name: str, place: str, header: Sequence[str], body: pl.DataFrame, decimal_comma: bool | None = None) -> Table:
+    """Cells of text under their headers, without padding, empty columns, rules, comments and totals."""
+    cells = pl.all()
+    trimmed = cells.str.strip_chars()
+    body = body.select(pl.when(cells.str.contains(GUARDED)).then(cells).when(trimmed != "").then(trimmed).name.keep())
+    names: dict[str, str] = {}
+    for position, (column, title) in enumerate(zip(body.columns, header, strict=True), start=1):
+        title = title[1:] if re.fullmatch(f"'{NEEDS_GUARD}", title) else title.strip()
+        if title in names.values():
+            raise InputError(f"{place} has two columns called {title!r}. Rename one.")
+        if title or body[column].is_not_null().any():
+            names[column] = title or f"column {position}"
+    if not names:
+        raise InputError(f"{place} is empty.")
+    body = body.select(pl.col(column).alias(title) for column, title in names.items())
+    filled = pl.sum_horizontal(cells.is_not_null())
+    rule = pl.all_horizontal(cells.is_null() | cells.str.contains(r"^[-=_]{3,}$"))
+    comment = (filled == 1) & pl.first().str.starts_with("# ").fill_null(False)
+    keep = body.select(~(rule | comment)).to_series()
+    body, row_numbers = body.filter(keep), keep.arg_true()
+    if len(body) > 1 and _is_total(body):
+        note(f"{place}: the last row is a total, and was skipped.")
+        body, row_numbers = body[:-1], row_numbers[:-1]
+    return Table(name, place, body, row_numbers, decimal_comma=decimal_comma)
+
+
+def _is_total(body: pl.DataFrame) -> bool:
+    row = body.row(-1)
+    words = [cell for cell in row if cell and not re.fullmatch(r"[-+\d\s.,]+", cell)]
+    is_sum = len(words) == 1 and re.fullmatch(r"(grand |sub)?totals?:?|sum:?", words[0], re.IGNORECASE)
+    return bool(is_sum) and None in row

@@ -1,0 +1,178 @@
+"""A graph's content in columns. Nothing here is changed once it is built."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+NodeId = Hashable
+Attributes = dict[str, Any]
+Columns = dict[str, list[Any]]  # None marks a missing value
+Indices = NDArray[np.int64]
+
+RELATION = "relation"
+USUAL_RELATIONS = (RELATION, "relationship", "predicate", "interaction", "labelE", "type", "label")
+KIND = "kind"
+
+
+class Link(NamedTuple):
+    source: NodeId
+    target: NodeId
+    attributes: Attributes
+
+    @property
+    def relation(self) -> str | None:
+        return _relation(self.attributes[name] for name in _relation_columns(self.attributes))
+
+
+def _relation_columns(names: Iterable[str]) -> list[str]:
+    return [column for usual in USUAL_RELATIONS if (column := find_column(names, [usual]))]
+
+
+def _relation(values: Iterable[object]) -> str | None:
+    return next((str(value) for value in values if value is not None and value != ""), None)
+
+
+def to_columns(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    names = dict.fromkeys(name for row in rows for name, value in row.items() if value is not None)
+    return {str(name): [row.get(name) for row in rows] for name in names}
+
+
+def row_of(columns: Columns, row: int) -> Attributes:
+    return {name: values[row] for name, values in columns.items() if values[row] is not None}
+
+
+def find_column(columns: Iterable[str], wanted: Iterable[str]) -> str | None:
+    """The first of the `wanted` names that is a column, in any letter case."""
+    names = list(columns)
+    folded = {str(name).casefold(): name for name in reversed(names)}
+    for name in wanted:
+        if found := (name if name in names else folded.get(name.casefold())):
+            return found
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    ids: list[NodeId]
+    columns: Columns = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[tuple[NodeId, Attributes]]:
+        return ((node, row_of(self.columns, row)) for row, node in enumerate(self.ids))
+
+    @cached_property
+    def rows(self) -> dict[NodeId, int]:
+        return {node: row for row, node in enumerate(self.ids)}
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Each id as a distinct string: beside the node "1", the node 1 is "1 (int)"."""
+        keys = [str(node) for node in self.ids]
+        if len(taken := Counter(keys)) < len(keys):
+            for row, node in enumerate(self.ids):
+                while taken[keys[row]] > 1 and not isinstance(node, str):
+                    keys[row] += f" ({type(node).__name__})"
+                    taken[keys[row]] += 1
+        return keys
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Links as rows of `Nodes`."""
+
+    sources: Indices
+    targets: Indices
+    columns: Columns = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    @cached_property
+    def relations(self) -> list[str | None]:
+        columns = [self.columns[name] for name in _relation_columns(self.columns)]
+        return [_relation(values) for values in zip(*columns, strict=True)] if columns else [None] * len(self)
+
+    def take(self, rows: Indices) -> "Links":
+        picked = rows.tolist()
+        columns = {name: [values[row] for row in picked] for name, values in self.columns.items()}
+        return Links(self.sources[rows], self.targets[rows], columns)
+
+    def extended(self, more: "Links") -> "Links":
+        columns = {
+            name: self.columns.get(name, [None] * len(self)) + more.columns.get(name, [None] * len(more))
+            for name in self.columns | more.columns
+        }
+        return Links(np.append(self.sources, more.sources), np.append(self.targets, more.targets), columns)
+
+    def leaving(self, node: int) -> Indices:
+        return _rows_with(node, *self._by_source)
+
+    def entering(self, node: int) -> Indices:
+        return _rows_with(node, *self._by_target)
+
+    def touching(self, node: int) -> Indices:
+        return np.union1d(self.leaving(node), self.entering(node))
+
+    def between(self, source: int, target: int, directed: bool) -> Indices:
+        leaving, entering = self.leaving(source), self.entering(target)
+        shorter = min(leaving, entering, key=len)
+        rows: Indices = shorter[(self.sources[shorter] == source) & (self.targets[shorter] == target)]
+        return rows if directed else np.union1d(rows, self.between(target, source, directed=True))
+
+    @cached_property
+    def _by_source(self) -> tuple[Indices, Indices]:
+        return _sorted_index(self.sources)
+
+    @cached_property
+    def _by_target(self) -> tuple[Indices, Indices]:
+        return _sorted_index(self.targets)
+
+
+def _sorted_index(ends: Indices) -> tuple[Indices, Indices]:
+    order = np.argsort(ends, kind="stable")
+    return ends[order], order
+
+
+def _rows_with(node: int, ends: Indices, order: Indices) -> Indices:
+    return order[ends.searchsorted(node) : ends.searchsorted(node, side="right")]
+
+
+def index_links(links: Sequence[Link], rows: Mapping[NodeId, int]) -> Links:
+    return Links(
+        np.array([rows[link.source] for link in links], dtype=np.int64),
+        np.array([rows[link.target] for link in links], dtype=np.int64),
+        to_columns([link.attributes for link in links]),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class GraphData:
+    nodes: Nodes
+    links: Links
+    directed: bool
+    attributes: Attributes = field(default_factory=dict)
+
+    @staticmethod
+    def from_rows(
+        nodes: Mapping[NodeId, Attributes], links: Sequence[Link], directed: bool, attributes: Attributes | None = None
+    ) -> "GraphData":
+        """Build from plain rows. A link's end that `nodes` lacks becomes a node without attributes."""
+        every = dict(nodes) | {end: {} for link in links for end in link[:2] if end not in nodes}
+        table = Nodes(list(every), to_columns(list(every.values())))
+        return GraphData(table, index_links(links, table.rows), directed, attributes or {})
+
+    def link(self, row: int) -> Link:
+        ids, links = self.nodes.ids, self.links
+        return Link(ids[links.sources[row]], ids[links.targets[row]], row_of(links.columns, row))
+
+    def each_link(self) -> Iterator[Link]:
+        ids, links = self.nodes.ids, self.links
+        ends = zip(links.sources.tolist(), links.targets.tolist(), strict=True)
+        return (Link(ids[source], ids[target], row_of(links.columns, row)) for row, (source, target) in enumerate(ends))

@@ -1,0 +1,106 @@
+"""The graph that users hold."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from graphwright.errors import InputError
+from graphwright.graph.data import GraphData, Link, NodeId
+from graphwright.graph.editor import Editor
+from graphwright.graph.journal import Step
+from graphwright.graph.memory import MemoryStorage
+from graphwright.graph.names import Names
+from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.storage import Storage
+from graphwright.graph.texts import NodeTexts
+
+if TYPE_CHECKING:
+    from graphwright.graph.nx_bridge import NxGraph
+
+_BEING_EDITED: ContextVar[tuple["Graph", ...]] = ContextVar("being_edited", default=())
+
+
+class Graph:
+    """Nodes and links with any attributes. Given a NetworkX graph, it reads and edits that very graph.
+
+    `name` and `text` choose the attributes that name and describe a node, one or several each.
+    """
+
+    def __init__(
+        self, source: "NxGraph | GraphData | Storage", *, name: str | Sequence[str] = (), text: str | Sequence[str] = ()
+    ) -> None:
+        self.storage = _storage_for(source)
+        self._name_columns = [name] if isinstance(name, str) else list(name)
+        self._text_columns = [text] if isinstance(text, str) else list(text)
+        self._latest: Snapshot | None = None
+
+    def __repr__(self) -> str:
+        data = self.storage.read()
+        return f"<Graph: {len(data.nodes)} nodes, {len(data.links)} {'' if data.directed else 'un'}directed links>"
+
+    @property
+    def directed(self) -> bool:
+        return self.storage.directed
+
+    def snapshot(self) -> Snapshot:
+        """The graph as it is now. Later edits do not change it."""
+        data, latest = self.storage.read(), self._latest
+        if latest is not None and latest.nodes is data.nodes:
+            if latest.links is data.links:
+                return latest
+            texts, names = latest.texts, latest.names
+        else:
+            texts = NodeTexts(data.nodes, self._name_columns, self._text_columns)
+            names = Names(texts)
+        self._latest = latest = Snapshot(
+            data.nodes, data.links, data.directed, data.attributes, texts=texts, names=names
+        )
+        return latest
+
+    def to_networkx(self, multigraph: bool | None = None) -> "NxGraph":
+        """A copy in NetworkX: a multigraph where there are parallel links, or if asked."""
+        from graphwright.graph.nx_bridge import to_networkx
+
+        return to_networkx(self.storage.read(), multigraph)
+
+    @contextmanager
+    def edit(self, origin: str = "user", reason: str = "") -> Iterator[Editor]:
+        """A transaction: either every edit in the block is made, as one step in the journal, or none is."""
+        if self in _BEING_EDITED.get():
+            raise InputError("This graph is being edited already. Inside `with graph.edit() as edit`, use `edit`.")
+        token = _BEING_EDITED.set((*_BEING_EDITED.get(), self))
+        try:
+            with self.storage.transaction():
+                editor = Editor(self.storage, self._find_exactly)
+                yield editor
+                if editor.changes:
+                    number = self.storage.last_step() + 1
+                    self.storage.record(Step(number, datetime.now(UTC), origin, reason, editor.changes))
+        finally:
+            _BEING_EDITED.reset(token)
+
+    def add_edge(self, source: NodeId, target: NodeId, relation: str | None = None, **attributes: Any) -> Link:
+        with self.edit() as edit:
+            return edit.add_link(source, target, relation, attributes)
+
+    def _find_exactly(self, wanted: NodeId) -> NodeId:
+        snapshot = self.snapshot()
+        return snapshot.nodes.ids[snapshot.names.find(wanted, guess=False)]
+
+
+def _storage_for(source: Any) -> Storage:
+    if isinstance(source, GraphData):
+        return MemoryStorage(source)
+    if hasattr(source, "links_between"):
+        return source  # type: ignore[no-any-return]
+    if hasattr(source, "is_multigraph"):
+        from graphwright.graph.nx_bridge import NetworkXStorage
+
+        return NetworkXStorage(source)
+    raise InputError(f"Expected a NetworkX graph, not {type(source).__name__}. To read a file, use graphwright.load.")
+
+
+def as_graph(graph: "Graph | NxGraph") -> Graph:
+    return graph if isinstance(graph, Graph) else Graph(graph)

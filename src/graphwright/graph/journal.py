@@ -1,0 +1,46 @@
+"""What an edit changed, in a form that can be reversed."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import TypeVar
+
+from graphwright.graph.data import Attributes, NodeId
+
+
+@dataclass(frozen=True)
+class NodeChange:
+    """`before` is None for a node that is added, and `after` for one that is removed."""
+
+    node: NodeId
+    before: Attributes | None
+    after: Attributes | None
+
+
+@dataclass(frozen=True)
+class LinkChange:
+    """`before` is None for a link that is added, and `after` for one that is removed."""
+
+    source: NodeId
+    target: NodeId
+    before: Attributes | None
+    after: Attributes | None
+
+
+Change = NodeChange | LinkChange
+AnyChange = TypeVar("AnyChange", bound=Change)
+
+
+def inverse(change: AnyChange) -> AnyChange:
+    return replace(change, before=change.after, after=change.before)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One transaction. Steps are numbered from 1; `undoes` names the step that this one reversed."""
+
+    number: int
+    time: datetime
+    origin: str
+    reason: str
+    changes: list[Change]
+    undoes: int | None = None

@@ -1,0 +1,121 @@
+"""Finding the node that a person or a model means."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+
+from graphwright.errors import NodeError
+from graphwright.graph.text_safety import one_line
+from graphwright.graph.texts import NodeTexts
+
+SHORT_TEXT = 64  # a longer attribute is prose, not a name
+_LONGEST_LABEL = 200
+_SHOWN = 5
+
+Index = dict[str, list[int]]
+
+
+def fold(name: str) -> str:
+    """A name without its case, accents, underscores and extra spaces."""
+    if not name.isascii():
+        name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    return " ".join(name.casefold().replace("_", " ").split())
+
+
+def _shown(name: str) -> str:
+    name = one_line(name) or repr(name)
+    return name if len(name) <= _LONGEST_LABEL else f"{name[:_LONGEST_LABEL]}…"
+
+
+def _index(entries: Iterable[tuple[int, str]]) -> Index:
+    index = defaultdict(list)
+    for row, name in entries:
+        index[name].append(row)
+    return dict(index)
+
+
+class Names:
+    def __init__(self, texts: NodeTexts) -> None:
+        self._texts = texts
+        self._nodes = texts.nodes
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """What each node is called in output: its name, and its id too where the name alone would not find it."""
+        names = [_shown(name) for name in self._texts.names]
+        keys = self._nodes.keys
+        uses = Counter(names) + Counter(key for key, name in zip(keys, names, strict=True) if key != name)
+        return [
+            name if uses[name] == 1 or name == key else f"{name} [{key}]" for name, key in zip(names, keys, strict=True)
+        ]
+
+    def find(self, wanted: Hashable, *, guess: bool = True) -> int:
+        """The row of the node with this id, name or short attribute. With `guess`, a clear typo is forgiven."""
+        rows = self.matches(wanted) or (self._typos(str(wanted)) if guess else [])
+        if len(rows) == 1:
+            return rows[0]
+        if rows:
+            listed = ", ".join(self._with_id(row) for row in rows[:_SHOWN])
+            more = f" and {len(rows) - _SHOWN} more" if len(rows) > _SHOWN else ""
+            raise NodeError(f"{str(wanted)!r} is ambiguous: it could be {listed}{more}. Use the id.")
+        near = ", ".join(self._near(str(wanted)))
+        raise NodeError(f"No node is called {str(wanted)[:200]!r}." + (f" Near names: {near}." if near else ""))
+
+    def matches(self, wanted: Hashable) -> list[int]:
+        """Every node that `wanted` names at the most exact level at which it names any."""
+        if (row := self._nodes.rows.get(wanted)) is not None:
+            return [row]
+        text = str(wanted)
+        rows = self._exact.get(text) or self._named.get(text)
+        return rows or self._folded.get(fold(text)) or self._attributes.get(fold(text)) or []
+
+    def _with_id(self, row: int) -> str:
+        return f"{self._texts.names[row]} (id {self._nodes.keys[row]})"
+
+    @cached_property
+    def _exact(self) -> Index:
+        return _index(enumerate(self.labels)) | _index(enumerate(self._nodes.keys))
+
+    @cached_property
+    def _named(self) -> Index:
+        return _index(enumerate(self._texts.names))
+
+    @cached_property
+    def _folded(self) -> Index:
+        spellings = zip(self._nodes.keys, self._texts.names, self.labels, strict=True)
+        return _index((row, folded) for row, names in enumerate(spellings) for folded in {fold(n) for n in set(names)})
+
+    @cached_property
+    def _attributes(self) -> Index:
+        entries = {
+            (row, fold(value))
+            for values in self._nodes.columns.values()
+            for row, cell in enumerate(values)
+            for value in (cell if isinstance(cell, list) else [cell])
+            if isinstance(value, str) and 0 < len(value) <= SHORT_TEXT
+        }
+        return _index(sorted(entries))
+
+    def _typos(self, wanted: str) -> list[int]:
+        from rapidfuzz import distance, process
+
+        typed = fold(wanted)
+        close = process.extract(typed, list(self._folded), scorer=distance.OSA.distance, score_cutoff=1, limit=None)
+        return sorted({row for name, _, _ in close if _is_slip(typed, name) for row in self._folded[name]})
+
+    def _near(self, wanted: str) -> list[str]:
+        from rapidfuzz import fuzz, process
+
+        close = process.extract(
+            fold(wanted)[:200], list(self._folded), scorer=fuzz.WRatio, score_cutoff=65, limit=_SHOWN
+        )
+        return list(dict.fromkeys(self.labels[row] for name, _, _ in close for row in self._folded[name]))[:_SHOWN]
+
+
+def _is_slip(typed: str, name: str) -> bool:
+    """Whether one edit is a slip of the fingers. Iran is not Iraq, Gambia not Zambia, and gate 12 not gate 13."""
+    if len(typed) < 4 or typed[0] != name[:1] or re.findall(r"\d+", typed) != re.findall(r"\d+", name):
+        return False
+    return sorted(typed) == sorted(name) or (len(typed) >= 6 and typed[-1] == name[-1])

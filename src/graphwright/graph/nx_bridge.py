@@ -1,0 +1,133 @@
+"""NetworkX at the boundary: conversion both ways, and storage that is the user's own graph."""
+
+import threading
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+from weakref import WeakKeyDictionary
+
+import networkx as nx
+
+from graphwright.errors import InputError
+from graphwright.graph.data import Attributes, GraphData, Link, NodeId
+from graphwright.graph.journal import Change, LinkChange, NodeChange
+from graphwright.graph.storage import VolatileStorage
+from graphwright.graph.values import same
+
+if TYPE_CHECKING:
+    NxGraph: TypeAlias = nx.Graph[Any]
+
+KEY = "key"  # holds a multigraph's edge key where that is more than a counter
+
+_LOCKS: "WeakKeyDictionary[NxGraph, threading.RLock]" = WeakKeyDictionary()
+
+
+def from_networkx(graph: "NxGraph") -> GraphData:
+    nodes = {node: _present(attributes) for node, attributes in graph.nodes(data=True)}
+    edges = graph.edges(keys=True, data=True) if isinstance(graph, nx.MultiGraph) else graph.edges(data=True)
+    return GraphData.from_rows(nodes, [_link(*edge) for edge in edges], graph.is_directed(), dict(graph.graph))
+
+
+def to_networkx(data: GraphData, multigraph: bool | None = None) -> "NxGraph":
+    """A multigraph only where the links need one, unless `multigraph` says otherwise."""
+    graph: Any = (nx.MultiDiGraph if data.directed else nx.MultiGraph)()
+    graph.graph.update(data.attributes)
+    graph.add_nodes_from(data.nodes)
+    for link in data.each_link():
+        _add(graph, link)
+    parallel = any(len(keys) > 1 for _, neighbours in graph.adjacency() for keys in neighbours.values())
+    if parallel and multigraph is False:
+        raise InputError("This graph has parallel links, which only a multigraph can hold.")
+    if multigraph or parallel:
+        return graph  # type: ignore[no-any-return]
+    simple: NxGraph = (nx.DiGraph if data.directed else nx.Graph)()
+    simple.graph.update(data.attributes)
+    simple.add_nodes_from(data.nodes)
+    simple.add_edges_from(data.each_link())
+    return simple
+
+
+def _present(attributes: Mapping[Any, Any]) -> Attributes:
+    return {name: value for name, value in attributes.items() if value is not None}
+
+
+def _link(source: NodeId, target: NodeId, *rest: Any) -> Link:
+    """A link from an edge tuple, with or without a key before its data."""
+    named = {KEY: rest[0]} if len(rest) == 2 and not isinstance(rest[0], int) else {}
+    return Link(source, target, named | _present(rest[-1]))
+
+
+def _add(graph: Any, link: Link) -> None:
+    source, target, attributes = link
+    key = attributes.get(KEY)
+    if graph.is_multigraph() and isinstance(key, str | tuple) and not graph.has_edge(source, target, key):
+        graph.add_edges_from([(source, target, key, {name: attributes[name] for name in attributes if name != KEY})])
+    else:
+        graph.add_edges_from([(source, target, attributes)])
+
+
+class NetworkXStorage(VolatileStorage):
+    """Edits go straight into the user's graph, and each read scans it, so their own changes are seen."""
+
+    def __init__(self, graph: "NxGraph") -> None:
+        # Every wrapper of one graph shares a lock.
+        super().__init__(_LOCKS.setdefault(graph, threading.RLock()))
+        self._graph: Any = graph
+
+    @property
+    def directed(self) -> bool:
+        return bool(self._graph.is_directed())
+
+    def read(self) -> GraphData:
+        with self._lock:
+            return from_networkx(self._graph)
+
+    def node(self, node: NodeId) -> Attributes | None:
+        return _present(self._graph.nodes[node]) if node in self._graph else None
+
+    def links_between(self, source: NodeId, target: NodeId) -> list[Link]:
+        return [_link(*edge) for edge in self._edges(source, target)]
+
+    def links_of(self, node: NodeId) -> list[Link]:
+        pairs = [(node, other) for other in self._graph[node]]
+        if self.directed:
+            pairs += [(other, node) for other in self._graph.pred[node] if other != node]
+        return [link for pair in pairs for link in self.links_between(*pair)]
+
+    def _edges(self, source: NodeId, target: NodeId) -> list[tuple[Any, ...]]:
+        data = self._graph.get_edge_data(source, target)
+        if data is None:
+            return []
+        if self._graph.is_multigraph():
+            return [(source, target, key, attributes) for key, attributes in data.items()]
+        return [(source, target, data)]
+
+    def _write(self, change: Change) -> None:
+        if nx.is_frozen(self._graph):
+            raise InputError("This NetworkX graph is frozen or a view, so it cannot be edited. Pass graph.copy().")
+        if isinstance(change, NodeChange):
+            self._write_node(change)
+        else:
+            self._write_link(change)
+
+    def _write_node(self, change: NodeChange) -> None:
+        if change.after is None:
+            self._graph.remove_node(change.node)
+            return
+        self._graph.add_node(change.node)
+        attributes = self._graph.nodes[change.node]
+        for name in change.before or {}:
+            del attributes[name]
+        attributes.update(change.after)
+
+    def _write_link(self, change: LinkChange) -> None:
+        edges = self._edges(change.source, change.target)
+        if change.before is not None:
+            edge = next(edge for edge in reversed(edges) if same(_link(*edge).attributes, change.before))
+            self._graph.remove_edge(*edge[:-1])
+        elif edges and not self._graph.is_multigraph():
+            kind = "MultiDiGraph" if self.directed else "MultiGraph"
+            raise InputError(
+                f"{change.source} and {change.target} are linked already, and a second link needs a NetworkX {kind}."
+            )
+        if change.after is not None:
+            _add(self._graph, Link(change.source, change.target, change.after))

@@ -1,0 +1,11 @@
+"""The mark on a link that a model added."""
+
+ORIGIN = "origin"
+MODEL_PREFIX = "model:"
+COMPLETED = f"{MODEL_PREFIX}complete"
+ADDED_BY_TOOL = f"{MODEL_PREFIX}add_edge"
+
+
+def is_unapproved(origin: object) -> bool:
+    """Whether a link with this origin is a model's guess, which must not count as truth."""
+    return isinstance(origin, str) and origin.startswith(MODEL_PREFIX)

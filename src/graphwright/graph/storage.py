@@ -1,0 +1,73 @@
+"""What a graph needs from the place where it is kept."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Protocol
+
+from graphwright.graph.data import Attributes, GraphData, Link, NodeId
+from graphwright.graph.journal import Change, Step, inverse
+
+
+class Storage(Protocol):
+    @property
+    def directed(self) -> bool: ...
+
+    def read(self) -> GraphData:
+        """The content now. It may be the object returned last time if nothing has changed."""
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Shut other writers out, and keep either all that the block applies or none."""
+
+    def node(self, node: NodeId) -> Attributes | None: ...
+
+    def links_between(self, source: NodeId, target: NodeId) -> list[Link]: ...
+
+    def links_of(self, node: NodeId) -> list[Link]: ...
+
+    def apply(self, change: Change) -> None:
+        """Make a change that the caller has checked, inside a transaction."""
+
+    def record(self, step: Step) -> None: ...
+
+    def last_step(self) -> int:
+        """The number of the newest step, or 0."""
+
+    def steps(self) -> Iterator[Step]:
+        """The journal, newest first."""
+
+
+class VolatileStorage:
+    """Transactions and a journal for storage that lives in this process."""
+
+    def __init__(self, lock: "threading.RLock | None" = None) -> None:
+        self._lock = lock or threading.RLock()
+        self._steps: list[Step] = []
+        self._applied: list[Change] = []
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._lock:
+            self._applied = []
+            try:
+                yield
+            except BaseException:
+                for change in reversed(self._applied):
+                    self._write(inverse(change))
+                raise
+
+    def apply(self, change: Change) -> None:
+        self._write(change)
+        self._applied.append(change)
+
+    def record(self, step: Step) -> None:
+        self._steps.append(step)
+
+    def last_step(self) -> int:
+        return len(self._steps)
+
+    def steps(self) -> Iterator[Step]:
+        return reversed(self._steps)
+
+    def _write(self, change: Change) -> None:
+        raise NotImplementedError

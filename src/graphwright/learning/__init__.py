@@ -1,0 +1,1 @@
+"""What is learned from a graph, without a language model."""

@@ -1,0 +1,81 @@
+"""Node attributes as categories and numbers."""
+
+from collections import Counter
+from collections.abc import Collection
+from datetime import date
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphwright.graph.data import Indices, Nodes, find_column
+from graphwright.graph.names import SHORT_TEXT
+from graphwright.graph.values import plain
+from graphwright.learning.matrices import Dense, Sparse, matrix
+
+USUAL_KINDS = ("kind", "type", "labelV", "node_type", "labels")
+_MOST_COLUMNS = 12
+_MOST_KINDS = 100
+
+
+class Category(NamedTuple):
+    column: str
+    members: Sparse  # node by value; a list gives a node several
+    values: list[Any]
+
+
+class Number(NamedTuple):
+    column: str
+    quantiles: Dense  # NaN where a node has no value
+
+
+def categories(nodes: Nodes, leave_out: Collection[str] = ()) -> list[Category]:
+    """Attributes with short values that some nodes share. The best filled come first."""
+    found = []
+    for column, cells in nodes.columns.items():
+        if column in leave_out:
+            continue
+        held = [(row, value) for row, cell in enumerate(cells) for value in _values(cell)]
+        values = [value for value, count in Counter(value for _, value in held).items() if 1 < count < len(nodes)]
+        if values:
+            codes = {value: code for code, value in enumerate(values)}
+            pairs = np.array([(row, codes[value]) for row, value in held if value in codes], dtype=np.int64)
+            found.append(Category(column, matrix(pairs[:, 0], pairs[:, 1], (len(nodes), len(values))), values))
+    return sorted(found, key=lambda category: -category.members.nnz)[:_MOST_COLUMNS]
+
+
+def _values(cell: Any) -> list[Any]:
+    items = cell if isinstance(cell, list | tuple) else [cell]
+    usable = (
+        item for item in items if isinstance(item, int) or (isinstance(item, str) and 0 < len(item) <= SHORT_TEXT)
+    )
+    return list(dict.fromkeys(usable))
+
+
+def numbers(nodes: Nodes) -> list[Number]:
+    """Numbers and dates as quantiles, which makes every scale and outlier harmless."""
+    found = []
+    for column, cells in nodes.columns.items():
+        values = np.array([as_number(cell) for cell in cells])
+        known = np.sort(values[np.isfinite(values)])
+        if 2 * len(known) > len(values) and known[0] < known[-1]:
+            middle = (known.searchsorted(values) + known.searchsorted(values, side="right")) / (2 * len(known))
+            found.append(Number(column, np.where(np.isfinite(values), middle, np.nan).astype(np.float32)))
+    return found[:_MOST_COLUMNS]
+
+
+def as_number(cell: Any) -> float:
+    cell = plain(cell)
+    if isinstance(cell, date):
+        return cell.toordinal()
+    return float(cell) if isinstance(cell, int | float) and not isinstance(cell, bool) and abs(cell) < 1e300 else np.nan
+
+
+def kinds(nodes: Nodes) -> tuple[Indices, list[str]]:
+    """Each node's kind as a code, -1 where it has none, and the kinds' names."""
+    column = find_column(nodes.columns, USUAL_KINDS)
+    cells = [None if cell is None else str(cell) for cell in nodes.columns[column]] if column else []
+    names = sorted({cell for cell in cells if cell is not None})
+    if not 0 < len(names) <= _MOST_KINDS:
+        return np.full(len(nodes), -1), []
+    codes: dict[str | None, int] = {name: code for code, name in enumerate(names)}
+    return np.array([codes.get(cell, -1) for cell in cells]), names

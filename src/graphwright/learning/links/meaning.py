@@ -1,0 +1,86 @@
+"""Scores that come from the nodes' texts, alone and spread along the links."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from graphwright.graph.data import Indices
+from graphwright.learning.links.content import Texts
+from graphwright.learning.links.structure import Signal, Structure, balanced, shares, without_self
+from graphwright.learning.matrices import Dense, Sparse, inverse_power, row_sums, scaled, transposed, unit_rows
+from graphwright.models.embedding.encoder import unit
+
+_SHARPNESS = np.float32(8)  # of the softmax that picks out the most similar texts
+_TEXT_LINK_WEIGHT = 0.1  # of a link between similar texts, beside a real one
+_MOST_SPREAD_WORDS = 3_000_000
+_LINKS_FOR_METRIC = 100, 50_000
+
+
+class Meaning:
+    def __init__(self, texts: Texts, links: Structure, spread_words: bool) -> None:
+        self._texts, self._links = texts, links
+        self._vectors = _adapted(texts, links)
+        self._around = unit(links.walk @ self._vectors)
+        self._one_hop = unit(self._vectors + self._around)
+        step = links.walk @ self._one_hop
+        self._two_hops = unit(self._one_hop + step + links.walk @ step)
+        self._spread_words = unit_rows(texts.words + links.walk @ texts.words) if spread_words else None
+        self._spread_words_t = None if self._spread_words is None else transposed(self._spread_words)
+        self._to_nearest = scaled(texts.nearest, inverse_power(row_sums(texts.nearest)))
+        weight = _TEXT_LINK_WEIGHT * texts.nearest.nnz / max(float(texts.nearest.sum()), 1e-9)
+        self._both = balanced((links.either + np.float32(weight) * texts.nearest).tocsr())
+
+    @staticmethod
+    def can_spread_words(texts: Texts, links: Sparse) -> bool:
+        """Whether giving each node its neighbours' words stays sparse."""
+        return bool(np.diff(texts.words.indptr) @ np.diff(links.indptr).astype(np.int64) <= _MOST_SPREAD_WORDS)
+
+    def signals(self, sources: Indices) -> Iterator[Signal]:
+        texts, links = self._texts, self._links
+        yield "cosine", texts.vectors[sources] @ texts.vectors.T
+        yield "words", (words := (texts.words[sources] @ texts.words_t).toarray())
+        yield "phrases", texts.phrases[sources] @ texts.phrases_t
+        yield "text", (text := without_self(self._vectors[sources] @ self._vectors.T + words, sources))
+        yield "text over one hop", self._one_hop[sources] @ self._one_hop.T
+        yield "text over two hops", self._two_hops[sources] @ self._two_hops.T
+        yield "like its neighbours", self._around[sources] @ self._vectors.T
+        yield "like their neighbours", self._vectors[sources] @ self._around.T
+        if self._spread_words is not None and self._spread_words_t is not None:
+            yield "words over one hop", self._spread_words[sources] @ self._spread_words_t
+        alike = shares(without_self(np.exp(_SHARPNESS * text), sources) * texts.present[sources, None])
+        yield "share of likeness", alike
+        yield "links of like texts", alike @ links.out
+        yield "links of nearest texts", self._to_nearest[sources] @ links.out
+        yield "nearest to its targets", links.out[sources] @ texts.nearest
+        yield "share nearest to its targets", links.walk_out[sources] @ self._to_nearest
+        yield "two steps by link or text", (two := without_self((self._both[sources] @ self._both).toarray(), sources))
+        yield "three steps by link or text", two @ self._both
+        yield "mentions", texts.mentions[sources]
+        yield "mentioned by", texts.mentioned_by[sources]
+        yield "neighbours mention", links.walk[sources] @ texts.mentions
+        if links.directed:
+            yield "links into like texts", alike @ links.into
+            yield "nearest to its sources", links.into[sources] @ texts.nearest
+
+    def node_features(self) -> dict[str, Dense]:
+        texts = self._texts
+        return {
+            "crowding": texts.crowding,
+            "likeness to neighbours": (self._vectors * self._around).sum(axis=1),
+            "word count": np.diff(texts.words.indptr).astype(np.float32),
+            "times mentioned": texts.times_mentioned,
+            "mentions linked": (row_sums(texts.mentioned_by * self._links.into) + 0.3) / (texts.times_mentioned + 1),
+        }
+
+
+def _adapted(texts: Texts, links: Structure) -> Dense:
+    """The vectors in a metric learned from the links: directions in which linked texts differ count for less."""
+    sources, targets = links.out.nonzero()
+    usable = np.flatnonzero(texts.present[sources] & texts.present[targets])
+    fewest, most = _LINKS_FOR_METRIC
+    usable = usable[:: len(usable) // most + 1]
+    differences = texts.vectors[sources[usable]] - texts.vectors[targets[usable]]
+    if len(usable) < fewest or not differences.any():
+        return texts.vectors
+    variances, directions = np.linalg.eigh(differences.T @ differences / len(usable))
+    return unit(texts.vectors @ (directions / np.sqrt(variances.clip(0) + variances.mean() / 2)).astype(np.float32))

@@ -1,0 +1,46 @@
+"""A fixed mix of signals, for a graph with too few links to learn its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphwright.learning.links.features import Candidates
+from graphwright.learning.links.network import sigmoid
+from graphwright.learning.matrices import Dense
+
+# Log-odds for each unit of a signal: round numbers that say which evidence is strong, fitted to nothing.
+_LOG_ODDS = {
+    "cosine": 4.0,
+    "words": 2.0,
+    "mentions": 2.0,
+    "mentioned by": 2.0,
+    "shared values": 0.5,
+    "resource allocation": 3.0,
+    "three steps": 6.0,
+    "reverse": 1.0,
+}
+_POPULARITY = 0.25
+
+
+@dataclass(frozen=True)
+class Prior:
+    names: Sequence[str]
+    offset: float = 0.0
+
+    @staticmethod
+    def expecting(sample: Candidates, links: float) -> "Prior":
+        """The prior whose confidences in `sample` add up to this many links."""
+        logits = Prior(sample.names).logits(sample.features)
+        offsets = np.linspace(-25, 0, 101, dtype=np.float32)
+        totals = [sigmoid(logits + offset).sum() for offset in offsets]
+        return Prior(sample.names, float(np.interp(links, totals, offsets)))
+
+    def logits(self, features: Dense) -> Dense:
+        weights = np.array([_LOG_ODDS.get(name, 0) for name in self.names], dtype=np.float32)
+        degree = (
+            features[:, list(self.names).index("target's degree")]
+            * features[:, list(self.names).index("source's degree")]
+        )
+        logits: Dense = np.arcsinh(features) @ weights + _POPULARITY * np.log1p(degree) + np.float32(self.offset)
+        return logits

@@ -1,0 +1,73 @@
+"""Small matrix helpers that the learners share."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from graphwright.graph.data import Indices
+
+Dense: TypeAlias = NDArray[np.float32]
+Mask: TypeAlias = NDArray[np.bool_]
+Sparse: TypeAlias = "sparse.csr_array[np.float32, tuple[int, int]]"
+
+_BLOCK_CELLS = 1 << 21
+
+
+def matrix(rows: Indices, columns: Indices, shape: tuple[int, int], values: Dense | None = None) -> Sparse:
+    """Values at the same place add up."""
+    values = np.ones(len(rows), dtype=np.float32) if values is None else values
+    return sparse.csr_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape, dtype=np.float32)
+
+
+def filled_rows(vectors: Dense) -> Mask:
+    return np.asarray(vectors.any(axis=1))
+
+
+def binary(source: Sparse) -> Sparse:
+    return source.astype(bool).astype(np.float32)
+
+
+def transposed(source: Sparse) -> Sparse:
+    return sparse.csr_array(source.T)
+
+
+def row_sums(source: Sparse) -> Dense:
+    return np.asarray(source.sum(axis=1), dtype=np.float32)
+
+
+def entries(source: Sparse, row: int) -> Indices:
+    """The columns at which a row is filled."""
+    return source.indices[source.indptr[row] : source.indptr[row + 1]].astype(np.int64)
+
+
+def scaled(source: Sparse, rows: Dense | None = None, columns: Dense | None = None) -> Sparse:
+    result = source.copy()
+    if rows is not None:
+        result.data *= np.repeat(rows, np.diff(source.indptr))
+    if columns is not None:
+        result.data *= columns[source.indices]
+    return result
+
+
+def inverse_power(values: Dense, power: float = 1) -> Dense:
+    """`values ** -power`, with zero for zero."""
+    return np.power(values, np.float32(-power), out=np.zeros_like(values), where=values > 0)
+
+
+def unit_rows(source: Sparse) -> Sparse:
+    return scaled(source, rows=inverse_power(row_sums(source * source), 0.5))
+
+
+def top_columns(scores: Dense, count: int) -> Indices:
+    """For each row, the columns of its `count` highest scores, in no order."""
+    if count >= scores.shape[1]:
+        return np.broadcast_to(np.arange(scores.shape[1]), scores.shape)
+    return np.argpartition(np.ascontiguousarray(-scores), count, axis=1)[:, :count]
+
+
+def blocks(rows: Indices, width: int) -> list[Indices]:
+    """`rows` in runs, each small enough that a dense matrix of that many rows by `width` takes a few megabytes."""
+    size = int(np.clip(_BLOCK_CELLS // max(width, 1), 4, 256))
+    return [rows[start : start + size] for start in range(0, len(rows), size)]

@@ -1,0 +1,119 @@
+"""Generating tokens, within a JSON schema if there is one."""
+
+import threading
+from collections.abc import Generator, Sequence
+from functools import cache
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+import numpy as np
+from llguidance import LLMatcher, LLTokenizer
+
+from graphwright.errors import GraphwrightError, ModelError, first_line
+from graphwright.models.chat.networks import Logits, load_network
+from graphwright.models.chat.template import ChatTemplate, settings_in
+from graphwright.models.hub import fetch
+
+_ALTERNATIVES = 8
+_WORTH_REUSING = 0.25  # reading on from a kept prefix is slower by about this share than reading afresh
+
+
+class Token(NamedTuple):
+    data: bytes
+    log_probability: float = 0.0  # among the tokens that the schema allows
+    alternatives: Sequence[tuple[bytes, float]] = ()
+
+
+class Decoder:
+    """One loaded model. Calls take turns, and each reuses the start that its prompt shares with the last."""
+
+    def __init__(self, model: str) -> None:
+        folder = fetch(model)
+        try:
+            self.template = ChatTemplate(folder)
+            self._network = load_network(folder)
+        except GraphwrightError:
+            raise
+        except (OSError, ValueError, RuntimeError) as error:
+            raise ModelError(f"Cannot load the model {model}: {first_line(error)}") from error
+        self.window: int = settings_in(folder / "config.json").get("max_position_embeddings", 4096)
+        self._vocabulary = LLTokenizer(self.template.tokenizer.to_str(), eos_token=self.template.end_tokens)
+        self._read: list[int] = []
+        self._lock = threading.RLock()
+
+    def generate(
+        self, prompt: list[int], schema: dict[str, Any] | None, limit: int, temperature: float, reuse_prefix: bool
+    ) -> Generator[Token, None, None]:
+        """Tokens that the schema leaves no choice about cost no step of their own: they are read with the next one."""
+        if len(prompt) + limit > self.window:
+            raise ModelError(
+                f"{len(prompt)} prompt tokens and {limit} for the reply exceed the model's window of {self.window}."
+            )
+        matcher = None if schema is None else self._matcher(schema)
+        random = np.random.default_rng()
+        tokens = list(prompt)
+        while (room := limit - (len(tokens) - len(prompt))) > 0:
+            if matcher and (forced := matcher.compute_ff_tokens()[:room]):
+                matcher.consume_tokens(forced)
+                tokens += forced
+                yield from (Token(self._vocabulary.decode_bytes([token])) for token in forced)
+                continue
+            if matcher and matcher.is_error():
+                raise ModelError(f"The reply's schema cannot be enforced: {matcher.get_error().splitlines()[0]}")
+            if matcher and matcher.is_stopped():
+                return
+            scores = self._scores(self._logits(tokens, reuse_prefix), matcher)
+            reuse_prefix = True
+            token = int(np.argmax(scores + temperature * random.gumbel(size=len(scores)) if temperature else scores))
+            if token in self.template.end_tokens:
+                return
+            if matcher:
+                matcher.consume_token(token)
+            tokens.append(token)
+            yield self._described(token, scores)
+
+    def _logits(self, tokens: list[int], reuse_prefix: bool) -> Logits:
+        """The lock covers one step only, so a stream that is left unfinished blocks nobody."""
+        with self._lock:
+            shared = sum(
+                1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(self._read, tokens[:-1], strict=False))
+            )
+            kept = shared if reuse_prefix and shared >= _WORTH_REUSING * len(tokens) else 0
+            must_rewind = not kept or kept < len(self._read)
+            self._read = []  # unknown, should the next lines be interrupted
+            if must_rewind:
+                self._network.rewind(kept)
+            logits = self._network.feed(tokens[kept:], kept)
+            self._read = list(tokens)
+            return logits
+
+    def _scores(self, logits: Logits, matcher: LLMatcher | None) -> Logits:
+        logits = logits[: self._vocabulary.vocab_size]
+        if matcher:
+            allowed = np.frombuffer(matcher.compute_logit_bias(), dtype=np.uint8)[: len(logits)]
+            logits = np.where(allowed, logits, np.float32(-np.inf))
+        shifted = logits - logits.max()
+        scores: Logits = shifted - np.log(np.exp(shifted).sum())
+        return scores
+
+    def _described(self, token: int, scores: Logits) -> Token:
+        best = sorted(np.argpartition(-scores, _ALTERNATIVES)[:_ALTERNATIVES].tolist(), key=lambda each: -scores[each])
+        others = [
+            (self._vocabulary.decode_bytes([each]), float(scores[each])) for each in best if scores[each] > -np.inf
+        ]
+        return Token(self._vocabulary.decode_bytes([token]), float(scores[token]), others)
+
+    def _matcher(self, schema: dict[str, Any]) -> LLMatcher:
+        grammar = LLMatcher.grammar_from_json_schema(
+            schema, defaults={"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+        )
+        return LLMatcher(self._vocabulary, grammar, log_level=0)
+
+
+_LOADING = threading.Lock()
+_loaded = cache(Decoder)
+
+
+def decoder_for(model: str) -> Decoder:
+    with _LOADING:
+        return _loaded(model)

@@ -1,0 +1,60 @@
+"""A Hugging Face model's tokenizer and chat template."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NoReturn
+
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from tokenizers import Tokenizer
+
+from graphwright.errors import ModelError
+
+
+def settings_in(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+
+
+def _refuse(message: str) -> NoReturn:
+    raise ModelError(f"The model's chat template refused the messages: {message}")
+
+
+class ChatTemplate:
+    def __init__(self, folder: Path) -> None:
+        settings = settings_in(folder / "tokenizer_config.json")
+        separate = folder / "chat_template.jinja"
+        source = separate.read_text("utf-8") if separate.exists() else settings.get("chat_template")
+        if not isinstance(source, str) or not (folder / "tokenizer.json").exists():
+            raise ValueError("it has no chat template or no tokenizer.json, so it is not a chat model")
+        self.tokenizer: Tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_truncation()
+        self.tokenizer.no_padding()
+        names = {
+            key: value["content"] if isinstance(value, dict) else value
+            for key, value in settings.items()
+            if key in ("bos_token", "eos_token")
+        }
+        stated = settings_in(folder / "generation_config.json").get("eos_token_id")
+        ends = [
+            self.tokenizer.token_to_id(names.get("eos_token") or ""),
+            *(stated if isinstance(stated, list) else [stated]),
+        ]
+        self.end_tokens: list[int] = [token for token in dict.fromkeys(ends) if token is not None]
+        environment = ImmutableSandboxedEnvironment(
+            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+        )
+        helpers = {"raise_exception": _refuse, "strftime_now": lambda form: datetime.now().strftime(form)}
+        self._template = environment.from_string(source, names | helpers)
+        special = [token.content for token in self.tokenizer.get_added_tokens_decoder().values() if token.special]
+        self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
+
+    def tokens(self, messages: Sequence[tuple[str, str]]) -> list[int]:
+        """The prompt for these (role, text) messages. Text that spells a control token stays text."""
+        defused = [
+            {"role": role, "content": self._special.sub(lambda m: f"{m[0][0]} {m[0][1:]}", text)}
+            for role, text in messages
+        ]
+        prompt = self._template.render(messages=defused, add_generation_prompt=True, enable_thinking=False)
+        return list(self.tokenizer.encode(prompt.encode(errors="replace").decode(), add_special_tokens=False).ids)

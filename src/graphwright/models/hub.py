@@ -1,0 +1,42 @@
+"""Finding a model's files: in a folder, in the hub's cache, or by downloading them once."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from graphwright.errors import ModelError, first_line
+from graphwright.files import cache_folder, fingerprint
+from graphwright.models.runtimes import import_quietly
+
+# Settings, tokenizers and safetensors: nothing that runs code when it is loaded.
+SAFE_FILES = ("*.json", "*.jinja", "*.txt", "*.model", "*.safetensors")
+_OTHER_RUNTIMES = ("onnx/*", "openvino/*", "original/*", "consolidated*")
+
+
+def fetch(model: str, files: Sequence[str] = SAFE_FILES) -> Path:
+    """The folder that holds `files` of this model. Once they have all arrived, the network is not asked again."""
+    if (folder := Path(model).expanduser()).is_dir():
+        return folder
+    receipt = cache_folder("downloads") / fingerprint(model, *files)
+    paths = [Path(line) for line in receipt.read_text("utf-8").splitlines()] if receipt.exists() else []
+    if paths and all(path.exists() for path in paths):
+        return paths[0]
+    try:
+        folder = Path(
+            import_quietly("huggingface_hub").snapshot_download(
+                model,
+                allow_patterns=list(files),
+                ignore_patterns=list(_OTHER_RUNTIMES) if files is SAFE_FILES else None,
+            )
+        )
+    except Exception as error:  # the client raises its own errors, its HTTP library's and the disk's
+        raise ModelError(
+            f"Cannot fetch the model {model}: it is no folder here, and the model hub gave: {first_line(error)}"
+        ) from error
+    receipt.write_text("\n".join(map(str, [folder, *folder.rglob("*")])), "utf-8")
+    return folder
+
+
+def version_of(folder: Path) -> str:
+    """A key that changes when the model's files do."""
+    files = sorted(path for path in folder.rglob("*") if path.suffix in (".safetensors", ".onnx"))
+    return fingerprint(*(f"{path.resolve()} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files))

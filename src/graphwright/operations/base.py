@@ -1,0 +1,26 @@
+"""What the arguments and results of all operations share."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, ValidationError, WithJsonSchema
+
+from graphwright.errors import InputError
+
+MOST_RESULTS = 1_000_000
+
+# In Python an id is the very object that the graph has. In JSON it is a string.
+Node = Annotated[Any, PlainSerializer(str, when_used="json-unless-none"), WithJsonSchema({"type": "string"})]
+Top = Annotated[int, Field(ge=1, le=MOST_RESULTS, description="How many results to give.")]
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, arbitrary_types_allowed=True, ser_json_inf_nan="null")
+
+
+def explained(error: ValidationError) -> InputError:
+    problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}".removeprefix(": ") for each in error.errors())
+    return InputError("; ".join(problems).replace("Value error, ", "") + ".")

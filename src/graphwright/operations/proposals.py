@@ -1,0 +1,53 @@
+"""Checking links that a model wrote against the graph."""
+
+from collections.abc import Iterable
+
+from graphwright.errors import NodeError
+from graphwright.graph.snapshot import Snapshot
+from graphwright.operations.base import Result
+from graphwright.operations.links import NamedLink, named
+
+
+class Refusal(NamedLink):
+    """An end that names no node is given as it was written."""
+
+    reason: str
+
+
+class CheckedLinks(Result):
+    links: list[NamedLink]
+    rejected: list[Refusal]
+
+
+def pair_key(graph: Snapshot, source: int, target: int) -> tuple[int, int]:
+    return (source, target) if graph.directed or source < target else (target, source)
+
+
+def check_links(graph: Snapshot, written: Iterable[tuple[str, str, str | None]]) -> CheckedLinks:
+    """Keep the links that are new, once each, and give the cause for every other."""
+    links, rejected, seen = [], [], set()
+    for source_name, target_name, relation in written:
+        try:
+            source, target = (graph.names.find(name, guess=False) for name in (source_name, target_name))
+        except NodeError as error:
+            ends = {
+                "source": source_name,
+                "target": target_name,
+                "source_name": source_name,
+                "target_name": target_name,
+            }
+            rejected.append(Refusal(**ends, relation=relation, reason=str(error)))
+            continue
+        existing = [graph.links.relations[row] for row in graph.links.between(source, target, graph.directed)]
+        if source == target:
+            cause = "It links a node to itself."
+        elif any(relation in (None, other) for other in existing):
+            cause = "The link exists already."
+        elif (key := (pair_key(graph, source, target), relation)) in seen:
+            cause = "It repeats an earlier link."
+        else:
+            seen.add(key)
+            links.append(NamedLink(**named(graph, source, target), relation=relation))
+            continue
+        rejected.append(Refusal(**named(graph, source, target), relation=relation, reason=cause))
+    return CheckedLinks(links=links, rejected=rejected)

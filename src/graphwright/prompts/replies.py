@@ -1,0 +1,97 @@
+"""The shapes of a model's replies, and finding one in whatever the model wrote."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, field_validator
+
+Reply = TypeVar("Reply", bound=BaseModel)
+Schema = dict[str, Any]
+
+_MOST_ENUM_VALUES = 1000  # OpenAI's limit for one schema
+
+
+class Review(BaseModel):
+    """Whether a suggested link is real, and which piece of evidence tells most."""
+
+    evidence: int = 1
+    verdict: Literal["yes", "no"]
+
+    @field_validator("verdict", mode="before")
+    @classmethod
+    def _any_spelling(cls, verdict: object) -> object:
+        return {"true": "yes", "false": "no"}.get(word := str(verdict).strip().lower(), word)
+
+
+class ProposedLink(BaseModel):
+    model_config = {"coerce_numbers_to_str": True}
+
+    source: str
+    target: str
+
+
+class Proposals(BaseModel):
+    """Links that the graph lacks."""
+
+    links: list[ProposedLink]
+
+
+def review_schema(facts: int) -> Schema:
+    return _narrowed(Review, evidence=_one_of(range(1, facts + 1)), verdict=_one_of(["yes", "no"]))
+
+
+def proposals_schema(lacking: Mapping[str, Sequence[str]], most: int) -> Schema:
+    """`lacking` gives each source's possible targets. Where they are too many to list, any two nodes may be named."""
+    groups = [([source], targets) for source, targets in lacking.items() if targets]
+    if sum(1 + len(targets) for _, targets in groups) > _MOST_ENUM_VALUES:
+        groups = [(list(lacking), list(dict.fromkeys(target for _, targets in groups for target in targets)))]
+    links = [_narrowed(ProposedLink, source=_one_of(sources), target=_one_of(targets)) for sources, targets in groups]
+    return _narrowed(Proposals, links={"type": "array", "items": {"anyOf": links}, "maxItems": most})
+
+
+def _one_of(options: Sequence[str | int]) -> Schema:
+    return {"type": "string" if isinstance(options[0], str) else "integer", "enum": list(options)}
+
+
+def _narrowed(reply: type[BaseModel], **properties: Schema) -> Schema:
+    """A reply's schema with only the choices that exist now, in the strict form that every server takes."""
+    return {
+        "title": reply.__name__,
+        "description": reply.__doc__ or reply.__name__,
+        "type": "object",
+        "properties": {name: properties[name] for name in reply.model_fields},
+        "required": list(reply.model_fields),
+        "additionalProperties": False,
+    }
+
+
+def without_reasoning(text: str) -> str:
+    """What follows the model's thoughts. A template may write the opening tag; a cut reply lacks the closing one."""
+    return re.split(r"<think(?:ing)?>", re.split(r"</think(?:ing)?>", text)[-1])[0].strip()
+
+
+def json_in(text: str) -> Any:
+    """The one JSON object or list in `text`, fenced or not. None if there is none."""
+    found, position, decoder = [], 0, json.JSONDecoder()
+    while start := re.compile(r'\{\s*"|\[\s*[{\]]').search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            raise ValueError("its JSON is broken or cut short") from None
+        found.append(value)
+    if any(value != found[0] for value in found):
+        raise ValueError("it holds several different answers")
+    return found[0] if found else None
+
+
+def validated(value: Any, reply: type[Reply]) -> Reply:
+    """Also takes a tool call written as text, an answer filled into the schema, and a bare list."""
+    fields = list(reply.model_fields)
+    if isinstance(value, list) and len(fields) > 1 and len(value) == 1:
+        value = value[0]
+    for wrapper in ("function", "arguments", "parameters", "properties"):
+        if isinstance(value, dict) and wrapper in value and not value.keys() & fields:
+            value = json.loads(value[wrapper]) if isinstance(value[wrapper], str) else value[wrapper]
+    return reply.model_validate({fields[0]: value} if isinstance(value, list) and len(fields) == 1 else value)

@@ -1,0 +1,93 @@
+"""Results in words: a heading, and an entry for each item. Tools show a page of them and the command shows all."""
+
+from functools import singledispatch
+from typing import NamedTuple
+
+from graphwright.graph.text_safety import one_line
+from graphwright.operations.describe import Description
+from graphwright.operations.links import NamedLink, Suggestions
+from graphwright.operations.vectors import Embedding, Matches
+from graphwright.prompts.budget import shorten
+
+_LISTED = 20
+
+
+class Lines(NamedTuple):
+    heading: str
+    entries: list[str]
+
+
+def arrow(link: NamedLink) -> str:
+    """In the form that `parse_links` reads."""
+    joint = f"-[{one_line(link.relation)}]->" if link.relation else "->"
+    return f"{one_line(link.source_name)} {joint} {one_line(link.target_name)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: list[str]) -> str:
+    more = f", and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
+    return ", ".join(shorten(item, 40) for item in items[:_LISTED]) + more
+
+
+@singledispatch
+def lines_of(result: object) -> Lines:
+    raise TypeError(f"No wording is registered for {type(result).__name__}.")
+
+
+@lines_of.register
+def _description(result: Description) -> Lines:
+    rows = {
+        "Name": listed(result.name) or "the id",
+        "Text": listed(result.text) or "none",
+        "Node attributes": listed([f"{name} ({kind})" for name, kind in result.node_attributes.items()]),
+        "Link attributes": listed([f"{name} ({kind})" for name, kind in result.edge_attributes.items()]),
+        "Relations": listed([f"{name} ({count:,})" for name, count in result.relations.items()]),
+        "Most linked": listed([f"{hub.name} ({hub.links:,})" for hub in result.hubs]),
+        "Nodes without links": result.isolated_nodes,
+        "Links that a model added and nobody approved": result.unapproved_edges,
+    }
+    links = counted(result.edges, "directed link" if result.directed else "undirected link")
+    return Lines(
+        f"{counted(result.nodes, 'node')}, {links}.", [f"{name}: {value}" for name, value in rows.items() if value]
+    )
+
+
+@lines_of.register
+def _embedding(result: Embedding) -> Lines:
+    blank = f" {result.without_text:,} have no text, and their vectors are zero." if result.without_text else ""
+    return Lines(
+        f"Embedded {counted(result.nodes, 'node')} in {result.dimensions} dimensions with {result.model}.{blank}", []
+    )
+
+
+@lines_of.register
+def _matches(result: Matches) -> Lines:
+    several = len({match.query for match in result.matches}) > 1
+    entries = [
+        f"{f'[{match.query}] ' if several else ''}{match.score:.2f}  {match.name}"
+        + (match.text and f": {shorten(match.text, 20)}")
+        for match in result.matches
+    ]
+    heading = f"Nodes most like {result.like}, by cosine:" if result.like else "Best matches, by cosine:"
+    return Lines(heading if entries else "No other node has any text.", entries)
+
+
+@lines_of.register
+def _suggestions(result: Suggestions) -> Lines:
+    several = len({link.query for link in result.links}) > 1
+    entries = [
+        f"{f'[{link.query}] ' if several else ''}{link.confidence:.2f}  {arrow(link)}"
+        + "".join(f"\n      {one_line(fact.text)}" for fact in link.evidence or [])
+        for link in result.links
+    ]
+    if not entries:
+        return Lines("No link is missing: every possible one exists.", [])
+    return Lines(f"{result.note or ''} Likeliest missing links, with their confidence:".strip(), entries)
+
+
+@lines_of.register
+def _link(result: NamedLink) -> Lines:
+    return Lines(f"Added {arrow(result)}.", [])
