@@ -120,7 +120,7 @@ def _lines(data: GraphData) -> Iterator[str]:
     def cells(scope: str, row: int) -> str:
         return "".join(cell(value, *keys[scope, name]) for name, value in row_of(scopes[scope], row).items())
 
-    ids = [xml.quoted(key) for key in data.nodes.keys]
+    ids = [xml.quoted(key) for key in data.nodes.id_strings]
     yield f'  <graph edgedefault="{"directed" if data.directed else "undirected"}">{cells("graph", 0)}\n'
     for row, node in enumerate(data.nodes.ids):
         yield f"    <node id={ids[row]}{xml.exact_attribute('id', node)}>{cells('node', row)}</node>\n"

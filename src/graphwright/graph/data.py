@@ -72,7 +72,7 @@ class Nodes:
         return {node: row for row, node in enumerate(self.ids)}
 
     @cached_property
-    def keys(self) -> list[str]:
+    def id_strings(self) -> list[str]:
         """Each id as a distinct string: beside the node "1", the node 1 is "1 (int)"."""
         keys = [str(node) for node in self.ids]
         if len(taken := Counter(keys)) < len(keys):
@@ -164,7 +164,9 @@ class GraphData:
         nodes: Mapping[NodeId, Attributes], links: Sequence[Link], directed: bool, attributes: Attributes | None = None
     ) -> "GraphData":
         """Build from plain rows. A link's end that `nodes` lacks becomes a node without attributes."""
-        every = dict(nodes) | {end: {} for link in links for end in link[:2] if end not in nodes}
+        every: dict[NodeId, Attributes] = dict(nodes) | {
+            end: {} for link in links for end in link[:2] if end not in nodes
+        }
         table = Nodes(list(every), to_columns(list(every.values())))
         return GraphData(table, index_links(links, table.rows), directed, attributes or {})
 

@@ -45,7 +45,7 @@ class Names:
     def labels(self) -> list[str]:
         """What each node is called in output: its name, and its id too where the name alone would not find it."""
         names = [_shown(name) for name in self._texts.names]
-        keys = self._nodes.keys
+        keys = self._nodes.id_strings
         uses = Counter(names) + Counter(key for key, name in zip(keys, names, strict=True) if key != name)
         return [
             name if uses[name] == 1 or name == key else f"{name} [{key}]" for name, key in zip(names, keys, strict=True)
@@ -72,11 +72,11 @@ class Names:
         return rows or self._folded.get(fold(text)) or self._attributes.get(fold(text)) or []
 
     def _with_id(self, row: int) -> str:
-        return f"{self._texts.names[row]} (id {self._nodes.keys[row]})"
+        return f"{self._texts.names[row]} (id {self._nodes.id_strings[row]})"
 
     @cached_property
     def _exact(self) -> Index:
-        return _index(enumerate(self.labels)) | _index(enumerate(self._nodes.keys))
+        return _index(enumerate(self.labels)) | _index(enumerate(self._nodes.id_strings))
 
     @cached_property
     def _named(self) -> Index:
@@ -84,7 +84,7 @@ class Names:
 
     @cached_property
     def _folded(self) -> Index:
-        spellings = zip(self._nodes.keys, self._texts.names, self.labels, strict=True)
+        spellings = zip(self._nodes.id_strings, self._texts.names, self.labels, strict=True)
         return _index((row, folded) for row, names in enumerate(spellings) for folded in {fold(n) for n in set(names)})
 
     @cached_property

@@ -30,7 +30,7 @@ class NodeTexts:
     @cached_property
     def names(self) -> list[str]:
         """A node without a name goes by its id."""
-        return [name or key for name, key in zip(self._given_names, self.nodes.keys, strict=True)]
+        return [name or key for name, key in zip(self._given_names, self.nodes.id_strings, strict=True)]
 
     @cached_property
     def descriptions(self) -> list[str]:
@@ -42,7 +42,7 @@ class NodeTexts:
     def documents(self) -> list[str]:
         """What is embedded: name and description, or else an id that reads as words. Empty for a node with neither."""
         documents = []
-        for key, name, description in zip(self.nodes.keys, self._given_names, self.descriptions, strict=True):
+        for key, name, description in zip(self.nodes.id_strings, self._given_names, self.descriptions, strict=True):
             if not name and not description and _WORD.search(key):
                 name = key.replace("_", " ")
             named = description.startswith(name)

@@ -18,7 +18,8 @@ _BLOCK_CELLS = 1 << 21
 def matrix(rows: Indices, columns: Indices, shape: tuple[int, int], values: Dense | None = None) -> Sparse:
     """Values at the same place add up."""
     values = np.ones(len(rows), dtype=np.float32) if values is None else values
-    return sparse.csr_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape, dtype=np.float32)
+    cells = sparse.coo_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
+    return sparse.csr_array(cells.astype(np.float32, copy=False))
 
 
 def filled_rows(vectors: Dense) -> Mask:
@@ -26,7 +27,7 @@ def filled_rows(vectors: Dense) -> Mask:
 
 
 def binary(source: Sparse) -> Sparse:
-    return source.astype(bool).astype(np.float32)
+    return sparse.csr_array(source.astype(bool).astype(np.float32))
 
 
 def transposed(source: Sparse) -> Sparse:

@@ -1,15 +1,28 @@
 """What the arguments and results of all operations share."""
 
+from collections.abc import Hashable
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, ValidationError, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, ValidationError, WithJsonSchema
 
 from graphwright.errors import InputError
 
 MOST_RESULTS = 1_000_000
 
+
+def _one_node(node: object) -> object:
+    if not isinstance(node, Hashable):
+        raise ValueError("Give the id or name of one node")
+    return node
+
+
 # In Python an id is the very object that the graph has. In JSON it is a string.
-Node = Annotated[Any, PlainSerializer(str, when_used="json-unless-none"), WithJsonSchema({"type": "string"})]
+Node = Annotated[
+    Any,
+    AfterValidator(_one_node),
+    PlainSerializer(str, when_used="json-unless-none"),
+    WithJsonSchema({"type": "string"}),
+]
 Top = Annotated[int, Field(ge=1, le=MOST_RESULTS, description="How many results to give.")]
 
 

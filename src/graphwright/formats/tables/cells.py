@@ -15,7 +15,8 @@ _GAP = "[ \u00a0\u202f'’]"
 _WHOLE = r"(?:0|[1-9][0-9]{0,17})"  # a leading zero or more digits make a code, not a number
 _EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
 _DAYS = (
-    *(order.replace(" ", mark) for mark in "-/." for order in ("%Y %m %d", "%d %m %Y", "%m %d %Y")),
+    *(order.replace(" ", mark) for mark in "-/" for order in ("%Y %m %d", "%d %m %Y", "%m %d %Y")),
+    *("%Y.%m.%d", "%d.%m.%Y"),  # nobody puts the month first with dots
     *("%d %B %Y", "%B %d, %Y", "%B %d %Y", "%d-%B-%Y", "%d-%B-%y", "%d/%m/%y", "%m/%d/%y"),
 )
 _CLOCKS = ("T%H:%M:%S%.f", " %H:%M:%S%.f", "T%H:%M", " %H:%M", " %I:%M:%S %p", " %I:%M %p")

@@ -60,6 +60,6 @@ class Predictor:
 
     def _ranker(self, links: Sparse, existing: Sparse) -> Ranker:
         graph = self.graph
-        nodes = [key + document for key, document in zip(graph.nodes.keys, graph.texts.documents, strict=True)]
+        nodes = [key + document for key, document in zip(graph.nodes.id_strings, graph.texts.documents, strict=True)]
         lineage = Lineage(links, nodes, f"{graph.directed} {self._encoder}", self._cache)
         return Ranker(links, existing, graph.directed, self.content, lineage, self._cache, self._seed)

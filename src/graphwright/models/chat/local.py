@@ -9,6 +9,7 @@ from langchain_core.exceptions import OutputParserException
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.language_models.chat_models import generate_from_stream
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.messages.ai import UsageMetadata
 from langchain_core.output_parsers import JsonOutputParser, PydanticOutputParser
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.runnables import Runnable
@@ -44,8 +45,9 @@ class LocalChatModel(BaseChatModel):
     def with_structured_output(
         self, schema: dict[str, Any] | type, *, include_raw: bool = False, **kwargs: Any
     ) -> Runnable[LanguageModelInput, Any]:
-        is_model = isinstance(schema, type) and issubclass(schema, BaseModel)
-        parser = PydanticOutputParser(pydantic_object=schema) if is_model else JsonOutputParser()
+        parser: JsonOutputParser = JsonOutputParser()
+        if isinstance(schema, type) and issubclass(schema, BaseModel):
+            parser = PydanticOutputParser(pydantic_object=schema)
         json_schema = schema if isinstance(schema, dict) and "type" in schema else convert_to_json_schema(schema)
         traced = {"kwargs": {"method": kwargs.get("method", "json_schema")}, "schema": json_schema}
         constrained = self.bind(json_schema=_closed(json_schema), ls_structured_output_format=traced)
@@ -88,15 +90,17 @@ class LocalChatModel(BaseChatModel):
                 unsent = unsent[: min(stops)]
                 break
             if (ready := len(unsent) - held_back) > 0:
-                yield ChatGenerationChunk(message=AIMessageChunk(unsent[:ready]))
+                yield ChatGenerationChunk(message=AIMessageChunk(content=unsent[:ready]))
                 unsent = unsent[ready:]
         metadata = {
             "model_name": self.model,
             "finish_reason": "length" if len(tokens) >= limit else "stop",
             "logprobs": {"content": [_logprob_entry(token) for token in tokens]},
         }
-        usage = {"input_tokens": len(prompt), "output_tokens": len(tokens), "total_tokens": len(prompt) + len(tokens)}
-        last = AIMessageChunk(unsent, response_metadata=metadata, usage_metadata=usage, chunk_position="last")
+        usage = UsageMetadata(
+            input_tokens=len(prompt), output_tokens=len(tokens), total_tokens=len(prompt) + len(tokens)
+        )
+        last = AIMessageChunk(content=unsent, response_metadata=metadata, usage_metadata=usage, chunk_position="last")
         yield ChatGenerationChunk(message=last)
 
 

@@ -115,7 +115,7 @@ class TorchNetwork:
         unread = tokens if self._past is not None else self._read + tokens
         with self._torch.inference_mode():
             inputs = self._torch.tensor([unread], device=self._model.device)
-            output = self._model(input_ids=inputs, past_key_values=self._past, use_cache=True)
+            output = self._model(input_ids=inputs, cache=self._past, use_cache=True)
         self._past = output.past_key_values
         self._read += tokens
         return np.asarray(output.logits[0, -1].float().cpu(), dtype=np.float32)

@@ -1,0 +1,110 @@
+import random
+
+import networkx as nx
+import numpy as np
+import pytest
+from support.fakes import WordCounts, communities, plain
+
+import graphwright as gw
+from graphwright.learning.links import network, training
+from graphwright.learning.links.structure import weighted_adjacency
+
+
+def pairs(result):
+    return [(link.source, link.target) for link in result.links]
+
+
+def without_a_tenth(graph, seed=0):
+    hidden = random.Random(seed).sample(list(graph.edges), len(graph.edges) // 10)
+    graph.remove_edges_from(hidden)
+    return hidden
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_hidden_links_are_found_and_existing_ones_never_given(directed):
+    graph = plain(communities(inside=0.8, directed=directed))
+    hidden = type(graph)(without_a_tenth(graph))
+    result = gw.suggest_links(graph, 100)
+    assert result.ranker == "learned"
+    assert not any(graph.has_edge(*pair) or pair[0] == pair[1] for pair in pairs(result))
+    assert len(type(graph)(pairs(result)).edges) == 100
+    precision = np.mean([hidden.has_edge(*pair) for pair in pairs(result)])
+    assert precision > 0.15  # chance is below 0.01
+    assert np.mean([link.confidence for link in result.links]) == pytest.approx(precision, abs=0.2)
+
+
+def test_text_finds_links_that_structure_cannot():
+    rng = random.Random(0)
+    graph = nx.Graph((2 * pair, 2 * pair + 1) for pair in range(300))
+    for node in graph:
+        graph.nodes[node]["text"] = f"topic{node // 2} word{rng.randrange(40)} word{rng.randrange(40)}"
+    hidden = without_a_tenth(graph)
+    found = gw.suggest_links(graph, 1, queries=[{"source": u} for u, _ in hidden], embedding_model=WordCounts())
+    assert len(set(pairs(found)) & set(hidden)) >= 27
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_hidden_link_is_gone_from_what_is_shown(directed):
+    snapshot = gw.Graph(communities(directed=directed)).snapshot()
+    links = weighted_adjacency(snapshot.links, len(snapshot.nodes), directed)
+    shown, hidden = training.hide_at_random(links, directed, np.random.default_rng(0))
+    assert (shown + hidden != links).nnz == 0
+    assert (shown * hidden).nnz == 0
+    assert directed or (shown != shown.T).nnz == 0
+    assert hidden.nnz == pytest.approx(links.nnz / 10, abs=2)
+
+
+def test_a_small_graph_gets_the_prior_and_is_told_so():
+    result = gw.suggest_links(nx.Graph([(0, 1), (0, 2), (3, 1), (3, 2), (3, 4), (4, 5)]), 2)
+    assert set(pairs(result)) == {(0, 3), (1, 2)}
+    assert result.ranker == "prior"
+    assert "too small" in result.note
+
+
+@pytest.mark.parametrize(
+    ("graph", "count"), [(nx.complete_graph(3), 0), (nx.empty_graph(3), 3), (nx.DiGraph([(0, 1), (0, 0)]), 1)]
+)
+def test_degenerate_graphs(graph, count):
+    assert len(gw.suggest_links(graph).links) == count
+
+
+def test_the_given_end_stays_on_its_side():
+    result = gw.suggest_links(plain(communities(directed=True)), 3, queries=[{"target": 5}, {"source": 20}])
+    assert [(link.query, link.target) for link in result.links[:3]] == [(0, 5)] * 3
+    assert [(link.query, link.source) for link in result.links[3:]] == [(1, 20)] * 3
+    assert {link.source // 12 for link in result.links[:3]} == {0}
+
+
+def test_a_long_list_is_filled_even_where_signals_are_silent():
+    assert len(gw.suggest_links(nx.path_graph(500), 400, node=0).links) == 400
+
+
+def test_a_models_links_are_not_suggested_again_and_are_no_evidence():
+    graph = nx.Graph([(0, 1), (2, 3)])
+    graph.add_edge(1, 2, origin="model:complete")
+    result = gw.suggest_links(graph, explain=True)
+    assert (1, 2) not in pairs(result)
+    assert {fact.kind for link in result.links for fact in link.evidence} == {"degree"}
+
+
+def test_the_same_seed_gives_the_same_list():
+    graph = plain(communities())
+    assert gw.suggest_links(graph, cache=False) == gw.suggest_links(graph, cache=False)
+
+
+def test_one_edit_does_not_force_retraining_but_another_graph_does(empty_cache, monkeypatch):
+    graph = plain(communities())
+    first = pairs(gw.suggest_links(graph))[0]
+    monkeypatch.setattr(network, "fit", lambda *_: pytest.fail("trained again"))
+    graph.add_edge(*first)
+    assert first not in pairs(gw.suggest_links(graph))
+    with pytest.raises(pytest.fail.Exception):
+        gw.suggest_links(plain(communities(seed=1)))
+
+
+def test_a_damaged_cache_is_a_miss(empty_cache):
+    graph = plain(communities())
+    before = gw.suggest_links(graph)
+    for path in empty_cache.rglob("*.npz"):
+        path.write_bytes(path.read_bytes()[:100])
+    assert gw.suggest_links(graph) == before

@@ -1,0 +1,91 @@
+"""Servers on loopback: llama.cpp's real one, and a scripted one for replies that a real one gives only by accident."""
+
+import json
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+_LLAMA = """
+import sys, xllamacpp
+from graphwright.models.runtimes import cores
+params = xllamacpp.CommonParams()
+params.model.path, params.hostnames, params.port = sys.argv[1], ["127.0.0.1"], 0
+params.n_ctx, params.n_parallel, params.verbosity = 4096, 1, 0
+params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores()
+if sys.argv[2] == "embeddings":
+    params.embedding, params.pooling_type = True, xllamacpp.llama_pooling_type.LLAMA_POOLING_TYPE_MEAN
+server = xllamacpp.Server(params)
+print(server.listening_address, flush=True)
+sys.stdin.read()
+"""
+
+
+class Addresses(NamedTuple):
+    chat: str
+    embeddings: str
+
+
+@contextmanager
+def llama_server(folder, model=SMALL_MODEL):
+    from graphwright.models.chat.gguf_export import export
+    from graphwright.models.hub import fetch
+
+    export(fetch(model), folder / "model.gguf")
+    with ExitStack() as stack:
+        addresses = []
+        for purpose in Addresses._fields:
+            command = [sys.executable, "-c", _LLAMA, str(folder / "model.gguf"), purpose]
+            process = stack.enter_context(
+                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            )
+            stack.callback(process.kill)
+            addresses.append(next(line for line in process.stdout if line.startswith("http")).strip() + "/v1")
+        yield Addresses(*addresses)
+
+
+def completion(content, finish_reason="stop"):
+    message = {"role": "assistant", "content": content}
+    usage = {"prompt_tokens": 1, "completion_tokens": 77, "total_tokens": 78}
+    return {
+        "id": "1",
+        "model": "m",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+        "usage": usage,
+    }
+
+
+@contextmanager
+def scripted_server(answer):
+    """`answer` maps a request's body to a status and a reply. Yields the address and the requests seen."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            requests.append(body | {"authorization": self.headers["Authorization"]})
+            status, reply = answer(body)
+            data = json.dumps(reply).encode()
+            self.send_response(status)
+            for name, value in {
+                "Content-Type": "application/json",
+                "Content-Length": len(data),
+                "retry-after-ms": 1,
+            }.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(data)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/v1", requests
+        finally:
+            server.shutdown()
