@@ -15,7 +15,7 @@ from graphwright.models.chat.template import ChatTemplate, settings_in
 from graphwright.models.hub import fetch
 
 _ALTERNATIVES = 8
-_WORTH_REUSING = 0.25  # reading on from a kept prefix is slower by about this share than reading afresh
+_LONGEST_WINDOW = 8192
 
 
 class Token(NamedTuple):
@@ -31,12 +31,13 @@ class Decoder:
         folder = fetch(model)
         try:
             self.template = ChatTemplate(folder)
-            self._network = load_network(folder)
+            stated = settings_in(folder / "config.json").get("max_position_embeddings", _LONGEST_WINDOW)
+            self.window: int = min(stated, _LONGEST_WINDOW)
+            self._network = load_network(folder, self.window)
         except GraphwrightError:
             raise
         except (OSError, ValueError, RuntimeError) as error:
             raise ModelError(f"Cannot load the model {model}: {first_line(error)}") from error
-        self.window: int = settings_in(folder / "config.json").get("max_position_embeddings", 4096)
         self._vocabulary = LLTokenizer(self.template.tokenizer.to_str(), eos_token=self.template.end_tokens)
         self._read: list[int] = []
         self._lock = threading.RLock()
@@ -78,11 +79,8 @@ class Decoder:
             shared = sum(
                 1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(self._read, tokens[:-1], strict=False))
             )
-            kept = shared if reuse_prefix and shared >= _WORTH_REUSING * len(tokens) else 0
-            must_rewind = not kept or kept < len(self._read)
-            self._read = []  # unknown, should the next lines be interrupted
-            if must_rewind:
-                self._network.rewind(kept)
+            kept = shared if reuse_prefix else 0
+            self._read = []  # unknown, should the next line be interrupted
             logits = self._network.feed(tokens[kept:], kept)
             self._read = list(tokens)
             return logits

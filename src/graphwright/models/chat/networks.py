@@ -17,16 +17,15 @@ from graphwright.models.runtimes import import_extra, import_quietly
 
 Logits = NDArray[np.float32]
 
+_PAGE_TOKENS = 32  # fixed by OpenVINO's CPU plugin
+
 
 class Network(Protocol):
     def feed(self, tokens: list[int], position: int) -> Logits:
-        """Read `tokens`, which follow the `position` tokens already read."""
-
-    def rewind(self, length: int) -> None:
-        """Forget all but the first `length` tokens."""
+        """Read `tokens` as following the first `position` tokens already read, and forget any after those."""
 
 
-def load_network(folder: Path) -> Network:
+def load_network(folder: Path, window: int) -> Network:
     config = settings_in(folder / "config.json")
     if not any(folder.glob("model*.safetensors")):
         raise ValueError("it has no weights in safetensors")
@@ -39,41 +38,52 @@ def load_network(folder: Path) -> Network:
         and config.get("head_dim") in (None, config["hidden_size"] // config["num_attention_heads"])
         and (settings_in(folder / "tokenizer.json").get("decoder") or {}).get("type") == "ByteLevel"
     )
-    return OpenVinoNetwork(folder) if plain_llama else TorchNetwork(folder)
+    return OpenVinoNetwork(folder, window) if plain_llama else TorchNetwork(folder)
 
 
 class OpenVinoNetwork:
-    """A Llama-style model with 8-bit weights."""
+    """A Llama-style model with 8-bit weights. Paged attention lets it read on from any earlier token at no cost."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, window: int) -> None:
         self._openvino = import_quietly("openvino")
         core = self._openvino.Core()
         model = core.read_model(_prepared(folder))
+        import_quietly("openvino._offline_transformations").paged_attention_transformation(model)
         self._keep_last_logits_only(model)
-        self._request = core.compile_model(model, "CPU").create_infer_request()
+        compiled = core.compile_model(model, "CPU", {"KV_CACHE_PRECISION": "f16"})
+        self._request = compiled.create_infer_request()
+        self._pages = []  # the request does not keep its arrays alive
+        for port in compiled.inputs:
+            if port.any_name.startswith(("key_cache.", "value_cache.")):
+                page = [size.get_length() for size in list(port.partial_shape)[1:]]
+                pages = np.zeros((-(-window // _PAGE_TOKENS), *page), dtype=np.float16)  # takes memory only once used
+                self._pages.append(pages)
+                self._request.set_tensor(port, self._openvino.Tensor(pages, pages.shape, port.element_type))
 
     def feed(self, tokens: list[int], position: int) -> Logits:
         end = position + len(tokens)
-        inputs = {
-            "input_ids": np.array([tokens], dtype=np.int64),
-            "attention_mask": np.ones((1, end), dtype=np.int64),
-            "position_ids": np.arange(position, end, dtype=np.int64)[None],
-            "beam_idx": np.zeros(1, dtype=np.int32),
+        pages = -(-end // _PAGE_TOKENS)
+        layout = {
+            "past_lens": [position],
+            "subsequence_begins": [0, len(tokens)],
+            "block_indices": range(pages),
+            "block_indices_begins": [0, pages],
+            "max_context_len": end,
         }
-        return np.asarray(self._request.infer(inputs)[0][0, -1], dtype=np.float32)
-
-    def rewind(self, length: int) -> None:
-        if not length:
-            self._request.reset_state()
-            return
-        for cache in self._request.query_state():
-            cache.state = self._openvino.Tensor(np.ascontiguousarray(cache.state.data[:, :, :length]))
+        inputs = {
+            "input_ids": np.array(tokens, dtype=np.int64),
+            "position_ids": np.arange(position, end, dtype=np.int64),
+        }
+        outputs = self._request.infer(
+            inputs | {name: np.array(value, dtype=np.int32) for name, value in layout.items()}
+        )
+        return np.asarray(outputs[0], dtype=np.float32).ravel()
 
     def _keep_last_logits_only(self, model: Any) -> None:
         head = model.output(0).node
         while head.get_type_name() != "MatMul":
             head = head.input_value(0).node
-        last = self._openvino.opset13.slice(head.input_value(0), [-1], [2**31 - 1], [1], [1])
+        last = self._openvino.opset13.slice(head.input_value(0), [-1], [2**31 - 1], [1], [0])
         head.input(0).replace_source_output(last.output(0))
         model.validate_nodes_and_infer_types()
 
@@ -112,14 +122,12 @@ class TorchNetwork:
         self._read: list[int] = []
 
     def feed(self, tokens: list[int], position: int) -> Logits:
-        unread = tokens if self._past is not None else self._read + tokens
-        with self._torch.inference_mode():
-            inputs = self._torch.tensor([unread], device=self._model.device)
-            output = self._model(input_ids=inputs, cache=self._past, use_cache=True)
-        self._past = output.past_key_values
+        if position < len(self._read):
+            # Sliding-window and recurrent caches cannot be cut back, so the kept tokens are read again.
+            tokens, self._past, self._read = self._read[:position] + tokens, None, []
         self._read += tokens
+        with self._torch.inference_mode():
+            inputs = self._torch.tensor([tokens], device=self._model.device)
+            output = self._model(input_ids=inputs, cache=self._past, use_cache=True)
+        self._past = output.cache
         return np.asarray(output.logits[0, -1].float().cpu(), dtype=np.float32)
-
-    def rewind(self, length: int) -> None:
-        # Sliding-window and recurrent caches cannot be cut back, so the kept tokens are read again.
-        self._past, self._read = None, self._read[:length]
