@@ -10,13 +10,20 @@ if TYPE_CHECKING:
         complete,
         describe,
         embed,
+        from_pandas,
+        from_pyg,
         graph_to_text,
+        history,
         load,
         parse_links,
         save,
         search,
         similar,
         suggest_links,
+        to_pandas,
+        to_pyg,
+        undo,
+        update,
     )
     from graphwright.graph.graph import Graph
     from graphwright.models.chat.local import LocalChatModel
@@ -33,13 +40,20 @@ __all__ = [
     "complete",
     "describe",
     "embed",
+    "from_pandas",
+    "from_pyg",
     "graph_to_text",
+    "history",
     "load",
     "parse_links",
     "save",
     "search",
     "similar",
     "suggest_links",
+    "to_pandas",
+    "to_pyg",
+    "undo",
+    "update",
 ]
 
 # Imported on first use, because LangChain alone takes a second.

@@ -1,6 +1,7 @@
 """The `gw.` functions. Each takes a `Graph` or a NetworkX graph."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
 
@@ -8,20 +9,25 @@ from pydantic import ValidationError
 
 from graphwright.errors import InputError
 from graphwright.files import PathLike
+from graphwright.formats import pyg
+from graphwright.formats.opening import open_graph, save_graph
 from graphwright.formats.options import Kinds, ReadOptions
-from graphwright.formats.registry import read_graph, write_graph
 from graphwright.graph.data import NodeId
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.operations import describe as describing
+from graphwright.operations import history as journal
 from graphwright.operations import links, vectors
 from graphwright.operations.base import Arguments, explained
 from graphwright.operations.proposals import CheckedLinks, check_links
 from graphwright.operations.workspace import Workspace
+from graphwright.progress import note
 from graphwright.prompts import graph_text
 from graphwright.prompts.arrows import find_arrows
 from graphwright.prompts.replies import without_reasoning
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from graphwright.agent.complete import Completion
     from graphwright.graph.nx_bridge import NxGraph
     from graphwright.models.chat.choose import ChatChoice
@@ -50,15 +56,72 @@ def load(
     relation: str | None = None,
     kinds: Kinds | None = None,
     encoding: str | None = None,
+    mapping: PathLike | None = None,
+    save_mapping: PathLike | None = None,
 ) -> Graph:
-    """Read a graph file, a table of links or a folder of tables."""
-    options = ReadOptions(directed, encoding, Path(nodes) if nodes else None, source, target, relation, kinds)
-    return Graph(read_graph(Path(path).expanduser(), options), name=name, text=text)
+    """Read a graph file, a workbook or a folder of tables. Edits to a `.gw` store are kept as they are made."""
+    nodes_path, *mappings = (Path(each).expanduser() if each else None for each in (nodes, mapping, save_mapping))
+    options = ReadOptions(directed, encoding, nodes_path, source, target, relation, kinds, *mappings)
+    return open_graph(Path(path).expanduser(), options, name, text)
 
 
-def save(graph: AnyGraph, path: PathLike, *, force: bool = False) -> None:
-    """Write the graph in the format that the name's extension tells. Only `force` overwrites a file."""
-    write_graph(as_graph(graph).storage.read(), Path(path).expanduser(), force)
+def save(graph: AnyGraph, path: PathLike, *, force: bool = False) -> list[str]:
+    """Write the format that the extension tells, and return what it could not hold. Only `force` overwrites."""
+    left_out = save_graph(as_graph(graph), Path(path).expanduser(), force)
+    if left_out:
+        note(f"{path} leaves out: {'; '.join(left_out)}.")
+    return left_out
+
+
+def from_pandas(
+    edges: "pd.DataFrame",
+    nodes: "pd.DataFrame | None" = None,
+    *,
+    directed: bool | None = None,
+    name: str | Sequence[str] = (),
+    text: str | Sequence[str] = (),
+    source: str | None = None,
+    target: str | None = None,
+    relation: str | None = None,
+    kinds: Kinds | None = None,
+) -> Graph:
+    """A graph from tables like those that `load` reads. Without an id column, the index of `nodes` holds the ids."""
+    from graphwright.formats import frames
+
+    options = ReadOptions(directed, source=source, target=target, relation=relation, kinds=kinds)
+    return Graph(frames.from_pandas(edges, nodes, options), name=name, text=text)
+
+
+def to_pandas(graph: AnyGraph) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    """The tables of edges and of nodes."""
+    from graphwright.formats import frames
+
+    return frames.to_pandas(as_graph(graph).storage.read())
+
+
+def from_pyg(data: Any, *, directed: bool | None = None) -> Graph:
+    """A graph from a `torch_geometric.data.Data`."""
+    return Graph(pyg.from_pyg(data, directed))
+
+
+def to_pyg(graph: AnyGraph) -> Any:
+    """A `torch_geometric.data.Data`, with the ids in `node_id` and link attributes as `edge_NAME`."""
+    return pyg.to_pyg(as_graph(graph).storage.read())
+
+
+def history(graph: Graph, top: int = 20) -> journal.History:
+    """The latest edits, newest first."""
+    return journal.history(_workspace(graph), _checked(journal.HistoryArguments, top=top))
+
+
+def undo(graph: Graph, step: int | None = None) -> journal.StepMade:
+    """Reverse a step, by default the latest that is still in effect."""
+    return journal.undo(_workspace(graph), _checked(journal.UndoArguments, step=step))
+
+
+def update(graph: Graph, export: AnyGraph, *, reason: str = "") -> journal.Update:
+    """Bring `graph` up to date with a newer export, as one step, keeping the edits in its history."""
+    return journal.update(_workspace(graph), replace(as_graph(export).storage.read(), directed=graph.directed), reason)
 
 
 def describe(graph: AnyGraph) -> describing.Description:

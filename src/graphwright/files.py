@@ -53,7 +53,7 @@ def check_writable(path: Path, force: bool) -> None:
 def atomic_path(path: Path) -> Iterator[Path]:
     """A scratch path that replaces `path` once the block succeeds, so that a failure leaves the old file whole."""
     target = path.resolve()
-    scratch = target.with_name(f".{uuid.uuid4().hex}.partial")
+    scratch = target.with_name(f".{uuid.uuid4().hex}.partial{''.join(path.suffixes[-2:])}")
     try:
         yield scratch
         with scratch.open("rb+") as file:

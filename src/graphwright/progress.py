@@ -2,17 +2,32 @@
 
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
 logger = logging.getLogger("graphwright")
+_SILENT = ContextVar("silent", default=False)
 
 
 def note(message: str) -> None:
     """Tell the user of a choice that was made for them."""
-    logger.warning("%s", message)
+    if not _SILENT.get():
+        logger.warning("%s", message)
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """No notes, for work that the user did not ask for."""
+    token = _SILENT.set(True)
+    try:
+        yield
+    finally:
+        _SILENT.reset(token)
 
 
 def progress(task: str, total: int, unit: str) -> "tqdm[NoReturn]":

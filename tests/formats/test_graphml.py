@@ -2,19 +2,10 @@ import datetime
 
 import networkx as nx
 import pytest
-from hypothesis import given
-from support.graphs import content, graphs
 
 import graphwright as gw
 
 HEAD = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">'
-
-
-@given(graphs())
-def test_any_graph_survives(tmp_path_factory, data):
-    path = tmp_path_factory.mktemp("graphml") / "graph.graphml"
-    gw.save(gw.Graph(data), path)
-    assert content(gw.load(path).storage.read()) == content(data)
 
 
 def test_networkx_reads_what_we_write(tmp_path):

@@ -51,7 +51,7 @@ def command(function: Callable[..., Result]) -> Callable[..., Result]:
         _print(function(**grouped, **values), as_json)
 
     flat = [parameter for name in own for parameter in (fields[name].values() if name in groups else [own[name]])]
-    flat.sort(key=lambda parameter: parameter.name not in own and parameter.default is not parameter.empty)
+    flat.sort(key=lambda parameter: parameter.name not in own and parameter.default is not parameter.empty)  # own first
     parameters = [*(parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat), _JSON]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

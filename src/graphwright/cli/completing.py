@@ -8,7 +8,9 @@ from typer import Option
 from graphwright import api
 from graphwright.cli.app import command
 from graphwright.cli.options import Force, GraphOptions, ModelOptions, NodeOption, RankerOptions, Top
+from graphwright.errors import InputError
 from graphwright.formats.registry import check_output
+from graphwright.formats.store import Store
 from graphwright.graph.text_safety import one_line
 from graphwright.operations.base import Result
 from graphwright.tools.lines import Lines, arrow, counted, lines_of
@@ -45,14 +47,29 @@ def complete(
     top: Annotated[int, Option(metavar="K", min=1, help="How many links to add at most.")] = 5,
     node: NodeOption = None,
     output: Annotated[Path | None, Option(metavar="OUT", help="Write a copy of the graph with the new links.")] = None,
+    apply: Annotated[bool, Option("--apply", help="Add the links to the store, as one step.")] = False,
     force: Force = False,
 ) -> Result:
     """Have a language model review the likeliest missing links, and add those that pass."""
     if output:
         check_output(output, force)
+    if apply and output:
+        raise InputError("Give --output or --apply, not both.")
     graph = source.load()
+    if apply and not isinstance(graph.storage, Store):
+        raise InputError("--apply edits a .gw store, in its own direction. Make one with `convert`, or use --output.")
+    if output:
+        if isinstance(graph.storage, Store) and output.exists() and output.samefile(graph.storage.path):
+            raise InputError("To add the links to this store, use --apply.")
+        graph = graph.copy()
     result = api.complete(
-        graph, top, node=node, model=chat.model, base_url=chat.base_url, apply=bool(output), **ranker.settings()
+        graph,
+        top,
+        node=node,
+        model=chat.model,
+        base_url=chat.base_url,
+        apply=apply or bool(output),
+        **ranker.settings(),
     )
     if output:
         api.save(graph, output, force=force)
@@ -71,5 +88,10 @@ def _completion_lines(result: "Completion", output: Path | None) -> Lines:
     else:
         standing = "Its verdict stands unmeasured, because the graph has too few links to test it on."
     entries += ["", f"Reviewed by {result.model}. {standing}", *filter(None, [result.note])]
-    entries.append(f"Wrote {output}." if output else "Nothing was changed. Use --output to write the completed graph.")
+    stored = (
+        "They are in the store; `undo` takes them out."
+        if result.applied
+        else "Nothing was changed: use --output or --apply."
+    )
+    entries.append(f"Wrote {output}." if output else stored)
     return Lines(f"Accepted {counted(len(result.added), 'link')}{':' if result.added else '.'}", entries)

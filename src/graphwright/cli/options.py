@@ -33,6 +33,8 @@ class GraphOptions:
     relation: Annotated[str | None, _column("The column that says what kind of link it is.")] = None
     kinds: Annotated[Kinds | None, Option(help="Whether an id in both end columns is one node or two.")] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="The encoding of a text file.")] = None
+    mapping: Annotated[Path | None, Option(metavar="FILE", help="How linked tables refer to each other.")] = None
+    save_mapping: Annotated[Path | None, Option(metavar="FILE", help="Save the inferred mapping, to edit it.")] = None
 
     def load(self) -> Graph:
         return api.load(
@@ -46,6 +48,8 @@ class GraphOptions:
             relation=self.relation,
             kinds=self.kinds,
             encoding=self.encoding,
+            mapping=self.mapping,
+            save_mapping=self.save_mapping,
         )
 
 

@@ -11,7 +11,7 @@ from graphwright.cli.app import command
 from graphwright.cli.options import EncoderOptions, Force, GraphOptions, Top
 from graphwright.errors import InputError
 from graphwright.files import atomic_path, check_writable
-from graphwright.formats.source import read_lines
+from graphwright.formats.source import read_text, split_lines
 from graphwright.operations.base import Result
 
 
@@ -60,4 +60,6 @@ def search(
     """Find the nodes that match a description."""
     if (query is None) == (queries is None):
         raise InputError("Give either a text to search for or --queries.")
-    return api.search(source.load(), dict(read_lines(queries)) if queries else str(query), top, **encoder.settings())
+    return api.search(
+        source.load(), dict(split_lines(read_text(queries))) if queries else str(query), top, **encoder.settings()
+    )

@@ -38,7 +38,7 @@ class _Reader:
         attributes = self._data(element, "node")
         if (group := next(element.iterancestors("{*}node"), None)) is not None:
             attributes.setdefault("parent", group.get("id"))
-        if (exact := xml.exact(element, "id", node)) != node:
+        if (exact := xml.exact_id(element)) != node:
             self.exact_ids[node] = exact
         self.parts.add_node(node, attributes)
         element.clear()
@@ -120,10 +120,10 @@ def _lines(data: GraphData) -> Iterator[str]:
     def cells(scope: str, row: int) -> str:
         return "".join(cell(value, *keys[scope, name]) for name, value in row_of(scopes[scope], row).items())
 
-    ids = [xml.quoted(key) for key in data.nodes.id_strings]
+    ids = xml.quoted_ids(data.nodes)
     yield f'  <graph edgedefault="{"directed" if data.directed else "undirected"}">{cells("graph", 0)}\n'
     for row, node in enumerate(data.nodes.ids):
         yield f"    <node id={ids[row]}{xml.exact_attribute('id', node)}>{cells('node', row)}</node>\n"
-    for row, (source, target) in enumerate(zip(data.links.sources.tolist(), data.links.targets.tolist(), strict=True)):
+    for row, (source, target) in enumerate(data.links.pairs()):
         yield f"    <edge source={ids[source]} target={ids[target]}>{cells('edge', row)}</edge>\n"
     yield "  </graph>\n</graphml>\n"

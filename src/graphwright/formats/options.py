@@ -16,3 +16,5 @@ class ReadOptions:
     target: str | None = None
     relation: str | None = None
     kinds: Kinds | None = None
+    mapping: Path | None = None
+    save_mapping: Path | None = None

@@ -1,5 +1,7 @@
 """Collecting the nodes and links that a parser finds, one by one."""
 
+import re
+
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId
 from graphwright.progress import note
 
@@ -20,6 +22,14 @@ class Parts:
         self._links.append(Link(source, target, attributes))
         self._directions.append(directed)
 
+    def labels_as_ids(self) -> dict[NodeId, NodeId]:
+        """Where ids only count the nodes off and each label is unique, the label is the real id."""
+        labels: dict[NodeId, NodeId] = {
+            node: str(each["label"]) for node, each in self.nodes.items() if each.get("label") is not None
+        }
+        counted = any(list(self.nodes) == [str(first + place) for place in range(len(self.nodes))] for first in (0, 1))
+        return labels if counted and len(set(labels.values())) == len(self.nodes) else {}
+
     def build(self, exact_ids: dict[NodeId, NodeId] | None = None) -> GraphData:
         """`exact_ids` gives the true id of each node that the file had to spell another way."""
         nodes, links = self.nodes, self._links
@@ -32,6 +42,14 @@ class Parts:
             nodes = {exact_ids.get(node, node): attributes for node, attributes in nodes.items()}
             links = [Link(exact_ids.get(u, u), exact_ids.get(v, v), attributes) for u, v, attributes in links]
         return GraphData.from_rows(nodes, links, directed, self.attributes)
+
+
+def number_in(text: str) -> int | float | None:
+    if not re.fullmatch(r"[-+]?([0-9]{1,18}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?", text) or re.match(
+        r"0[0-9]", text
+    ):
+        return None
+    return int(text) if text.lstrip("+-").isdigit() else float(text)
 
 
 def note_two_way(count: int) -> None:

@@ -71,7 +71,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         raise InputError(f"Cannot read {path} as {encoding}: {error}.") from error
 
 
-def read_lines(path: Path) -> list[tuple[int, str]]:
+def split_lines(text: str) -> list[tuple[int, str]]:
     """The lines that are not blank, each with its 0-based number."""
-    lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return [(number, line.strip()) for number, line in enumerate(lines) if line.strip()]

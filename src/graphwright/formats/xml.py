@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
@@ -11,6 +11,7 @@ from lxml import etree
 
 from graphwright.errors import InputError
 from graphwright.formats.source import read_bytes
+from graphwright.graph.data import Nodes
 from graphwright.graph.values import as_text, from_json, plain, to_json
 
 Element = etree._Element
@@ -76,7 +77,15 @@ def exact(element: Element, name: str, readable: Any) -> Any:
     if written is None:
         return readable
     value = from_json(written)
-    return value if name == "id" or legal(as_text(value)) == readable else readable
+    return value if legal(as_text(value)) == readable else readable
+
+
+def exact_id(element: Element) -> Hashable:
+    written = element.get(f"{{{NAMESPACE}}}id")
+    node = required(element, "id") if written is None else from_json(written)
+    if node is None or not isinstance(node, Hashable):
+        raise ValueError(f"line {element.sourceline} has no usable id")
+    return node
 
 
 def parse_value(text: str, kind: str, element: Element) -> Any:
@@ -115,6 +124,10 @@ def spelled(value: Any, kind: str) -> str:
 
 def quoted(text: str) -> str:
     return quoteattr(legal(text))
+
+
+def quoted_ids(nodes: Nodes) -> list[str]:
+    return list(map(quoted, nodes.id_strings))
 
 
 def exact_attribute(name: str, value: Any, kind: str = "string") -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,10 +26,11 @@ class Link(NamedTuple):
 
     @property
     def relation(self) -> str | None:
-        return _relation(self.attributes[name] for name in _relation_columns(self.attributes))
+        return _relation(self.attributes[name] for name in _relation_columns(tuple(self.attributes)))
 
 
-def _relation_columns(names: Iterable[str]) -> list[str]:
+@lru_cache(maxsize=256)
+def _relation_columns(names: tuple[str, ...]) -> list[str]:
     return [column for usual in USUAL_RELATIONS if (column := find_column(names, [usual]))]
 
 
@@ -96,8 +97,13 @@ class Links:
 
     @cached_property
     def relations(self) -> list[str | None]:
-        columns = [self.columns[name] for name in _relation_columns(self.columns)]
+        columns = [self.columns[name] for name in _relation_columns(tuple(self.columns))]
         return [_relation(values) for values in zip(*columns, strict=True)] if columns else [None] * len(self)
+
+    def pairs(self, directed: bool = True) -> Iterator[tuple[int, int]]:
+        """Each link's ends. Without direction, the lower row comes first."""
+        ends = (self.sources, self.targets) if directed else np.sort([self.sources, self.targets], axis=0)
+        return zip(ends[0].tolist(), ends[1].tolist(), strict=True)
 
     def take(self, rows: Indices) -> "Links":
         picked = rows.tolist()
@@ -176,5 +182,7 @@ class GraphData:
 
     def each_link(self) -> Iterator[Link]:
         ids, links = self.nodes.ids, self.links
-        ends = zip(links.sources.tolist(), links.targets.tolist(), strict=True)
-        return (Link(ids[source], ids[target], row_of(links.columns, row)) for row, (source, target) in enumerate(ends))
+        return (
+            Link(ids[source], ids[target], row_of(links.columns, row))
+            for row, (source, target) in enumerate(links.pairs())
+        )

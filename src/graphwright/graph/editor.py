@@ -2,43 +2,119 @@
 
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from graphwright.errors import InputError
-from graphwright.graph.data import RELATION, Attributes, Link, NodeId
-from graphwright.graph.journal import Change, LinkChange
+from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_column
+from graphwright.graph.journal import Change, LinkChange, NodeChange, Step
 from graphwright.graph.storage import Storage
+from graphwright.graph.texts import USUAL_NAMES
+from graphwright.graph.values import same
+
+ALIASES = "aliases"
+
+NewValues = Mapping[str, Any] | None
 
 
 class Editor:
-    """Edits within one transaction; `Graph.edit` makes one. Nodes are named exactly: an edit never rests on a guess."""
+    """Edits within one transaction; `Graph.edit` makes one. An edit never rests on a guess at a name.
+
+    Among new attribute values, None removes the attribute.
+    """
 
     def __init__(self, storage: Storage, find: Callable[[NodeId], NodeId]) -> None:
-        self._storage = storage
+        self.storage = storage
         self._find = find
         self.changes: list[Change] = []
+        self.undoes: int | None = None
+        self.step: Step | None = None  # once committed, unless nothing changed
+
+    def add_node(self, node: NodeId, attributes: NewValues = None) -> None:
+        if node is None or node == "":
+            raise InputError("A node needs an id.")
+        if self.storage.node(node) is not None:
+            raise InputError(f"The node {node} exists already.")
+        self.apply(NodeChange(node, None, updated({}, attributes)))
+
+    def change_node(self, node: NodeId, attributes: NewValues) -> None:
+        node = self.resolve(node)
+        before = self.storage.node(node) or {}
+        self.apply(NodeChange(node, before, updated(before, attributes)))
+
+    def remove_node(self, node: NodeId) -> None:
+        """Its links go with it."""
+        node = self.resolve(node)
+        for link in self.storage.links_of(node):
+            self.apply(LinkChange(*link, None))
+        self.apply(NodeChange(node, self.storage.node(node), None))
+
+    def merge_nodes(self, keep: NodeId, other: NodeId) -> None:
+        """`keep` takes over the links of `other`, the attributes that it lacks, and the other's names as aliases."""
+        keep, other = self.resolve(keep), self.resolve(other)
+        if keep == other:
+            raise InputError(f"{keep} cannot be merged with itself.")
+        first = len(self.changes)
+        for link in self.storage.links_of(other):
+            self.apply(LinkChange(*link, None))
+            source, target = (keep if end == other else end for end in link[:2])
+            if not any(same(each.attributes, link.attributes) for each in self.storage.links_between(source, target)):
+                self.apply(LinkChange(source, target, None, link.attributes))
+        kept, gone = self.storage.node(keep) or {}, self.storage.node(other) or {}
+        self.apply(NodeChange(keep, kept, gone | kept | {ALIASES: _aliases(kept, gone, other)}))
+        self.apply(NodeChange(other, gone, None))
+        self.changes[first:] = [replace(change, merged_into=keep) for change in self.changes[first:]]
 
     def add_link(
-        self, source: NodeId, target: NodeId, relation: str | None = None, attributes: Mapping[str, Any] | None = None
+        self, source: NodeId, target: NodeId, relation: str | None = None, attributes: NewValues = None
     ) -> Link:
         """Link two existing nodes. A second link between them needs a relation of its own."""
-        link = Link(
-            self.resolve(source), self.resolve(target), _updated({}, {RELATION: relation} | dict(attributes or {}))
-        )
-        existing = self._storage.links_between(link.source, link.target)
-        if any(link.relation in (None, other.relation) for other in existing):
+        link = Link(self.resolve(source), self.resolve(target), updated({RELATION: relation}, attributes))
+        if any(link.relation in (None, other.relation) for other in self.storage.links_between(*link[:2])):
             raise InputError(f"The link {source} -> {target} exists already.")
         self.apply(LinkChange(link.source, link.target, None, link.attributes))
         return link
 
+    def change_link(
+        self, source: NodeId, target: NodeId, relation: str | None = None, attributes: NewValues = None
+    ) -> None:
+        for link in self._links(source, target, relation):
+            self.apply(LinkChange(*link, updated(link.attributes, attributes)))
+
+    def remove_link(self, source: NodeId, target: NodeId, relation: str | None = None) -> None:
+        """Parallel links of one relation go together."""
+        for link in self._links(source, target, relation):
+            self.apply(LinkChange(*link, None))
+
     def resolve(self, node: NodeId) -> NodeId:
-        return node if self._storage.node(node) is not None else self._find(node)
+        return node if self.storage.node(node) is not None else self._find(node)
 
     def apply(self, change: Change) -> None:
-        self._storage.apply(change)
-        self.changes.append(change)
+        if not same(change.before, change.after):
+            self.storage.apply(change)
+            self.changes.append(change)
+
+    def _links(self, source: NodeId, target: NodeId, relation: str | None) -> list[Link]:
+        between = self.storage.links_between(self.resolve(source), self.resolve(target))
+        links = [link for link in between if relation is None or (link.relation or "") == relation]
+        relations = ", ".join(sorted({repr(link.relation or "") for link in between}))
+        if not links:
+            other = f" with the relation {relation!r}. There is: {relations}" if between else ""
+            raise InputError(f"There is no link {source} -> {target}{other}.")
+        if len({link.relation for link in links}) > 1:
+            raise InputError(f"Several relations link {source} -> {target}. Name one of {relations}.")
+        return links
 
 
-def _updated(attributes: Attributes, new: Mapping[str, Any]) -> Attributes:
-    """`attributes` with the new values, where None removes one."""
-    return {name: value for name, value in (attributes | deepcopy(dict(new))).items() if value is not None}
+def updated(attributes: Attributes, new: NewValues) -> Attributes:
+    merged = attributes | {str(name): deepcopy(value) for name, value in (new or {}).items()}
+    return {name: value for name, value in merged.items() if value is not None}
+
+
+def _aliases(kept: Attributes, gone: Attributes, gone_id: NodeId) -> list[str]:
+    def listed(value: Any) -> list[Any]:
+        return value if isinstance(value, list) else [] if value is None else [value]
+
+    name = gone.get(find_column(gone, USUAL_NAMES) or "")
+    names = [*listed(kept.get(ALIASES)), gone_id, *listed(name), *listed(gone.get(ALIASES))]
+    return list(dict.fromkeys(map(str, names)))

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from graphwright.errors import InputError
-from graphwright.graph.data import GraphData, Link, NodeId
+from graphwright.graph.data import GraphData, Link, NodeId, Nodes
 from graphwright.graph.editor import Editor
 from graphwright.graph.journal import Step
 from graphwright.graph.memory import MemoryStorage
@@ -15,6 +15,7 @@ from graphwright.graph.names import Names
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.storage import Storage
 from graphwright.graph.texts import NodeTexts
+from graphwright.graph.undo import undo
 
 if TYPE_CHECKING:
     from graphwright.graph.nx_bridge import NxGraph
@@ -32,9 +33,10 @@ class Graph:
         self, source: "NxGraph | GraphData | Storage", *, name: str | Sequence[str] = (), text: str | Sequence[str] = ()
     ) -> None:
         self.storage = _storage_for(source)
-        self._name_columns = [name] if isinstance(name, str) else list(name)
-        self._text_columns = [text] if isinstance(text, str) else list(text)
+        self.name_columns = [name] if isinstance(name, str) else list(name)
+        self.text_columns = [text] if isinstance(text, str) else list(text)
         self._latest: Snapshot | None = None
+        self._names: Names | None = None
 
     def __repr__(self) -> str:
         data = self.storage.read()
@@ -47,17 +49,23 @@ class Graph:
     def snapshot(self) -> Snapshot:
         """The graph as it is now. Later edits do not change it."""
         data, latest = self.storage.read(), self._latest
-        if latest is not None and latest.nodes is data.nodes:
-            if latest.links is data.links:
-                return latest
-            texts, names = latest.texts, latest.names
-        else:
-            texts = NodeTexts(data.nodes, self._name_columns, self._text_columns)
-            names = Names(texts)
-        self._latest = latest = Snapshot(
-            data.nodes, data.links, data.directed, data.attributes, texts=texts, names=names
-        )
+        if latest is None or latest.nodes is not data.nodes or latest.links is not data.links:
+            names = self._names_of(data.nodes)
+            self._latest = latest = Snapshot(
+                data.nodes, data.links, data.directed, data.attributes, texts=names.texts, names=names
+            )
         return latest
+
+    def copy(self) -> "Graph":
+        """A graph in memory with the same content and history. Edits to either leave the other alone."""
+        while True:
+            steps, data = list(self.storage.steps()), self.storage.read()
+            if len(steps) == self.storage.last_step():  # or else somebody wrote in between
+                break
+        storage = MemoryStorage(data)
+        for step in reversed(steps):
+            storage.record(step)
+        return Graph(storage, name=self.name_columns, text=self.text_columns)
 
     def to_networkx(self, multigraph: bool | None = None) -> "NxGraph":
         """A copy in NetworkX: a multigraph where there are parallel links, or if asked."""
@@ -77,7 +85,8 @@ class Graph:
                 yield editor
                 if editor.changes:
                     number = self.storage.last_step() + 1
-                    self.storage.record(Step(number, datetime.now(UTC), origin, reason, editor.changes))
+                    editor.step = Step(number, datetime.now(UTC), origin, reason, editor.changes, editor.undoes)
+                    self.storage.record(editor.step)
         finally:
             _BEING_EDITED.reset(token)
 
@@ -85,9 +94,25 @@ class Graph:
         with self.edit() as edit:
             return edit.add_link(source, target, relation, attributes)
 
+    def remove_edge(self, source: NodeId, target: NodeId, relation: str | None = None) -> None:
+        with self.edit() as edit:
+            edit.remove_link(source, target, relation)
+
+    def undo(self, step: int | None = None) -> Step:
+        """Reverse a step, by default the latest that is still in effect. Returns the step that records this."""
+        with self.edit("undo") as edit:
+            undo(edit, step)
+        assert edit.step
+        return edit.step
+
+    def _names_of(self, nodes: Nodes) -> Names:
+        if (names := self._names) is None or names.texts.nodes is not nodes:
+            self._names = names = Names(NodeTexts(nodes, self.name_columns, self.text_columns))
+        return names
+
     def _find_exactly(self, wanted: NodeId) -> NodeId:
-        snapshot = self.snapshot()
-        return snapshot.nodes.ids[snapshot.names.find(wanted, guess=False)]
+        nodes = self.storage.read_nodes()
+        return nodes.ids[self._names_of(nodes).find(wanted, guess=False)]
 
 
 def _storage_for(source: Any) -> Storage:

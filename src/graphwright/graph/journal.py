@@ -14,6 +14,7 @@ class NodeChange:
     node: NodeId
     before: Attributes | None
     after: Attributes | None
+    merged_into: NodeId | None = None  # set on every change that is part of a merge
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class LinkChange:
     target: NodeId
     before: Attributes | None
     after: Attributes | None
+    merged_into: NodeId | None = None  # set on every change that is part of a merge
 
 
 Change = NodeChange | LinkChange

@@ -37,12 +37,20 @@ class MemoryStorage(VolatileStorage):
     def read(self) -> GraphData:
         with self._lock:
             if self._data is None:
-                if self._nodes is None:
-                    self._nodes = self._merged_nodes()
-                self._data = GraphData(
-                    self._nodes, self._merged_links(self._nodes), self.directed, self._base.attributes
-                )
+                nodes = self.read_nodes()
+                self._data = GraphData(nodes, self._merged_links(nodes), self.directed, self._base.attributes)
             return self._data
+
+    def read_nodes(self) -> Nodes:
+        with self._lock:
+            if self._nodes is None:
+                self._nodes = self._merged_nodes()
+            return self._nodes
+
+    def follow(self, change: Change) -> None:
+        """Make a change that was committed elsewhere."""
+        with self._lock:
+            self._write(change)
 
     def node(self, node: NodeId) -> Attributes | None:
         if node in self._edited_nodes:

@@ -38,13 +38,13 @@ def _index(entries: Iterable[tuple[int, str]]) -> Index:
 
 class Names:
     def __init__(self, texts: NodeTexts) -> None:
-        self._texts = texts
+        self.texts = texts
         self._nodes = texts.nodes
 
     @cached_property
     def labels(self) -> list[str]:
         """What each node is called in output: its name, and its id too where the name alone would not find it."""
-        names = [_shown(name) for name in self._texts.names]
+        names = [_shown(name) for name in self.texts.names]
         keys = self._nodes.id_strings
         uses = Counter(names) + Counter(key for key, name in zip(keys, names, strict=True) if key != name)
         return [
@@ -72,7 +72,7 @@ class Names:
         return rows or self._folded.get(fold(text)) or self._attributes.get(fold(text)) or []
 
     def _with_id(self, row: int) -> str:
-        return f"{self._texts.names[row]} (id {self._nodes.id_strings[row]})"
+        return f"{self.texts.names[row]} (id {self._nodes.id_strings[row]})"
 
     @cached_property
     def _exact(self) -> Index:
@@ -80,11 +80,11 @@ class Names:
 
     @cached_property
     def _named(self) -> Index:
-        return _index(enumerate(self._texts.names))
+        return _index(enumerate(self.texts.names))
 
     @cached_property
     def _folded(self) -> Index:
-        spellings = zip(self._nodes.id_strings, self._texts.names, self.labels, strict=True)
+        spellings = zip(self._nodes.id_strings, self.texts.names, self.labels, strict=True)
         return _index((row, folded) for row, names in enumerate(spellings) for folded in {fold(n) for n in set(names)})
 
     @cached_property

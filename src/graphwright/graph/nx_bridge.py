@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import networkx as nx
 
 from graphwright.errors import InputError
-from graphwright.graph.data import Attributes, GraphData, Link, NodeId
+from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import Change, LinkChange, NodeChange
 from graphwright.graph.storage import VolatileStorage
 from graphwright.graph.values import same
@@ -80,6 +80,10 @@ class NetworkXStorage(VolatileStorage):
     def read(self) -> GraphData:
         with self._lock:
             return from_networkx(self._graph)
+
+    def read_nodes(self) -> Nodes:
+        with self._lock:
+            return GraphData.from_rows(dict(self._graph.nodes(data=True)), [], self.directed).nodes
 
     def node(self, node: NodeId) -> Attributes | None:
         return _present(self._graph.nodes[node]) if node in self._graph else None

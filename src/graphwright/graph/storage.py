@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
-from graphwright.graph.data import Attributes, GraphData, Link, NodeId
+from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import Change, Step, inverse
 
 
@@ -15,6 +15,9 @@ class Storage(Protocol):
 
     def read(self) -> GraphData:
         """The content now. It may be the object returned last time if nothing has changed."""
+
+    def read_nodes(self) -> Nodes:
+        """The nodes alone, which after an edit to links costs nothing."""
 
     def transaction(self) -> AbstractContextManager[None]:
         """Shut other writers out, and keep either all that the block applies or none."""
@@ -67,7 +70,8 @@ class VolatileStorage:
         return len(self._steps)
 
     def steps(self) -> Iterator[Step]:
-        return reversed(self._steps)
+        with self._lock:
+            return reversed(self._steps)
 
     def _write(self, change: Change) -> None:
         raise NotImplementedError

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from urllib.parse import unquote
 
 from graphwright.errors import InputError
 from graphwright.graph.data import Nodes, find_column
@@ -12,6 +13,12 @@ USUAL_NAMES = ("name", "title", "label")
 USUAL_TEXTS = ("text", "description", "abstract", "summary", "desc", "bio", "comment")
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # letters alone: "n12" and "Q42" hold none
 _NOT_PROSE = re.compile(r"#[0-9a-fA-F]{3,8}|\w+://\S+")
+
+
+def local_name(iri: str) -> str:
+    """The end of an IRI, which is what people call the thing. Other text stays whole."""
+    match = re.fullmatch(r"(?:\w+://|urn:)\S*[/#:]([^/#:\s]+)/?", iri) if ":" in iri else None
+    return unquote(match[1]) if match else iri
 
 
 class NodeTexts:
@@ -30,7 +37,7 @@ class NodeTexts:
     @cached_property
     def names(self) -> list[str]:
         """A node without a name goes by its id."""
-        return [name or key for name, key in zip(self._given_names, self.nodes.id_strings, strict=True)]
+        return [name or local_name(key) for name, key in zip(self._given_names, self.nodes.id_strings, strict=True)]
 
     @cached_property
     def descriptions(self) -> list[str]:
@@ -43,8 +50,8 @@ class NodeTexts:
         """What is embedded: name and description, or else an id that reads as words. Empty for a node with neither."""
         documents = []
         for key, name, description in zip(self.nodes.id_strings, self._given_names, self.descriptions, strict=True):
-            if not name and not description and _WORD.search(key):
-                name = key.replace("_", " ")
+            if not name and not description and _WORD.search(short := local_name(key)):
+                name = short.replace("_", " ")
             named = description.startswith(name)
             documents.append(description if named else f"{name}. {description}" if description else name)
         return documents
@@ -77,7 +84,7 @@ class NodeTexts:
         return columns
 
     def _usual(self, names: Sequence[str]) -> list[str]:
-        return [column for name in names if (column := find_column(self.nodes.columns, [name]))]
+        return [column for name in names if (column := find_column(self.nodes.columns, [name, f"{name}@en"]))]
 
     def _descriptive(self) -> list[str]:
         """Attributes that hold words, such as a job or a list of hobbies."""

@@ -1,19 +1,25 @@
 """Attribute values and ids as JSON that gives them back exactly."""
 
 import json
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from graphwright.graph.data import Attributes
 
+MAX_DEPTH = 64
+
 _REVIVERS: dict[str, Callable[[Any], Any]] = {
     "$datetime": datetime.fromisoformat,
     "$date": date.fromisoformat,
     "$time": time.fromisoformat,
+    "$float": float,
     "$decimal": Decimal,
     "$bytes": bytes.fromhex,
     "$tuple": tuple,
@@ -31,11 +37,15 @@ def plain(value: Any) -> Any:
 def tagged(value: Any) -> Any:
     """`value` in JSON's types, with a tag around whatever JSON lacks. An object of any other class becomes its text."""
     match value := plain(value):
+        case float() if not math.isfinite(value):
+            return {"$float": repr(value)}
         case None | str() | bool() | int() | float():
             return value
         case list():
             return [tagged(item) for item in value]
-        case dict() if all(isinstance(key, str) and key not in _REVIVERS for key in value):
+        case dict() if all(isinstance(key, str) for key in value) and not (
+            len(value) == 1 and value.keys() & _REVIVERS
+        ):
             return {key: tagged(item) for key, item in value.items()}
         case dict():
             return {"$dict": [[tagged(key), tagged(item)] for key, item in value.items()]}
@@ -61,7 +71,8 @@ def revive(entry: dict[str, Any]) -> Any:
     if len(entry) == 1:
         [(tag, content)] = entry.items()
         if tag in _REVIVERS:
-            return _REVIVERS[tag](content)
+            with suppress(TypeError, ValueError, ArithmeticError):  # another program's key, such as MongoDB's $date
+                return _REVIVERS[tag](content)
     return entry
 
 
@@ -73,18 +84,36 @@ def to_json(value: Any) -> str:
 
 
 def from_json(text: str) -> Any:
-    return _DECODER.decode(text)
+    return (_DECODER.decode if '"$' in text else json.loads)(text)
 
 
 def same(first: Attributes | None, second: Attributes | None) -> bool:
     """Whether two sets of attributes are equal, NaN and arrays included."""
     if first is None or second is None:
         return first is second
-    return first.keys() == second.keys() and all(_same_value(value, second[name]) for name, value in first.items())
+    return first.keys() == second.keys() and all(
+        comparable(value) == comparable(second[name]) for name, value in first.items()
+    )
 
 
-def _same_value(first: Any, second: Any) -> bool:
-    return to_json(first) == to_json(second) or (isinstance(first, int | float) and plain(second) == first)
+def comparable(value: Any) -> object:
+    """Equal for equal values: 1 and 1.0 are, NaN and NaN are, and 1 and True are not."""
+    value = plain(value)
+    return value if type(value) in (str, int, float) and value == value else (to_json(value),)
+
+
+def too_deep(values: Iterable[Any], depth: int = MAX_DEPTH) -> bool:
+    if depth < 0:
+        return True
+    values = list(values)
+    if not set(map(type, values)) & {list, tuple, dict}:
+        return False
+    nested = (
+        value.values() if isinstance(value, dict) else value
+        for value in values
+        if isinstance(value, list | tuple | dict)
+    )
+    return too_deep(chain.from_iterable(nested), depth - 1)
 
 
 def as_text(value: Any) -> str:

@@ -4,12 +4,15 @@ from functools import singledispatch
 from typing import NamedTuple
 
 from graphwright.graph.text_safety import one_line
+from graphwright.graph.values import as_text
 from graphwright.operations.describe import Description
+from graphwright.operations.history import ChangeMade, History, StepMade, Update
 from graphwright.operations.links import NamedLink, Suggestions
 from graphwright.operations.vectors import Embedding, Matches
 from graphwright.prompts.budget import shorten
 
 _LISTED = 20
+_SIGNS = {"add": "+", "change": "~", "remove": "-"}
 
 
 class Lines(NamedTuple):
@@ -19,8 +22,11 @@ class Lines(NamedTuple):
 
 def arrow(link: NamedLink) -> str:
     """In the form that `parse_links` reads."""
-    joint = f"-[{one_line(link.relation)}]->" if link.relation else "->"
-    return f"{one_line(link.source_name)} {joint} {one_line(link.target_name)}"
+    return one_line(f"{link.source_name} {_joint(link.relation)} {link.target_name}")
+
+
+def _joint(relation: str | None) -> str:
+    return f"-[{relation}]->" if relation else "->"
 
 
 def counted(count: int, noun: str) -> str:
@@ -91,3 +97,41 @@ def _suggestions(result: Suggestions) -> Lines:
 @lines_of.register
 def _link(result: NamedLink) -> Lines:
     return Lines(f"Added {arrow(result)}.", [])
+
+
+@lines_of.register
+def _step(result: StepMade) -> Lines:
+    counts = ", ".join(f"{what}: {count:,}" for what, count in result.counts.items())
+    about = (
+        f"undoes step {result.undoes}"
+        if result.undoes
+        else one_line(f"by {result.origin}" + (result.reason and f", {result.reason}"))
+    )
+    about += " (undone)" if result.undone else ""
+    heading = f"Step {result.step}, {result.time.astimezone():%Y-%m-%d %H:%M}, {about}; {counts}"
+    more = [f"  and {len(result.changes) - _LISTED:,} more"] if len(result.changes) > _LISTED else []
+    return Lines(heading, [*map(_change, result.changes[:_LISTED]), *more])
+
+
+def _change(change: ChangeMade) -> str:
+    what = change.node if change.what == "node" else f"{change.source} {_joint(change.relation)} {change.target}"
+    before, after = (
+        {name: shorten(as_text(value), 15) for name, value in (side or {}).items()}
+        for side in (change.before, change.after)
+    )
+    differing = [name for name in before | after if change.action == "change" and before.get(name) != after.get(name)]
+    details = listed([f"{name}: {before.get(name, 'none')} => {after.get(name, 'none')}" for name in differing])
+    return f"  {_SIGNS[change.action]} " + one_line(f"{what} {details and f'({details})'}")
+
+
+@lines_of.register
+def _history(result: History) -> Lines:
+    entries = ["\n".join([heading, *changes]) for heading, changes in map(_step, result.steps)]
+    earlier = [f"({counted(result.earlier, 'earlier step')} not shown.)"] if result.earlier else []
+    return Lines("Edits, newest first:" if entries else "There are no edits.", entries + earlier)
+
+
+@lines_of.register
+def _update(result: Update) -> Lines:
+    heading, changes = _step(result.step) if result.step else Lines("Nothing has changed.", [])
+    return Lines(heading, [*changes, *(f"Kept: {one_line(conflict)}" for conflict in result.conflicts)])

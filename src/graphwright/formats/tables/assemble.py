@@ -50,6 +50,15 @@ def from_tables(node_tables: Sequence[Table], link_tables: Sequence[Table], opti
 def id_cells(table: Table, header: str) -> pl.Series:
     """Ids as typed."""
     cells = table.frame[header]
+    if cells.dtype.is_float():  # pandas turns whole numbers into floats when one is missing
+        cells = cells.fill_nan(None)
+        return (
+            cells.cast(pl.Int64, strict=False)
+            if (cells == cells.cast(pl.Int64, strict=False)).fill_null(True).all()
+            else cells
+        )
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+        raise InputError(f"{table.place}: the column {header} must hold text or numbers of one type.")
     return cells if table.typed else unguarded(cells)
 
 
@@ -80,12 +89,14 @@ def distinct_rows(table: Table, id_header: str) -> Table:
     if ids.null_count():
         row = table.row_numbers.filter(ids.is_null())[0] + 1
         raise InputError(f"{table.place}: row {row} below the header has no {id_header}.")
-    if ids.is_duplicated().any():
-        table = with_rows(table, table.frame.select(pl.struct(pl.all()).is_first_distinct()).to_series())
-        ids = table.frame[id_header]
-        if (repeated := ids.filter(ids.is_duplicated())).len():
-            raise InputError(f"{table.place}: two different rows have the {id_header} {repeated[0]!r}.")
-    return table
+    if not ids.is_duplicated().any():
+        return table
+    seen: dict[object, tuple[object, ...]] = {}
+    for row in table.frame.filter(ids.is_duplicated()).iter_rows():
+        node = row[table.headers.index(id_header)]
+        if seen.setdefault(node, row) != row:
+            raise InputError(f"{table.place}: two different rows have the {id_header} {node!r}.")
+    return with_rows(table, ids.is_first_distinct())
 
 
 def _in_space(table: Table, header: str, spaced: bool) -> pl.Series:
@@ -103,6 +114,8 @@ def _node_rows(table: Table, spaced: bool) -> NodeRows:
     table = distinct_rows(table, named)
     renames = {next((h for h in table.headers if h == "_labels" or headers.simplified(h) in _KIND_HEADERS), None): KIND}
     stored = headers.stored_id_name(named)
+    if "_labels" in table.headers and not table.typed:  # APOC writes :Person
+        table = replace(table, frame=table.frame.with_columns(pl.col("_labels").str.strip_prefix(":")))
     columns = attributes_of(table, [None if stored else named], renames | ({named: stored} if stored else {}))
     return NodeRows(_in_space(table, named, spaced), columns)
 
@@ -156,7 +169,7 @@ def _direction(table: Table) -> tuple[str | None, pl.Series | None]:
     """Gephi's `Type` column, or one called `directed`."""
     for name, yes, no in (("type", "directed", "undirected"), ("directed", "true", "false")):
         header = find_column(table.headers, [name])
-        if header and table.frame[header].count() and not table.frame[header].dtype.is_nested():
+        if header and table.frame[header].count() and table.frame[header].dtype in (pl.String, pl.Boolean):
             words = table.frame[header].cast(pl.String).str.to_lowercase()
             if words.drop_nulls().is_in([yes, no]).all():
                 return header, words.fill_null(strategy="forward").fill_null(strategy="backward") == yes

@@ -11,6 +11,7 @@ from graphwright.graph.texts import USUAL_NAMES, USUAL_TEXTS
 from graphwright.progress import note
 
 _MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "?", "#value!", "#div/0!", "#ref!"]
+_SAMPLE = 100
 _GAP = "[ \u00a0\u202f'’]"
 _WHOLE = r"(?:0|[1-9][0-9]{0,17})"  # a leading zero or more digits make a code, not a number
 _EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
@@ -39,13 +40,25 @@ def attribute(table: Table, header: str) -> tuple[str, list[Any]]:
         return header, cells.to_list()
     if is_list:
         return name, unguarded(cells).str.split(";").to_list()
-    if kind not in ("string", "char") and name.casefold() not in (*USUAL_NAMES, *USUAL_TEXTS):
+    if kind not in ("string", "char") and not _is_prose(name):
         try:
             if (typed := _typed(cells, table.decimal_comma)) is not None:
                 return name, _as_list(typed.cast(pl.Float64) if kind in ("float", "double") else typed)
         except _Ambiguous as doubt:
             note(f"{table.place}: the column {header!r} stays text, because {doubt}.")
     return name, _as_list(unguarded(cells))
+
+
+def reads_as_text(header: str, cells: pl.Series) -> bool:
+    """Whether this column of text would be read back under the same name, and as text."""
+    try:
+        return declared(header).type is None and (_is_prose(header) or _typed(cells, decimal_comma=False) is None)
+    except _Ambiguous:
+        return False
+
+
+def _is_prose(name: str) -> bool:
+    return name.casefold() in (*USUAL_NAMES, *USUAL_TEXTS)
 
 
 def _as_list(values: pl.Series) -> list[Any]:
@@ -61,8 +74,14 @@ def _typed(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
     short = cells.str.len_bytes().max()
     if short is None or int(str(short)) > 40:
         return None
-    lowered = cells.str.to_lowercase()
-    cells = cells.set(lowered.is_in(_MISSING).fill_null(False), None)
+    sample = cells.drop_nulls().head(_SAMPLE)
+    if (
+        len(cells) > _SAMPLE
+        and not sample.str.contains(r"\d|(?i)^(true|false)$").any()
+        and not _is_missing(sample).all()
+    ):
+        return None
+    cells = cells.set(_is_missing(cells), None)
     if not cells.count():
         return None
     if cells.str.contains(r"(?i)^(true|false)$").all():
@@ -71,8 +90,13 @@ def _typed(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
     return _dates(cells) if numbers is None else numbers
 
 
+def _is_missing(cells: pl.Series) -> pl.Series:
+    return cells.str.to_lowercase().is_in(_MISSING).fill_null(False)
+
+
 def _numbers(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
-    cells = cells.str.replace("−", "-", literal=True)
+    if cells.str.contains(r"[^0-9.,eE-]|-$").any():  # full-width digits, a true minus, and accountants' (3) and 3-
+        cells = cells.str.normalize("NFKC").str.replace(r"^\((.+)\)$|^(.+)-$|^−(.+)$", "-${1}${2}${3}")
     if cells.str.contains(rf"^-?{_WHOLE}$").all():
         return cells.cast(pl.Int64)
     with_point, with_comma = _spelled(cells, point=".", group=","), _spelled(cells, point=",", group=".")

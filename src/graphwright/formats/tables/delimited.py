@@ -12,7 +12,9 @@ import polars as pl
 
 from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
+from graphwright.formats.parts import number_in
 from graphwright.formats.source import MAX_BYTES, read_text, stem_of
+from graphwright.formats.tables import headers
 from graphwright.formats.tables.table import HEADER_SEARCH_ROWS, MAX_COLUMNS, Table, header_row, is_known_header, tidy
 
 SEPARATORS = ",;\t|"
@@ -26,8 +28,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     text = read_text(path, options.encoding)
     if "\x00" in text[:4]:
         raise InputError(f"{path} is not text, or is UTF-16 without a byte-order mark: try --encoding utf-16-le.")
-    stated = re.match(r'"?sep=(.)"?\s*[\r\n]', text)
-    separator = stated[1] if stated else max(SEPARATORS, key=lambda each: _fit(_sample(text, each), options))
+    separator = _separator(text, options)
     skipped = header_row(_sample(text, separator), options)
     lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
     rows = _rows(lines, separator, path)
@@ -36,6 +37,25 @@ def read_table(path: Path, options: ReadOptions) -> Table:
         raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns.")
     body = _frame(rows, len(header), path, skipped + 2)
     return tidy(stem_of(path), str(path), header, body, {";": True, ",": False}.get(separator))
+
+
+def has_header(text: str, options: ReadOptions) -> bool:
+    rows = _sample(text, _separator(text, options))
+    return any(
+        headers.find_ends([cell.strip() for cell in row[:200]], options) for row in rows if row and row[0][:1] != "#"
+    )
+
+
+def lacks_header(table: Table) -> bool:
+    """Whether the first row was a link like the others: it has a number, or a name that comes again."""
+    first = table.headers
+    ends = pl.concat([column.head(100_000) for column in table.frame[:, :3]])
+    return len(first) > 1 and any(number_in(cell) is not None or cell in ends for cell in first[:3])
+
+
+def _separator(text: str, options: ReadOptions) -> str:
+    stated = re.match(r'"?sep=([,;\t|:])"?\s*[\r\n]', text)
+    return stated[1] if stated else max(SEPARATORS, key=lambda each: _fit(_sample(text, each), options))
 
 
 def _rows(lines: Iterator[str], separator: str, path: Path) -> Iterator[list[str]]:

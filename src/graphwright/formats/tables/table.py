@@ -14,6 +14,7 @@ from graphwright.progress import note
 
 HEADER_SEARCH_ROWS = 50
 MAX_COLUMNS = 16_384
+MAX_CELLS = 200_000_000  # of a workbook's sheet or a Parquet file, which can be far larger than its bytes
 
 # A spreadsheet would run such text as a formula, or trim it. Behind an apostrophe it stays as it is.
 NEEDS_GUARD = r"(?s:'*[=+\-@\s].*|.*\s)"
@@ -32,6 +33,10 @@ class Table:
     @property
     def headers(self) -> list[str]:
         return self.frame.columns
+
+
+def typed_table(name: str, place: str, frame: pl.DataFrame) -> Table:
+    return Table(name, place, frame, pl.int_range(len(frame), eager=True), typed=True)
 
 
 def is_known_header(row: Sequence[str], options: ReadOptions) -> bool:
@@ -55,7 +60,7 @@ def header_row(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
 def tidy(name: str, place: str, header: Sequence[str], body: pl.DataFrame, decimal_comma: bool | None = None) -> Table:
     """Cells of text under their headers, without padding, empty columns, rules, comments and totals."""
     cells = pl.all()
-    trimmed = cells.str.strip_chars()
+    trimmed = cells.str.strip_chars().str.strip_chars_end("\x00")
     body = body.select(pl.when(cells.str.contains(GUARDED)).then(cells).when(trimmed != "").then(trimmed).name.keep())
     names: dict[str, str] = {}
     for position, (column, title) in enumerate(zip(body.columns, header, strict=True), start=1):
@@ -68,7 +73,7 @@ def tidy(name: str, place: str, header: Sequence[str], body: pl.DataFrame, decim
         raise InputError(f"{place} is empty.")
     body = body.select(pl.col(column).alias(title) for column, title in names.items())
     filled = pl.sum_horizontal(cells.is_not_null())
-    rule = pl.all_horizontal(cells.is_null() | cells.str.contains(r"^[-=_]{3,}$"))
+    rule = pl.all_horizontal(cells.is_null() | cells.str.contains(r"^([-=_]{3,}|```\w*)$"))
     comment = (filled == 1) & pl.first().str.starts_with("# ").fill_null(False)
     keep = body.select(~(rule | comment)).to_series()
     body, row_numbers = body.filter(keep), keep.arg_true()

@@ -1,0 +1,95 @@
+"""Commands about files and stores: convert, add-edge, remove-edge, history and undo."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from graphwright import api
+from graphwright.cli.app import command
+from graphwright.cli.options import Force, GraphOptions
+from graphwright.errors import InputError
+from graphwright.formats.opening import open_store
+from graphwright.formats.registry import check_output
+from graphwright.operations.base import Result
+from graphwright.operations.describe import Description
+from graphwright.operations.history import step_made
+from graphwright.tools.lines import Lines, lines_of
+
+StorePath = Annotated[Path, Argument(metavar="STORE", help="A .gw file.")]
+Source = Annotated[str, Argument(metavar="U", help="The node that the link starts at, by id or exact name.")]
+Target = Annotated[str, Argument(metavar="V", help="The node that the link ends at.")]
+Relation = Annotated[str | None, Option(metavar="NAME", help="What kind of link it is.")]
+Reason = Annotated[str, Option(metavar="TEXT", help="Why, for the history.")]
+
+
+class Conversion(Description):
+    output: str
+    left_out: list[str]
+
+
+@lines_of.register
+def _conversion(result: Conversion) -> Lines:
+    heading, entries = lines_of.dispatch(Description)(result)
+    return Lines(f"Wrote {result.output}: {heading}", entries)
+
+
+@command
+def convert(
+    source: GraphOptions,
+    output: Annotated[
+        Path, Argument(metavar="OUT", help="The extension tells the format. Without one, a folder of tables.")
+    ],
+    update: Annotated[
+        bool, Option("--update", help="Refresh the store OUT from this export, keeping its own edits.")
+    ] = False,
+    force: Force = False,
+) -> Result:
+    """Write a graph in another format, or into a store."""
+    if update:
+        store = open_store(output)
+        if source.directed not in (None, store.directed):
+            raise InputError(f"An update cannot change whether {output} is directed.")
+        return api.update(store, source.load(), reason=f"from {source.graph.name}")
+    check_output(output, force)
+    graph = source.load()
+    description = api.describe(graph)
+    return Conversion(**dict(description), output=str(output), left_out=api.save(graph, output, force=force))
+
+
+@command
+def add_edge(
+    store: StorePath, source: Source, target: Target, relation: Relation = None, reason: Reason = ""
+) -> Result:
+    """Add a link between two nodes of a store."""
+    with open_store(store).edit(reason=reason) as edit:
+        edit.add_link(source, target, relation or None)
+    assert edit.step
+    return step_made(edit.step)
+
+
+@command
+def remove_edge(
+    store: StorePath, source: Source, target: Target, relation: Relation = None, reason: Reason = ""
+) -> Result:
+    """Remove a link from a store."""
+    with open_store(store).edit(reason=reason) as edit:
+        edit.remove_link(source, target, relation)
+    assert edit.step
+    return step_made(edit.step)
+
+
+@command
+def history(
+    store: StorePath, top: Annotated[int, Option(metavar="K", min=1, help="How many steps to list.")] = 20
+) -> Result:
+    """List a store's edits, newest first."""
+    return api.history(open_store(store), top)
+
+
+@command
+def undo(
+    store: StorePath, step: Annotated[int | None, Option(metavar="N", help="An earlier step, from `history`.")] = None
+) -> Result:
+    """Reverse the latest edit that is still in effect."""
+    return api.undo(open_store(store), step)

@@ -1,0 +1,82 @@
+"""pandas tables, in and out."""
+
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from graphwright.formats.options import ReadOptions
+from graphwright.formats.tables import headers
+from graphwright.formats.tables.assemble import from_tables
+from graphwright.formats.tables.table import Table, typed_table
+from graphwright.formats.tables.writing import link_columns, node_columns
+from graphwright.graph.data import Columns, GraphData, NodeId, Nodes
+from graphwright.graph.values import plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def from_pandas(edges: "pd.DataFrame", nodes: "pd.DataFrame | None", options: ReadOptions) -> GraphData:
+    link_cells = _columns(edges)
+    node_cells = None if nodes is None else _columns(nodes)
+    if nodes is not None and node_cells is not None and not headers.find(list(node_cells), *headers.ID_NAMES):
+        numbered = nodes.index.name is None and list(nodes.index) == list(range(len(nodes)))
+        if not (numbered and headers.find(list(node_cells), "name")):
+            node_cells = {"id": list(map(plain, nodes.index))} | node_cells
+    ends = headers.find_ends(list(link_cells), options)
+    id_columns = [link_cells[header] for header in ends[:2]] if ends else []
+    id_columns += (
+        [node_cells[header]] if node_cells and (header := headers.find(list(node_cells), *headers.ID_NAMES)) else []
+    )
+    originals = _make_uniform(id_columns)
+    data = from_tables([_table("nodes", node_cells)] if node_cells else [], [_table("edges", link_cells)], options)
+    ids = [originals.get(node, node) for node in data.nodes.ids]
+    return GraphData(Nodes(ids, data.nodes.columns), data.links, data.directed)
+
+
+def _columns(frame: "pd.DataFrame") -> Columns:
+    return {
+        str(name): [
+            None if missing else plain(value)
+            for value, missing in zip(column.tolist(), column.isna().tolist(), strict=True)
+        ]
+        for name, column in frame.items()
+    }
+
+
+def _make_uniform(columns: list[list[Any]]) -> dict[NodeId, NodeId]:
+    """Ids of mixed types are replaced by distinct strings, in place. Returns the way back."""
+    for column in columns:  # pandas turns whole numbers into floats when one is missing
+        column[:] = [int(node) if isinstance(node, float) and node.is_integer() else node for node in column]
+    distinct = Nodes(list({node: None for column in columns for node in column if node is not None}))
+    if {type(node) for node in distinct.ids} in ({int}, {str}):
+        return {}
+    for column in columns:
+        column[:] = [None if node is None else distinct.id_strings[distinct.rows[node]] for node in column]
+    return dict(zip(distinct.id_strings, distinct.ids, strict=True))
+
+
+def _table(name: str, columns: Columns) -> Table:
+    def series(header: str, values: list[Any]) -> pl.Series:
+        types = {type(value) for value in values if value is not None}
+        native = types in ({str}, {bool}, {float}) or (
+            types == {int} and all(abs(value or 0) < 2**63 for value in values)
+        )
+        return pl.Series(header, values, dtype=None if native else pl.Object if types else pl.String)
+
+    return typed_table(name, f"The table of {name}", pl.DataFrame([series(*column) for column in columns.items()]))
+
+
+def to_pandas(data: GraphData) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    import pandas as pd
+
+    def frame(columns: Columns) -> "pd.DataFrame":
+        def column(values: list[Any]) -> Any:
+            holed_integers = (
+                None in (types := {type(value) if value is not None else None for value in values}) and int in types
+            )
+            return pd.Series(values, dtype=object if holed_integers else None)
+
+        return pd.DataFrame({name: column(values) for name, values in columns.items()})
+
+    return frame(link_columns(data, data.nodes.ids)), frame(node_columns(data, data.nodes.ids))

@@ -1,0 +1,192 @@
+"""The `.gw` store: one SQLite database that holds a graph and the journal of its edits."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from graphwright.errors import InputError
+from graphwright.formats import store_layout as layout
+from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
+from graphwright.graph.journal import Change, LinkChange, NodeChange, Step
+from graphwright.graph.memory import MemoryStorage
+from graphwright.graph.values import from_json, same, to_json
+
+WAIT_SECONDS = 120
+_LINKS = """
+    SELECT links.row, sources.id, targets.id, links.attributes FROM links
+    JOIN nodes AS sources ON sources.row = links.source JOIN nodes AS targets ON targets.row = links.target
+"""
+
+
+class Store:
+    """Edits touch only their own rows. Readers keep a copy in memory, which follows the journal."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        self._lock = threading.RLock()
+        self._copy: MemoryStorage | None = None
+        self._copy_step = 0
+        layout.check_header(path)
+        with self._plain_errors():
+            self._database = sqlite3.connect(
+                f"{self.path.as_uri()}?mode=rw",
+                uri=True,
+                timeout=WAIT_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+            # The default rollback journal keeps every committed edit in the one file. EXTRA also syncs its deletion.
+            self._database.executescript(
+                "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF"
+            )
+        with self._reading():
+            self.settings = layout.read_settings(self._database)
+
+    def __del__(self) -> None:
+        if hasattr(self, "_database"):
+            self._database.close()
+
+    @property
+    def directed(self) -> bool:
+        return bool(self.settings["directed"])
+
+    def read(self) -> GraphData:
+        with self._reading():
+            return self._current_copy().read()
+
+    def read_nodes(self) -> Nodes:
+        with self._reading():
+            return self._current_copy().read_nodes()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._lock:
+            if self._database.in_transaction:
+                raise InputError("This store is being edited already.")
+            with self._plain_errors():
+                self._database.execute("BEGIN IMMEDIATE")
+            try:
+                with self._reading():
+                    layout.check_version(self._database, self.path)
+                    self._catch_up()
+                yield
+                with self._plain_errors():
+                    self._database.commit()
+            except BaseException:
+                self._copy = None
+                with self._plain_errors():
+                    self._database.rollback()
+                raise
+
+    def node(self, node: NodeId) -> Attributes | None:
+        rows = self._query("SELECT attributes FROM nodes WHERE id = ?", to_json(node))
+        return dict(from_json(rows[0][0])) if rows else None
+
+    def links_between(self, source: NodeId, target: NodeId) -> list[Link]:
+        return list(self._between(source, target).values())
+
+    def links_of(self, node: NodeId) -> list[Link]:
+        return list((self._links("sources.id = ?", node) | self._links("targets.id = ?", node)).values())
+
+    def apply(self, change: Change) -> None:
+        if isinstance(change, NodeChange):
+            self._write_node(change)
+        else:
+            self._write_link(change)
+        if self._copy:
+            self._copy.follow(layout.as_stored(change))
+
+    def record(self, step: Step) -> None:
+        with self._plain_errors():
+            layout.write_step(self._database, step)
+        self._copy_step = step.number
+
+    def last_step(self) -> int:
+        return int(self._query("SELECT coalesce(max(number), 0) FROM steps")[0][0])
+
+    def steps(self) -> Iterator[Step]:
+        for number in range(self.last_step(), 0, -1):
+            with self._reading():
+                step = layout.read_step(self._database, number)
+            yield step
+
+    def _current_copy(self) -> MemoryStorage:
+        self._catch_up()
+        if self._copy is None:
+            self._copy, self._copy_step = MemoryStorage(layout.read_graph(self._database)), self.last_step()
+        return self._copy
+
+    def _catch_up(self) -> None:
+        copy, self._copy = self._copy, None  # dropped, should this be interrupted
+        if copy:
+            for number in range(self._copy_step + 1, self.last_step() + 1):
+                for change in layout.read_step(self._database, number).changes:
+                    copy.follow(change)
+                self._copy_step = number
+        self._copy = copy
+
+    def _write_node(self, change: NodeChange) -> None:
+        if change.after is None:
+            self._query("DELETE FROM nodes WHERE id = ?", to_json(change.node))
+        else:
+            upsert = "ON CONFLICT (id) DO UPDATE SET attributes = excluded.attributes"
+            self._query(f"INSERT INTO nodes VALUES (NULL, ?, ?) {upsert}", to_json(change.node), to_json(change.after))
+
+    def _write_link(self, change: LinkChange) -> None:
+        if change.before is None:
+            row_of = "(SELECT row FROM nodes WHERE id = ?)"
+            values = map(to_json, (change.source, change.target, change.after))
+            self._query(f"INSERT INTO links VALUES (NULL, {row_of}, {row_of}, ?)", *values)
+            return
+        row = max(
+            row
+            for row, link in self._between(change.source, change.target).items()
+            if same(link.attributes, change.before)
+        )
+        if change.after is None:
+            self._query("DELETE FROM links WHERE row = ?", row)
+        else:
+            self._query("UPDATE links SET attributes = ? WHERE row = ?", to_json(change.after), row)
+
+    def _between(self, source: NodeId, target: NodeId) -> dict[int, Link]:
+        pairs = [(source, target)] if self.directed else [(source, target), (target, source)]
+        return {
+            row: link for pair in pairs for row, link in self._links("sources.id = ? AND targets.id = ?", *pair).items()
+        }
+
+    def _links(self, condition: str, *nodes: NodeId) -> dict[int, Link]:
+        rows = self._query(f"{_LINKS} WHERE {condition}", *map(to_json, nodes))
+        return {row: Link(*map(from_json, parts)) for row, *parts in rows}
+
+    def _query(self, statement: str, *values: object) -> list[Any]:
+        with self._lock, self._plain_errors():
+            return self._database.execute(statement, values).fetchall()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Several statements that see one state of the file."""
+        with self._lock, self._plain_errors():
+            outermost = not self._database.in_transaction
+            if outermost:
+                self._database.execute("BEGIN")
+            try:
+                if outermost:
+                    layout.check_version(self._database, self.path)
+                yield
+            except InputError:
+                raise
+            except (ValueError, TypeError, LookupError, StopIteration, RecursionError) as error:
+                raise InputError(f"The store {self.path} is damaged: {error}.") from error
+            finally:
+                if outermost:
+                    self._database.rollback()
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise layout.failure(self.path, error) from error

@@ -1,0 +1,197 @@
+"""How a graph and its journal lie in a `.gw` file. Ids and attributes are JSON, tagged as in `graph.values`."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from datetime import datetime
+from itertools import repeat
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphwright.errors import InputError
+from graphwright.files import atomic_path
+from graphwright.graph.data import Columns, GraphData, Links, Nodes, row_of, to_columns
+from graphwright.graph.journal import Change, LinkChange, NodeChange, Step
+from graphwright.graph.values import from_json, to_json
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = b"GWRT"
+_CHUNK_ROWS = 100_000
+_TABLES = f"""
+    PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)};
+    PRAGMA user_version = {FORMAT_VERSION};
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE nodes (row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, attributes TEXT NOT NULL);
+    CREATE TABLE links (
+        row INTEGER PRIMARY KEY,
+        source INTEGER NOT NULL REFERENCES nodes,
+        target INTEGER NOT NULL REFERENCES nodes,
+        attributes TEXT NOT NULL
+    );
+    CREATE TABLE steps (
+        number INTEGER PRIMARY KEY, time TEXT NOT NULL, origin TEXT NOT NULL, reason TEXT NOT NULL, undoes INTEGER
+    );
+    CREATE TABLE changes (
+        step INTEGER NOT NULL REFERENCES steps,
+        position INTEGER NOT NULL,
+        change TEXT NOT NULL,
+        PRIMARY KEY (step, position)
+    );
+"""
+_INDEXES = "CREATE INDEX links_by_ends ON links (source, target); CREATE INDEX links_by_target ON links (target);"
+_CAUSES = {
+    "SQLITE_BUSY": "is kept locked by another program",
+    "SQLITE_FULL": "cannot grow, because the disk is full; the edit was not made",
+    "SQLITE_READONLY_DBMOVED": "was moved or replaced while it was open; open it again",
+    "SQLITE_READONLY": "is read-only, or its folder is",
+    "SQLITE_CORRUPT": "is damaged or cut short",
+    "SQLITE_NOTADB": "is damaged or cut short",
+}
+
+
+class NewerStoreError(InputError):
+    pass
+
+
+def failure(path: Path, error: sqlite3.Error) -> InputError:
+    code = getattr(error, "sqlite_errorname", "")
+    cause = next((cause for name, cause in _CAUSES.items() if code.startswith(name)), f"cannot be used: {error}")
+    return InputError(f"The store {path} {cause}.")
+
+
+def check_header(path: Path) -> None:
+    """Made without SQLite's locks or recovery, so that a file that is not ours to change stays untouched."""
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as database:
+            database.execute("PRAGMA writable_schema = ON")  # reads the header even of a file in the middle of a write
+            check_version(database, path)
+    except sqlite3.Error as error:
+        raise failure(path, error) from error
+
+
+def refuse_newer(path: Path) -> None:
+    """Even --force does not replace a store that holds more than this version can see."""
+    try:
+        check_header(path)
+    except NewerStoreError:
+        raise
+    except InputError:
+        return
+
+
+def check_version(database: sqlite3.Connection, path: Path) -> None:
+    application, version = (
+        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
+    )
+    if application != int.from_bytes(_APPLICATION_ID):
+        raise InputError(f"{path} is not a graphwright store.")
+    if version > FORMAT_VERSION:
+        raise NewerStoreError(
+            f"{path} has format version {version}, and this graphwright reads up to {FORMAT_VERSION}. Upgrade it."
+        )
+
+
+def create(path: Path, data: GraphData, steps: Iterable[Step], settings: dict[str, Any]) -> None:
+    try:
+        with atomic_path(path) as scratch, closing(sqlite3.connect(scratch)) as database:
+            database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_TABLES}")
+            everything = settings | {"directed": data.directed, "attributes": data.attributes}
+            database.executemany(
+                "INSERT INTO settings VALUES (?, ?)", [(name, to_json(value)) for name, value in everything.items()]
+            )
+            nodes, links = data.nodes, data.links
+            rows = zip(
+                range(len(nodes)), map(to_json, nodes.ids), _rows_as_json(nodes.columns, len(nodes)), strict=True
+            )
+            database.executemany("INSERT INTO nodes VALUES (?, ?, ?)", rows)
+            ends = map(int, links.sources), map(int, links.targets)
+            database.executemany(
+                "INSERT INTO links VALUES (NULL, ?, ?, ?)",
+                zip(*ends, _rows_as_json(links.columns, len(links)), strict=True),
+            )
+            for step in steps:
+                write_step(database, step)
+            database.executescript(_INDEXES)
+            _settle_journal(path.resolve())
+    except sqlite3.Error as error:
+        raise failure(path, error) from error
+
+
+def _settle_journal(path: Path) -> None:
+    """A journal that a crash left beside an older file of this name would be played back into the new one."""
+    journal = path.with_name(f"{path.name}-journal")
+    if journal.exists() and path.exists():
+        with closing(sqlite3.connect(path)) as old:
+            old.execute("PRAGMA user_version")
+    journal.unlink(missing_ok=True)
+
+
+def _rows_as_json(columns: Columns, count: int) -> Iterator[str]:
+    return (to_json(row_of(columns, row)) for row in range(count)) if columns else repeat("{}", count)
+
+
+def read_settings(database: sqlite3.Connection) -> dict[str, Any]:
+    stored = {name: from_json(value) for name, value in database.execute("SELECT name, value FROM settings")}
+    return {name: stored[name] for name in ("directed", "attributes", "name", "text")}
+
+
+def read_graph(database: sqlite3.Connection) -> GraphData:
+    (rows, ids), node_columns = _read_table(database, "nodes", "row", "id")
+    (sources, targets), link_columns = _read_table(database, "links", "source", "target")
+    known, ends = np.array(rows, dtype=np.int64), np.array([sources, targets], dtype=np.int64)
+    places = known.searchsorted(ends)
+    if (known[places] != ends).any():
+        raise ValueError("a link has lost its end")
+    settings = read_settings(database)
+    return GraphData(
+        Nodes(ids, node_columns),
+        Links(places[0], places[1], link_columns),
+        settings["directed"],
+        settings["attributes"],
+    )
+
+
+def _read_table(database: sqlite3.Connection, table: str, *fields: str) -> tuple[list[list[Any]], Columns]:
+    """SQLite joins each chunk of a field into one JSON list, which is far quicker to decode than row by row."""
+    lists: list[list[Any]] = [[] for _ in fields]
+    columns: Columns = {}
+    joined = ", ".join(f"'[' || group_concat({field}) || ']'" for field in (*fields, "attributes"))
+    query = f"SELECT max(row), {joined} FROM (SELECT * FROM {table} WHERE row > ? ORDER BY row LIMIT {_CHUNK_ROWS})"
+    last = -1
+    while (chunk := database.execute(query, [last]).fetchone())[0] is not None:
+        last, done = chunk[0], len(lists[0])
+        for values, text in zip(lists, chunk[1:], strict=False):
+            values += from_json(text)
+        more = to_columns(from_json(chunk[-1]))
+        for name in columns | more:
+            columns.setdefault(name, [None] * done).extend(more.get(name) or [None] * (len(lists[0]) - done))
+    return lists, columns
+
+
+def write_step(database: sqlite3.Connection, step: Step) -> None:
+    texts = (text.encode(errors="replace").decode() for text in (step.origin, step.reason))
+    database.execute(
+        "INSERT INTO steps VALUES (?, ?, ?, ?, ?)", (step.number, step.time.isoformat(), *texts, step.undoes)
+    )
+    rows = ((step.number, position, to_json(vars(change))) for position, change in enumerate(step.changes))
+    database.executemany("INSERT INTO changes VALUES (?, ?, ?)", rows)
+
+
+def read_step(database: sqlite3.Connection, number: int) -> Step:
+    time, origin, reason, undoes = database.execute(
+        "SELECT time, origin, reason, undoes FROM steps WHERE number = ?", [number]
+    ).fetchone()
+    rows = database.execute("SELECT change FROM changes WHERE step = ? ORDER BY position", [number])
+    return Step(number, datetime.fromisoformat(time), origin, reason, [_change(text) for (text,) in rows], undoes)
+
+
+def as_stored(change: Change) -> Change:
+    """The change as another process will read it."""
+    return _change(to_json(vars(change)))
+
+
+def _change(text: str) -> Change:
+    fields = from_json(text)
+    return NodeChange(**fields) if "node" in fields else LinkChange(**fields)

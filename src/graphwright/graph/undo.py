@@ -1,0 +1,50 @@
+"""Reversing a step of the journal."""
+
+from collections.abc import Iterable, Iterator
+
+from graphwright.errors import InputError
+from graphwright.graph.editor import Editor
+from graphwright.graph.journal import Change, NodeChange, Step, inverse
+from graphwright.graph.storage import Storage
+from graphwright.graph.values import same
+
+
+def standing(newest_first: Iterable[Step]) -> Iterator[Step]:
+    """The steps that are still in effect: not undone, and not an undo themselves."""
+    undone = set()
+    for step in newest_first:
+        if step.undoes is not None:
+            undone.add(step.undoes)
+        elif step.number not in undone:
+            yield step
+
+
+def undo(edit: Editor, number: int | None = None) -> None:
+    """Reverse the step with this number, or the latest. It is refused if a later edit depends on it."""
+    step = next((each for each in standing(edit.storage.steps()) if number in (None, each.number)), None)
+    if step is None:
+        raise InputError(
+            "There is nothing to undo." if number is None else f"Step {number} is not an edit that is in effect."
+        )
+    for change in map(inverse, reversed(step.changes)):
+        if not _fits(change, edit.storage):
+            what = (
+                f"the node {change.node}"
+                if isinstance(change, NodeChange)
+                else f"the link {change.source} -> {change.target}"
+            )
+            raise InputError(f"Step {step.number} cannot be undone, because {what} has changed since.")
+        edit.apply(change)
+    edit.undoes = step.number
+
+
+def _fits(change: Change, storage: Storage) -> bool:
+    if isinstance(change, NodeChange):
+        return same(storage.node(change.node), change.before) and (
+            change.after is not None or not storage.links_of(change.node)
+        )
+    if storage.node(change.source) is None or storage.node(change.target) is None:
+        return False
+    return change.before is None or any(
+        same(link.attributes, change.before) for link in storage.links_between(change.source, change.target)
+    )

@@ -1,0 +1,97 @@
+"""The journal: what was changed, undoing it, and bringing a graph up to date with a newer export."""
+
+from collections import Counter
+from datetime import datetime
+from itertools import islice
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PlainSerializer
+
+from graphwright.graph.data import GraphData, Link
+from graphwright.graph.journal import Change, NodeChange, Step
+from graphwright.graph.refresh import UPDATE, refresh
+from graphwright.graph.values import tagged
+from graphwright.operations.base import Arguments, Node, Result, Top
+from graphwright.operations.workspace import Workspace
+
+Values = Annotated[Any, PlainSerializer(tagged, when_used="json")]
+
+
+class HistoryArguments(Arguments):
+    top: Top = 20
+
+
+class UndoArguments(Arguments):
+    step: int | None = Field(None, description="The number of the step to undo. Leave out for the latest.")
+
+
+class ChangeMade(Result):
+    action: Literal["add", "change", "remove"]
+    what: Literal["node", "link"]
+    node: Node = Field(None, exclude_if=lambda value: value is None)
+    source: Node = Field(None, exclude_if=lambda value: value is None)
+    target: Node = Field(None, exclude_if=lambda value: value is None)
+    relation: str | None = None
+    before: Values
+    after: Values
+
+
+class StepMade(Result):
+    step: int
+    time: datetime
+    origin: str
+    reason: str
+    undoes: int | None
+    undone: bool = False
+    counts: dict[str, int]
+    changes: list[ChangeMade]
+
+
+class History(Result):
+    steps: list[StepMade]  # newest first
+    earlier: int
+
+
+class Update(Result):
+    nodes: int
+    edges: int
+    directed: bool
+    step: StepMade | None  # None if nothing changed
+    conflicts: list[str]
+
+
+def history(workspace: Workspace, arguments: HistoryArguments) -> History:
+    steps = list(islice(workspace.graph.storage.steps(), arguments.top))
+    undone = {step.undoes for step in steps}
+    return History(
+        steps=[step_made(step, step.number in undone) for step in steps], earlier=steps[-1].number - 1 if steps else 0
+    )
+
+
+def undo(workspace: Workspace, arguments: UndoArguments) -> StepMade:
+    return step_made(workspace.graph.undo(arguments.step))
+
+
+def update(workspace: Workspace, export: GraphData, reason: str) -> Update:
+    graph = workspace.graph
+    with graph.edit(UPDATE, reason) as edit:
+        conflicts = refresh(edit, export)
+        data = graph.storage.read()
+    step = step_made(edit.step) if edit.step else None
+    return Update(nodes=len(data.nodes), edges=len(data.links), directed=data.directed, step=step, conflicts=conflicts)
+
+
+def step_made(step: Step, undone: bool = False) -> StepMade:
+    changes = list(map(_change_made, step.changes))
+    counts = Counter(f"{change.what}s {change.action.removesuffix('e')}ed" for change in changes)
+    details: dict[str, Any] = {"time": step.time, "origin": step.origin, "reason": step.reason, "undoes": step.undoes}
+    return StepMade(step=step.number, **details, undone=undone, counts=counts, changes=changes)
+
+
+def _change_made(change: Change) -> ChangeMade:
+    action = "add" if change.before is None else "remove" if change.after is None else "change"
+    common: dict[str, Any] = {"action": action, "before": change.before, "after": change.after}
+    if isinstance(change, NodeChange):
+        return ChangeMade(what="node", node=change.node, **common)
+    link = Link(change.source, change.target, change.after or change.before or {})
+    return ChangeMade(what="link", source=link.source, target=link.target, relation=link.relation, **common)

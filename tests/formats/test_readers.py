@@ -1,0 +1,165 @@
+import datetime
+import gzip
+import io
+import zipfile
+from contextlib import suppress
+
+import polars as pl
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.samples import SAMPLES
+
+import graphwright as gw
+
+BAND = "http://example.org/The_Band"
+# For each sample: whether it is directed, some of its nodes, and all its links.
+EXPECTED = {
+    "gephi.gexf": (
+        False,
+        {
+            "a": {"age": 3, "label": "Zoë", "color": "#ff0010", "x": 1.5, "y": 2, "tags": ["x", "y"]},
+            "b": {"age": 4, "age over time": [{"value": 4, "start": "2001"}]},
+        },
+        [("a", "b", {"weight": 2.5})],
+    ),
+    "plain.graphml": (True, {"a": {}}, [("a", "b", {"weight": 2.5})]),
+    "newman.gml": (
+        True,
+        {"5": {"label": "Zoë", "graphics": {"x": 1.5}}, "9": {"label": "two\nlines"}},
+        [("5", "9", {"value": 2}), ("5", "9", {})],
+    ),
+    "lists.net": (
+        True,
+        {"Zoë B": {"label": "Zoë B", "x": 0.1, "y": 0.2, "shape": "box", "ic": "Red"}},
+        [("Zoë B", "Bo", {"relation": "likes", "weight": 2.5, "c": "Blue"}), ("Bo", "Zoë B", {}), ("Bo", "Cy", {})],
+    ),
+    "two-mode.net": (False, {"Tea": {"kind": "second mode", "label": "Tea"}}, [("Ann", "Jam", {"weight": 2})]),
+    "clusters.dot": (
+        True,
+        {"Zoë B": {"shape": "box", "color": "red", "label": "<b>x</b>", "cluster": "Team"}, "b": {"shape": "box"}},
+        [("a", "b", {"weight": 2.5, "style": "bold"}), ("a", "c", {"weight": 2.5}), ("b", 'say "hi"', {})],
+    ),
+    "d3.json": (True, {"Ann": {"name": "Ann", "group": 1}}, [("Bo", "Ann", {"value": 2})]),
+    "graphology.json": (False, {"a": {"label": "Ann"}}, [("a", "b", {"weight": 2})]),
+    "cytoscape.json": (True, {"a": {"name": "Ann", "x": 1, "y": 2}}, [("a", "b", {"id": "e", "interaction": "pp"})]),
+    "band.ttl": (
+        True,
+        {
+            BAND: {"name@en": "The Band", "formed": datetime.date(1967, 1, 2), "genre": ["folk", "rock"]},
+            "_:b1": {"age": 30},
+        },
+        [(BAND, "http://example.org/Band", {"relation": "type"}), (BAND, "_:b1", {"relation": "member"})],
+    ),
+    "snap.txt": (False, {}, [("007", "1", {}), ("1", "2", {})]),
+    "triples.txt": (True, {}, [("ann", "bo", {"relation": "knows"}), ("bo", "cy", {"relation": "knows"})]),
+    "typed.txt": (True, {}, [("Ann Lee", "Bo", {}), ("Bo", "Cy", {})]),
+    "networkx.edgelist": (True, {}, [("a", "b", {"weight": 2, "colour": "dark red"}), ("b", "c", {})]),
+    "headerless.csv": (True, {}, [("1", "2", {"weight": 0.5}), ("2", "3", {"weight": 1})]),
+    "apoc.csv": (True, {"1": {"kind": "Person", "name": "Ann"}}, [("1", "2", {"relation": "KNOWS"})]),
+    "staff.csv": (True, {"2": {"kind": "staff", "name": "Bo"}}, [("2", "1", {"relation": "manager"})]),
+}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_file_from_another_program(write, name, packed):
+    path = write(f"{name}.gz", gzip.compress(SAMPLES[name].encode())) if packed else write(name, SAMPLES[name])
+    data = gw.load(path).storage.read()
+    directed, nodes, links = EXPECTED[name]
+    assert (data.directed, list(data.each_link())) == (directed, links)
+    assert {node: attributes for node, attributes in data.nodes if node in nodes} == nodes
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@settings(max_examples=100)
+@given(st.data())
+def test_a_mangled_file_is_read_or_refused_but_never_crashes(tmp_path_factory, name, source):
+    text = SAMPLES[name]
+    place = st.integers(0, len(text))
+    for _ in range(source.draw(st.integers(1, 3))):
+        start, other = source.draw(place), source.draw(place)
+        filling = source.draw(st.text(max_size=3) | st.just(text[other : other + 12]))
+        text = text[:start] + filling + text[start + source.draw(st.integers(0, 12)) :]
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_text(text, "utf-8")
+    with suppress(gw.InputError):
+        assert gw.describe(gw.load(path)).model_dump_json()
+
+
+def workbook(sheets):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"default_date_format": "dd/mm/yyyy"}) as book:
+        for name, cells in sheets.items():
+            sheet = book.add_worksheet(name)
+            for start, row in cells.items():
+                sheet.write_row(start, row)
+    return file.getvalue()
+
+
+def test_a_workbook_as_people_keep_it(write):
+    sheets = {
+        "Read me": {"A1": ["Made by hand"]},
+        "Contacts": {"A1": ["Who met whom"], "B3": ["From", "To", "When"], "B4": [7, "007", datetime.date(2024, 2, 1)]},
+        "People": {"A1": ["ID", "Name"], "A2": [7, "Ann"], "A3": ["007", "Bond"]},
+    }
+    graph = gw.load(write("book.xlsx", workbook(sheets))).to_networkx()
+    assert list(graph.edges(data=True)) == [("7", "007", {"When": datetime.date(2024, 2, 1)})]
+    assert dict(graph.nodes(data="Name")) == {"7": "Ann", "007": "Bond"}
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["source", "target"])
+        sheet.merge_range("A2:A3", "a")
+        sheet.write_column("B2", ["b", "c"])
+    assert list(gw.load(tmp_path / "book.xlsx").to_networkx().edges) == [("a", "b"), ("a", "c")]
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    pl.DataFrame({"src": [1], "dst": [2], "zip": ["12"], "tags": [["a"]]}).write_parquet(tmp_path / "e[1].parquet")
+    assert list(gw.load(tmp_path / "e[1].parquet").storage.read().each_link()) == [(1, 2, {"zip": "12", "tags": ["a"]})]
+
+
+def zip_bomb():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", b" " * 40_000_000)
+    return file.getvalue()
+
+
+LAUGHS = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(9))
+GROUP = "{" + " ".join(map(str, range(2000))) + "}"
+REFUSED = {
+    "bomb.gexf": (
+        lambda: f'<!DOCTYPE gexf [<!ENTITY e0 "ha">{LAUGHS}]><gexf><graph><node id="&e9;"/></graph></gexf>',
+        "entit",
+    ),
+    "bomb.csv.gz": (lambda: gzip.compress(b"a,b\n" * 10_000_000), "unpacks to over"),
+    "bomb.xlsx": (zip_bomb, "unpacks to over"),
+    "sparse.xlsx": (lambda: workbook({"s": {"A1": ["source"], "XFD1048576": ["x"]}}), "limit of .* cells"),
+    "bomb.net": (lambda: "*Vertices 9999999999", "limit"),
+    "bomb.dot": (lambda: f"digraph {{ {GROUP} -> {GROUP} }}", "limit"),
+    "deep.dot": (lambda: "graph " + "{" * 5000, "nested deeper"),
+    "deep.json": (lambda: "[" * 100_000, "nested deeper"),
+    "deeper.json": (lambda: '{"nodes": [{"id": 1, "x": ' + "[" * 200 + "]" * 200 + "}]}", "nested deeper"),
+    "deep.gml": (lambda: "graph [ " + "a [ " * 5000, "nested deeper"),
+    "deep.ttl": (lambda: "<a> <b> " + "<<( <a> <b> " * 5000, "nested deeper"),
+    "cut.csv.gz": (lambda: gzip.compress(b"source,target\na,b\n")[:-9], "not a whole gzip"),
+    "cut.xlsx": (lambda: workbook({"s": {"A1": ["source"]}})[:2000], "not a whole Excel"),
+    "cut.parquet": (lambda: b"PAR1 and no more", "not a whole Parquet"),
+    "cut.net": (lambda: SAMPLES["two-mode.net"][:-3], "1 of its 2 cells"),
+    "cut.dot": (lambda: SAMPLES["clusters.dot"][:-1], "cut short"),
+    "cut.gml": (lambda: SAMPLES["newman.gml"][:-1], "EOF"),
+    "cut.json": (lambda: SAMPLES["d3.json"][:-1], "line 1"),
+    "cut.ttl": (lambda: SAMPLES["band.ttl"][:-9], "end"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_bombs_and_truncated_files_are_refused(write, name):
+    make, cause = REFUSED[name]
+    with pytest.raises(gw.InputError, match=cause):
+        gw.load(write(name, make()))

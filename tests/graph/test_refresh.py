@@ -1,0 +1,83 @@
+import networkx as nx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.edits import make_edits
+from support.graphs import content, graphs
+
+import graphwright as gw
+
+
+def export(links, **nodes):
+    graph = nx.DiGraph(links)
+    graph.add_nodes_from(nodes.items())
+    return graph
+
+
+@pytest.fixture
+def store(tmp_path):
+    gw.save(export([("a", "b"), ("b", "c"), ("c", "d")], a={"city": "Oslo", "age": 1}), tmp_path / "graph.gw")
+    return gw.load(tmp_path / "graph.gw")
+
+
+def test_the_export_changes_what_the_user_left_alone(store):
+    store.add_edge("a", "c")
+    store.remove_edge("a", "b")
+    with store.edit() as edit:
+        edit.change_node("a", {"city": "Bergen"})
+    before = content(store.storage.read())
+    newer = export([("a", "b"), ("b", "c", {"weight": 2}), ("b", "e")], a={"city": "Rome", "age": 2})
+    report = gw.update(store, newer)
+    graph = store.to_networkx()
+    assert sorted(graph.edges(data="weight")) == [("a", "c", None), ("b", "c", 2), ("b", "e", None)]
+    assert graph.nodes["a"] == {"city": "Bergen", "age": 2}
+    assert report.step.counts == {
+        "nodes changed": 1,
+        "nodes added": 1,
+        "nodes removed": 1,
+        "links changed": 1,
+        "links added": 1,
+        "links removed": 1,
+    }
+    assert report.conflicts == ["city of a stays 'Bergen'; the export now has 'Rome'."]
+    assert gw.update(store, newer).step is None
+    gw.undo(store)
+    assert content(store.storage.read()) == before
+
+
+def test_a_node_that_an_edit_needs_stays(store):
+    store.add_edge("d", "a")
+    report = gw.update(store, export([("b", "c")]))
+    assert sorted(store.to_networkx().edges) == [("b", "c"), ("d", "a")]
+    assert store.to_networkx().nodes["a"]["city"] == "Oslo"
+    assert len(report.conflicts) == 2
+
+
+def test_merges_and_removals_apply_to_new_links_too(store):
+    with store.edit() as edit:
+        edit.merge_nodes("b", "c")
+        edit.remove_node("d")
+    gw.update(store, export([("a", "b"), ("e", "c"), ("e", "d")]))
+    assert sorted(store.to_networkx().edges) == [("a", "b"), ("e", "b")]
+
+
+def test_an_export_confirms_a_predicted_link_and_an_undone_edit_is_not_kept(store):
+    store.add_edge("a", "c", origin="model:complete")
+    store.add_edge("a", "d")
+    store.undo()
+    gw.update(store, export([("a", "c")]))
+    assert list(store.to_networkx().edges(data=True)) == [("a", "c", {})]
+
+
+@given(graphs(), graphs())
+def test_without_edits_the_graph_becomes_the_export(old, new):
+    graph = gw.Graph(old)
+    gw.update(graph, gw.Graph(new))
+    assert content(graph.storage.read())[:2] == content(type(new)(new.nodes, new.links, old.directed))[:2]
+
+
+@given(graphs(), st.data())
+def test_the_same_export_again_changes_nothing(data, source):
+    graph = gw.Graph(data)
+    make_edits(graph, source.draw)
+    assert gw.update(graph, gw.Graph(data)).step is None

@@ -1,0 +1,55 @@
+"""One small file in each text format, as another program would write it."""
+
+SAMPLES = {
+    "gephi.gexf": """<?xml version="1.0" encoding="UTF-8"?>
+<gexf xmlns="http://gexf.net/1.3" xmlns:viz="http://gexf.net/1.3/viz" version="1.3"><graph defaultedgetype="undirected">
+<attributes class="node"><attribute id="0" title="age" type="integer"><default>3</default></attribute>
+<attribute id="1" title="tags" type="liststring"/></attributes>
+<nodes><node id="a" label="Zoë"><attvalues><attvalue for="1" value="[x, y]"/></attvalues>
+<viz:color r="255" g="0" b="16"/><viz:position x="1.5" y="2"/></node>
+<node id="b"><attvalues><attvalue for="0" value="4" start="2001"/></attvalues></node></nodes>
+<edges><edge id="0" source="a" target="b" weight="2.5"/></edges></graph></gexf>""",
+    "plain.graphml": """<graphml><key id="w" for="edge" attr.name="weight" attr.type="double"/>
+<graph edgedefault="directed"><node id="a"/><node id="b"/><edge source="a" target="b"><data key="w">2.5</data></edge>
+</graph></graphml>""",
+    "newman.gml": """Creator "someone" # remark
+graph
+[ directed 1 node [ id 5 label "Zoë" graphics [ x 1.5 ] ] node [ id 9 label "two
+lines" ] edge [ source 5 target 9 value 2 ] edge [ source 5 target 9 ] ]""",
+    "lists.net": """% remark
+*Network friends
+*Vertices 3
+1 "Zoë B" 0.1 0.2 box ic Red
+2 Bo
+3 "Cy"
+*Arcs :1 "likes"
+1 2 2.5 c Blue
+*Arcslist
+2 1 3
+*Partition groups
+*Vertices 3
+1
+1
+2""",
+    "two-mode.net": '*Vertices 3 1\n1 "Ann"\n2 "Tea"\n3 "Jam"\n*Matrix\n0 2\n',
+    "clusters.dot": """/* remark */ strict digraph "g" { rankdir=LR; node [shape=box]
+  subgraph cluster_1 { label="Team"; node [color=red]; a; "Zoë " + "B" [label=<<b>x</b>>] }
+  a:n -> {b c} [weight="2.5"]  // remark
+  a -> b [style=bold]; b -> "say \\"hi\\"" }""",
+    "d3.json": '{"nodes": [{"name": "Ann", "group": 1}, {"name": "Bo"}], '
+    '"links": [{"source": 1, "target": 0, "value": 2}]}',
+    "graphology.json": """{"options": {"type": "undirected"}, "nodes": [{"key": "a", "attributes": {"label": "Ann"}}],
+"edges": [{"source": "a", "target": "b", "attributes": {"weight": 2}}]}""",
+    "cytoscape.json": """[{"data": {"id": "a", "name": "Ann"}, "position": {"x": 1, "y": 2}}, {"data": {"id": "b"}},
+{"data": {"id": "e", "source": "a", "target": "b", "interaction": "pp"}}]""",
+    "band.ttl": """@prefix : <http://example.org/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+:The_Band a :Band ; :name "The Band"@en ; :formed "1967-01-02"^^xsd:date ;
+  :genre "folk", "rock" ; :member [ :age 30 ] .""",
+    "snap.txt": "# Undirected graph\n# FromNodeId\tToNodeId\n007\t1\n1\t2\n",
+    "triples.txt": "ann\tknows\tbo\nbo\tknows\tcy\n",
+    "typed.txt": "Ann Lee -> Bo\nBo -> Cy\n",
+    "networkx.edgelist": "a b {'weight': 2, 'colour': 'dark red'}\nb c {}\n",
+    "headerless.csv": "1,2,0.5\n2,3,1\n",
+    "apoc.csv": "_id,_labels,name,_start,_end,_type\n1,:Person,Ann,,,\n2,:Person,Bo,,,\n,,,1,2,KNOWS\n",
+    "staff.csv": "id,name,manager_id\n1,Ann,\n2,Bo,1\n",
+}
