@@ -186,7 +186,7 @@ def complete(
 
 def graph_to_text(
     graph: AnyGraph,
-    around: Sequence[NodeId] = (),
+    around: NodeId | list[NodeId] | None = None,
     *,
     style: graph_text.Style = "narrative",
     budget: int = 2000,
@@ -194,14 +194,18 @@ def graph_to_text(
 ) -> str:
     """The graph, or what lies within `hops` of some nodes, in at most `budget` tokens."""
     snapshot = as_graph(graph).snapshot()
-    rows = [snapshot.names.find(node) for node in ([around] if isinstance(around, str) else around)]
+    rows = (
+        []
+        if around is None
+        else [snapshot.names.find(node) for node in (around if isinstance(around, list) else [around])]
+    )
     return graph_text.graph_to_text(snapshot, rows, style, budget, hops).text
 
 
 def parse_links(text: str, graph: AnyGraph) -> CheckedLinks:
     """The new links that `text` writes as `Alice -> Bob`, and the cause for each that is refused. Adds nothing."""
     snapshot = as_graph(graph).snapshot()
-    return check_links(snapshot, find_arrows(without_reasoning(text), snapshot.names))
+    return check_links(snapshot, find_arrows(without_reasoning(text), snapshot.names, snapshot.directed))
 
 
 def _workspace(graph: AnyGraph, **settings: Any) -> Workspace:

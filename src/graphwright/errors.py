@@ -17,6 +17,10 @@ class ModelError(GraphwrightError):
     """A model cannot be fetched, reached or understood."""
 
 
+class ReplyError(ModelError):
+    """A model answered, but not in a way that can be read."""
+
+
 def first_line(error: BaseException) -> str:
     """The gist of another library's error, short enough to quote in ours."""
     lines = str(error).strip().splitlines()

@@ -113,3 +113,26 @@ def test_the_measurement_is_cached_for_each_model(whole_and_known):
 def test_noise_rarely_earns_a_say():
     rng = np.random.default_rng(0)
     assert np.mean([earned(*rng.normal(size=(2, 32))).weight > 0 for _ in range(1000)]) < 0.08
+
+
+@pytest.mark.parametrize(
+    ("reply", "accepted"),
+    [
+        ("Do not add 0 -> 2.", False),
+        ("0 -> 2 (rejected)", False),
+        ("0 -> 2: I reject this link.", False),
+        ("No. 0 -> 2 is plausible only on paper.", False),
+        ("2 -> 0: no doubt about it", True),
+        ("The link is plausible, so yes.", True),
+    ],
+)
+def test_a_verdict_in_words(reply, accepted):
+    assert bool(complete(nx.path_graph(3), model=FakeListChatModel(responses=["none", reply])).added) == accepted
+
+
+def test_unreadable_proposals_do_not_stop_the_review(people):
+    assert complete(people, model=reviewer(lambda *_: True, proposals="I cannot think of any.")).added
+
+
+def test_a_proposed_relation_is_kept(people):
+    assert complete(people, model=FakeListChatModel(responses=["Alice -[rival]-> Bob"])).added[0].relation == "rival"

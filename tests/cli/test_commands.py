@@ -39,6 +39,8 @@ def test_node_text_cannot_command_the_terminal(cli, write):
     [
         (["describe", "missing.csv"], "missing.csv does not exist"),
         (["describe", "old.graphml"], "not well-formed XML"),
+        (["describe", "x" * 300], "does not exist"),
+        (["complete", "edges.csv", "--model", "m", "--base-url", "http://localhost:abc"], "must look like"),
         (["describe", "notes.doc"], "must end in"),
         (["suggest", "edges.csv", "--node", "9"], "No node is called '9'"),
         (["suggest", "edges.csv", "--queries", "edges.csv"], "leave the other blank"),

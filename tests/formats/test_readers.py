@@ -41,7 +41,7 @@ EXPECTED = {
         {"Zoë B": {"shape": "box", "color": "red", "label": "<b>x</b>", "cluster": "Team"}, "b": {"shape": "box"}},
         [("a", "b", {"weight": 2.5, "style": "bold"}), ("a", "c", {"weight": 2.5}), ("b", 'say "hi"', {})],
     ),
-    "d3.json": (True, {"Ann": {"name": "Ann", "group": 1}}, [("Bo", "Ann", {"value": 2})]),
+    "d3.json": (False, {"Ann": {"name": "Ann", "group": 1}}, [("Bo", "Ann", {"value": 2})]),
     "graphology.json": (False, {"a": {"label": "Ann"}}, [("a", "b", {"weight": 2})]),
     "cytoscape.json": (True, {"a": {"name": "Ann", "x": 1, "y": 2}}, [("a", "b", {"id": "e", "interaction": "pp"})]),
     "band.ttl": (

@@ -92,7 +92,10 @@ def test_a_folder_joins_nodes_and_edges_and_ignores_the_rest(write):
 
 def test_links_may_name_their_ends(write):
     listed = write("people.csv", "id,name\n1,Ann\n2,Bo\n")
-    assert links(write("edges.csv", "source,target\nAnn,Bo\n"), nodes=listed) == [("1", "2", {})]
+    assert links(write("edges.csv", "source,target\nAnn,Bo\nBo,Dee\n"), nodes=listed) == [
+        ("1", "2", {}),
+        ("2", "Dee", {}),
+    ]
 
 
 def test_direction_comes_from_the_table_unless_overridden(write):

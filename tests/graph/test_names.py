@@ -57,3 +57,11 @@ def test_an_edit_never_rests_on_a_guess(graph):
     with pytest.raises(gw.NodeError):
         graph.add_edge("Alcie", "IBM")
     assert graph.add_edge("alice", "Zoe")[:2] == ("Alice", "Zoë")
+
+
+def test_an_edit_takes_a_code_but_not_a_value_that_happens_to_fit(graph):
+    with graph.edit() as edit:
+        edit.change_node("Alice", {"manager": "Zed"})
+    assert graph.add_edge("AUS", "IBM").source == "a3"
+    with pytest.raises(gw.NodeError):
+        graph.add_edge("Zed", "IBM")

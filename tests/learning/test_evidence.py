@@ -30,3 +30,14 @@ def test_texts_and_attributes():
     assert mention == "The text of Ann mentions “Bo Li”."
     assert attribute == "Ann and Bo Li both have city “Oslo”."
     assert "“glaciers”" in terms
+
+
+def test_only_a_real_name_is_a_mention():
+    graph = nx.Graph()
+    graph.add_node("Ada Lovelace", job="mathematician who will retire")
+    graph.add_node("Will", job="worked with Ada Lovelace")
+    graph.add_node("Dr. Jones", job="met Dr. Smith")
+    assert [fact for fact in evidence(graph, "Will", "Ada Lovelace") if "mentions" in fact] == [
+        "The text of Will mentions “Ada Lovelace”."
+    ]
+    assert not [fact for fact in evidence(graph, "Will", "Dr. Jones") if "mentions" in fact or "“job”" in fact]

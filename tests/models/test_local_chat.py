@@ -68,3 +68,11 @@ def test_no_runtime_loads_its_usage_reporter():
         "openvino.tools.ovc.telemetry_stub",
         "1",
     ]
+
+
+def test_structured_output_that_is_cut_off_is_an_error():
+    class Essay(BaseModel):
+        essay: str
+
+    with pytest.raises(ValueError, match="max_tokens=8"):
+        gw.LocalChatModel(model=SMALL_MODEL, max_tokens=8).with_structured_output(Essay).invoke("Write about dogs.")

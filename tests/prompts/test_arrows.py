@@ -36,6 +36,9 @@ def parsed(text):
         "I suggest Alice --> Bob because they both read.",
         "Alice (a software engineer) => Bob (a writer)",
         "Bob <- Alice",
+        "I think Alice -> Bob would work",
+        "(Alice)-[:friend]->(Bob)",
+        "Alice --friend--> Bob",
         "<think>Ann -> IBM?</think>Alice -> Bob",
         "Ann -> IBM?</think>\nAlice -> Bob",
     ],
@@ -73,3 +76,7 @@ def test_a_bad_link_is_rejected_with_its_cause(line, cause):
     links, [reason] = parsed(f"Alice -> Bob\n{line}")
     assert links == [("Alice", "Bob")]
     assert cause in reason
+
+
+def test_a_two_way_arrow_is_two_directed_links():
+    assert parsed("Alice <-> Bob")[0] == [("Alice", "Bob"), ("Bob", "Alice")]

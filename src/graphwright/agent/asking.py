@@ -8,7 +8,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from pydantic import ValidationError
 
-from graphwright.errors import GraphwrightError, ModelError
+from graphwright.errors import GraphwrightError, ModelError, ReplyError
 from graphwright.models import remote
 from graphwright.operations.base import explained
 from graphwright.prompts.budget import shorten
@@ -52,7 +52,7 @@ class Asker:
                 AIMessage(shorten(text, 100) or "(nothing)"),
                 HumanMessage(f"That reply cannot be used: {shorten(problem, 80)}. Reply again, in the form asked for."),
             ]
-        raise ModelError(
+        raise ReplyError(
             f"The model {self.name} gave no usable reply in {ATTEMPTS} tries: {problem}. "
             f"Its last was {shorten(text, 40)!r}."
         )

@@ -29,7 +29,6 @@ from graphwright.operations.workspace import Workspace
 from graphwright.progress import progress
 
 REVIEWS_PER_LINK = 3
-_PROPOSAL_ODDS = 3  # how far being proposed moves a link up the queue; its confidence stays the same
 _CANDIDATES_SHOWN = 5  # beside a node's surroundings, which for a new node are empty
 
 
@@ -92,8 +91,11 @@ def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
             )
             (rejected if objection else added).append(decision)
             bar.update(not objection)
-    refused += [
-        Refusal(**named(graph, *each[:2]), relation=each.relation, reason="Likelier links were reviewed first.")
+    rejected += [
+        _unreviewed(
+            Refusal(**named(graph, *each[:2]), relation=each.relation, reason="Likelier links came first."),
+            confidence_of(each.logit),
+        )
         for each, proposer in waiting
         if proposer == "model"
     ]
@@ -117,9 +119,7 @@ def _queue(
 ) -> deque[tuple[Candidate, Proposer]]:
     """Best first. The model's proposals come no later than right after the ranker's best `count`."""
     latest = ranked[count].logit if len(ranked) > count else -math.inf
-    entries: list[tuple[float, Candidate, Proposer]] = [
-        (max(each.logit + math.log(_PROPOSAL_ODDS), latest), each, "model") for each in proposed
-    ]
+    entries: list[tuple[float, Candidate, Proposer]] = [(max(each.logit, latest), each, "model") for each in proposed]
     taken = {pair_key(graph, *each[:2]) for each in proposed}
     entries += [(each.logit, each, "ranker") for each in ranked if pair_key(graph, *each[:2]) not in taken]
     return deque(entry[1:] for entry in sorted(entries, key=lambda entry: -entry[0]))
@@ -154,12 +154,12 @@ def _proposals(
             refused.append(Refusal(**dict(link), reason="The graph never links nodes of these kinds."))
         else:
             logit = float(predictor.forward.score(np.array([source]), np.array([target]))[0])
-            candidates.append(Candidate(source, target, predictor.relation_for(source, target), logit))
+            candidates.append(Candidate(source, target, link.relation or predictor.relation_for(source, target), logit))
     return candidates, refused
 
 
-def _unreviewed(refusal: Refusal) -> Decision:
-    return Decision(**dict(refusal), confidence=0.0, evidence=[], proposed_by="model", verdict=None)
+def _unreviewed(refusal: Refusal, confidence: float = 0.0) -> Decision:
+    return Decision(**dict(refusal), confidence=confidence, evidence=[], proposed_by="model", verdict=None)
 
 
 def _add(workspace: Workspace, added: list[Decision], model: str) -> None:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 
 from graphwright.agent.asking import Asker, Question
+from graphwright.errors import ReplyError
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.proposals import CheckedLinks, check_links
+from graphwright.progress import note
 from graphwright.prompts.arrows import find_arrows
 from graphwright.prompts.graph_text import graph_to_text
 from graphwright.prompts.replies import Proposals, ProposedLink, proposals_schema
@@ -38,10 +40,14 @@ def propose(asker: Asker, graph: Snapshot, around: Sequence[int], count: int) ->
         arrows = find_arrows(text, graph.names)
         if not arrows and not re.match(r"\W*(none|no|nothing)\b", text, re.IGNORECASE):
             raise ValueError("it has no line of the form Name -> Name")
-        return Proposals(links=[ProposedLink(source=arrow.source, target=arrow.target) for arrow in arrows])
+        return Proposals(links=[ProposedLink(**arrow._asdict()) for arrow in arrows])
 
     most = min(count, _MOST_PROPOSALS)
     variables = {"graph": shown.text, "most": most, "node": graph.label(around[0]) if around else None}
     schema = proposals_schema(lacking, most)
-    reply, _ = asker.ask(Question("propose", variables, Proposals, schema, read_plain))
-    return check_links(graph, [(link.source, link.target, None) for link in reply.links])
+    try:
+        reply, _ = asker.ask(Question("propose", variables, Proposals, schema, read_plain))
+    except ReplyError:  # the ranker's links can still be reviewed
+        note("The model's own proposals could not be read.")
+        return nothing
+    return check_links(graph, [(link.source, link.target, link.relation) for link in reply.links])

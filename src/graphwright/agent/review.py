@@ -1,7 +1,6 @@
 """Asking the model about one candidate link."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,8 +10,7 @@ from graphwright.agent.asking import Asker, Question
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.links.evidence import Fact
 from graphwright.operations.links import Candidate
-from graphwright.operations.proposals import pair_key
-from graphwright.prompts.arrows import find_arrows
+from graphwright.prompts import verdicts
 from graphwright.prompts.budget import shorten
 from graphwright.prompts.graph_text import introduce
 from graphwright.prompts.replies import Review, review_schema
@@ -35,20 +33,7 @@ def review_question(graph: Snapshot, candidate: Candidate, facts: Sequence[Fact]
     shown = [shorten(fact.text, _FACT_TOKENS) for fact in facts[:_MOST_FACTS]]
 
     def read_plain(text: str) -> Review:
-        if word := re.match(
-            r"\W*(?:(?:verdict|answer)\W+)?(?:(yes|accept(?:ed)?)|no(?:ne)?|reject(?:ed)?)\b(?!.{0,3}(?:->|→))",
-            text,
-            re.IGNORECASE,
-        ):
-            return Review(verdict="yes" if word[1] else "no")
-        if not (arrows := find_arrows(text, graph.names)):
-            raise ValueError("it is neither a link nor a yes or no")
-        ends = [[graph.names.matches(name) for name in arrow[:2]] for arrow in arrows]
-        pairs = {pair_key(graph, first[0], second[0]) for first, second in ends if len(first) == len(second) == 1}
-        doubts = re.search(
-            r"(?:[:,.(–—-]\s*no\b|\bshould not\b|\bnot plausible\b|\bimplausible\b)", text, re.IGNORECASE
-        )
-        return Review(verdict="yes" if pair_key(graph, source, target) in pairs and not doubts else "no")
+        return Review(verdict="yes" if verdicts.accepts(text, graph, source, target) else "no")
 
     variables = {
         "source": graph.label(source),

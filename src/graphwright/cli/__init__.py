@@ -20,6 +20,6 @@ def main(arguments: list[str] | None = None) -> None:
     logger.handlers, logger.propagate = [_Notes()], False
     try:
         app(arguments, prog_name="graphwright")
-    except GraphwrightError as error:
+    except (GraphwrightError, OSError) as error:
         print(f"Error: {one_line(str(error))}", file=sys.stderr)
         sys.exit(2)

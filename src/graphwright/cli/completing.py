@@ -1,7 +1,7 @@
 """Commands about missing links: suggest and complete."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -11,12 +11,7 @@ from graphwright.cli.options import Force, GraphOptions, ModelOptions, NodeOptio
 from graphwright.errors import InputError
 from graphwright.formats.registry import check_output
 from graphwright.formats.store import Store
-from graphwright.graph.text_safety import one_line
 from graphwright.operations.base import Result
-from graphwright.tools.lines import Lines, arrow, counted, lines_of
-
-if TYPE_CHECKING:
-    from graphwright.agent.complete import Completion
 
 
 @command
@@ -73,25 +68,6 @@ def complete(
     )
     if output:
         api.save(graph, output, force=force)
-    lines_of.register(type(result), lambda result: _completion_lines(result, output))
-    return result
+    from graphwright.cli.completion_report import CompletionReport
 
-
-def _completion_lines(result: "Completion", output: Path | None) -> Lines:
-    entries = [f"{link.confidence:.2f}  {arrow(link)}\n      {one_line(link.reason)}" for link in result.added]
-    if result.rejected:
-        entries += ["Rejected:", *(f"      {arrow(link)}: {one_line(link.reason)}" for link in result.rejected)]
-    trust = result.trust
-    if trust.measured:
-        say = "so it counts in the confidences" if trust.weight else "which may be chance, so the ranker's order stands"
-        standing = f"On {trust.reviews} test links its verdict had an AUC of {trust.auc:.2f}, {say}."
-    else:
-        standing = "Its verdict stands unmeasured, because the graph has too few links to test it on."
-    entries += ["", f"Reviewed by {result.model}. {standing}", *filter(None, [result.note])]
-    stored = (
-        "They are in the store; `undo` takes them out."
-        if result.applied
-        else "Nothing was changed: use --output or --apply."
-    )
-    entries.append(f"Wrote {output}." if output else stored)
-    return Lines(f"Accepted {counted(len(result.added), 'link')}{':' if result.added else '.'}", entries)
+    return CompletionReport(**dict(result), output=str(output) if output else None)

@@ -40,8 +40,8 @@ class GraphOptions:
         return api.load(
             self.graph,
             directed=self.directed,
-            name=_split(self.name),
-            text=_split(self.text),
+            name=self.name or (),
+            text=self.text or (),
             nodes=self.nodes,
             source=self.source,
             target=self.target,
@@ -51,10 +51,6 @@ class GraphOptions:
             mapping=self.mapping,
             save_mapping=self.save_mapping,
         )
-
-
-def _split(columns: list[str] | None) -> list[str]:
-    return [column.strip() for given in columns or [] for column in given.split(",")]
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ def read(path: Path, options: ReadOptions) -> GraphData:
         graph: Any = nx.parse_gml(text, label="id")
     except nx.NetworkXError as error:
         raise ValueError(error) from error
+    except (TypeError, AttributeError, IndexError) as error:
+        raise ValueError("a node or an edge is malformed") from error
     parts = Parts()
     parts.directed, parts.attributes = graph.is_directed(), dict(graph.graph)
     for node, attributes in graph.nodes(data=True):

@@ -35,7 +35,9 @@ def read(path: Path, options: ReadOptions) -> GraphData:
     parts = Parts()
     stated = _entry(top, "directed")
     kind = _object(top.get("options") or {}, "options").get("type")
-    parts.directed = kind != "undirected" if stated is None else str(stated).lower() in ("true", "1")
+    # D3's nodes and links are undirected unless they say otherwise, as NetworkX also reads them.
+    usually = kind != "undirected" and not (nodes and find_column(top, ["links"]))
+    parts.directed = usually if stated is None else str(stated).lower() in ("true", "1")
     parts.attributes = _object(_entry(top, "graph", NESTED) or {}, "graph")
     _add_all(parts, nodes, links, options, counted_keys=top.get("multigraph") is True)
     return parts.build()
@@ -77,7 +79,7 @@ def _cytoscape(top: Attributes, elements: Any) -> GraphData:
             [each for each, link in zip(elements, is_link, strict=True) if link == wanted] for wanted in (False, True)
         )
     parts = Parts()
-    parts.directed, parts.attributes = top.get("directed") is not False, dict(top.get("data") or {})
+    parts.directed, parts.attributes = top.get("directed") is not False, _object(top.get("data") or {}, "data")
     _add_all(parts, list(map(_flattened, nodes)), list(map(_flattened, links)), ReadOptions(), counted_keys=False)
     return parts.build()
 

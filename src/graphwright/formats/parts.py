@@ -1,8 +1,12 @@
 """Collecting the nodes and links that a parser finds, one by one."""
 
 import re
+from dataclasses import replace
 
-from graphwright.graph.data import Attributes, GraphData, Link, NodeId
+import numpy as np
+from numpy.typing import NDArray
+
+from graphwright.graph.data import Attributes, GraphData, Link, Links, NodeId
 from graphwright.progress import note
 
 
@@ -34,14 +38,13 @@ class Parts:
         """`exact_ids` gives the true id of each node that the file had to spell another way."""
         nodes, links = self.nodes, self._links
         directed = any(self._directions) if links else self.directed
-        if directed and not all(self._directions):
-            two_way = [link for link, one_way in zip(links, self._directions, strict=True) if not one_way]
-            note_two_way(len(two_way))
-            links = links + [Link(target, source, rest) for source, target, rest in two_way if source != target]
         if exact_ids:
             nodes = {exact_ids.get(node, node): attributes for node, attributes in nodes.items()}
             links = [Link(exact_ids.get(u, u), exact_ids.get(v, v), attributes) for u, v, attributes in links]
-        return GraphData.from_rows(nodes, links, directed, self.attributes)
+        data = GraphData.from_rows(nodes, links, directed, self.attributes)
+        return (
+            replace(data, links=one_way_only(data.links, np.array(self._directions, dtype=bool))) if directed else data
+        )
 
 
 def number_in(text: str) -> int | float | None:
@@ -52,5 +55,9 @@ def number_in(text: str) -> int | float | None:
     return int(text) if text.lstrip("+-").isdigit() else float(text)
 
 
-def note_two_way(count: int) -> None:
-    note(f"The graph mixes directed and undirected links; each of the {count} undirected ones became a link each way.")
+def one_way_only(links: Links, one_way: NDArray[np.bool_]) -> Links:
+    """In a file that mixes directed and undirected links, each undirected one becomes a link each way."""
+    if one_way.all() or not one_way.any():
+        return links
+    note(f"The graph is directed, so each of its {(~one_way).sum()} undirected links became a link each way.")
+    return links.with_reverses(~one_way)

@@ -67,10 +67,7 @@ def to_pyg(data: GraphData) -> Any:
         except (TypeError, ValueError, RuntimeError, OverflowError):
             return values
 
-    links = data.links
-    if not data.directed:
-        proper = links.take(np.flatnonzero(links.sources != links.targets))
-        links = links.extended(Links(proper.targets, proper.sources, proper.columns))
+    links = data.links if data.directed else data.links.with_reverses()
     result = Data(edge_index=torch.from_numpy(np.stack([links.sources, links.targets])), num_nodes=len(data.nodes))
     result[NODE_ID], result[DIRECTED] = list(data.nodes.ids), data.directed
     for name, values in data.nodes.columns.items():

@@ -1,6 +1,7 @@
 """Choosing the reader or writer for a path."""
 
 import gzip
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -32,13 +33,14 @@ class Format:
 
 
 _TABLES = "tables.reading:read"
+_JSON = "json_graphs:read"
 _FOLDER = Format("a folder of tables", (), _TABLES)
 _FOLDER_FILES = {"nodes.csv": "tables.writing:write_nodes_csv", "edges.csv": "tables.writing:write_csv"}
 FORMATS = (
     Format("GraphML", (".graphml", ".xml"), "graphml:read", "graphml:write", lossless=True),
     Format("GEXF", (".gexf",), "gexf:read", "gexf:write", lossless=True),
-    Format("JSON", (".json",), "json_graphs:read", "json_graphs:write_node_link", lossless=True),
-    Format("Cytoscape JSON", (".cyjs",), "json_graphs:read", "json_graphs:write_cytoscape", lossless=True),
+    Format("JSON", (".json",), _JSON, "json_graphs:write_node_link", lossless=True),
+    Format("Cytoscape JSON", (".cyjs",), _JSON, "json_graphs:write_cytoscape", lossless=True),
     Format("GML", (".gml",), "gml:read", "gml:write"),
     Format("Pajek", (".net", ".paj"), "pajek:read", "pajek:write"),
     Format("DOT", (".dot", ".gv"), "dot:read", "dot:write"),
@@ -58,11 +60,13 @@ def is_store(path: Path) -> bool:
 
 
 def read_graph(path: Path, options: ReadOptions) -> GraphData:
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises for a name that is too long)
         raise InputError(f"{path} does not exist.")
     chosen = _FOLDER if path.is_dir() else _format_of(path, FORMATS, "read")
     if chosen.reader != _TABLES and (options.nodes or options.mapping or options.save_mapping or options.relation):
         raise InputError(f"--nodes, --relation and mappings are for tables, and {path} is {chosen.name}.")
+    if chosen.reader not in (_TABLES, _JSON) and (options.source or options.target):
+        raise InputError(f"--source and --target are for tables and JSON, and {path} is {chosen.name}.")
     with _naming_the_cause(f"Cannot read {path} as {chosen.name}"):
         data: GraphData = _function(chosen.reader)(path, options)
         columns = (*data.nodes.columns.values(), *data.links.columns.values(), data.nodes.ids, [data.attributes])

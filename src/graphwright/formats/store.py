@@ -190,3 +190,5 @@ class Store:
             yield
         except sqlite3.Error as error:
             raise layout.failure(self.path, error) from error
+        except UnicodeDecodeError as error:  # SQLite's own message quoted damaged bytes
+            raise InputError(f"The store {self.path} is damaged.") from error

@@ -38,6 +38,11 @@ def _relation(values: Iterable[object]) -> str | None:
     return next((str(value) for value in values if value is not None and value != ""), None)
 
 
+def repeats(relation: str | None, existing: Iterable[str | None]) -> bool:
+    """Whether a new link would repeat one between the same nodes. A second link needs a relation of its own."""
+    return any(relation is None or relation.casefold() == (other or "").casefold() for other in existing)
+
+
 def to_columns(rows: Sequence[Mapping[str, Any]]) -> Columns:
     names = dict.fromkeys(name for row in rows for name, value in row.items() if value is not None)
     return {str(name): [row.get(name) for row in rows] for name in names}
@@ -116,6 +121,11 @@ class Links:
             for name in self.columns | more.columns
         }
         return Links(np.append(self.sources, more.sources), np.append(self.targets, more.targets), columns)
+
+    def with_reverses(self, two_way: NDArray[np.bool_] | bool = True) -> "Links":
+        """These links, and a link back for each of the `two_way` ones."""
+        back = self.take(np.flatnonzero(two_way & (self.sources != self.targets)))
+        return self.extended(Links(back.targets, back.sources, back.columns))
 
     def leaving(self, node: int) -> Indices:
         return _rows_with(node, *self._by_source)

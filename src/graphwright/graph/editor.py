@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from graphwright.errors import InputError
-from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_column
+from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_column, repeats
 from graphwright.graph.journal import Change, LinkChange, NodeChange, Step
 from graphwright.graph.storage import Storage
 from graphwright.graph.texts import USUAL_NAMES
@@ -68,9 +68,9 @@ class Editor:
     def add_link(
         self, source: NodeId, target: NodeId, relation: str | None = None, attributes: NewValues = None
     ) -> Link:
-        """Link two existing nodes. A second link between them needs a relation of its own."""
+        """Link two existing nodes."""
         link = Link(self.resolve(source), self.resolve(target), updated({RELATION: relation}, attributes))
-        if any(link.relation in (None, other.relation) for other in self.storage.links_between(*link[:2])):
+        if repeats(link.relation, (other.relation for other in self.storage.links_between(*link[:2]))):
             raise InputError(f"The link {source} -> {target} exists already.")
         self.apply(LinkChange(link.source, link.target, None, link.attributes))
         return link

@@ -105,6 +105,10 @@ class Graph:
         assert edit.step
         return edit.step
 
+    def name_of(self, node: NodeId) -> str:
+        nodes = self.storage.read_nodes()
+        return self._names_of(nodes).labels[nodes.rows[node]]
+
     def _names_of(self, nodes: Nodes) -> Names:
         if (names := self._names) is None or names.texts.nodes is not nodes:
             self._names = names = Names(NodeTexts(nodes, self.name_columns, self.text_columns))

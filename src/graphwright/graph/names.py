@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
+from typing import Any
 
 from graphwright.errors import NodeError
 from graphwright.graph.text_safety import one_line
@@ -13,6 +14,8 @@ from graphwright.graph.texts import NodeTexts
 SHORT_TEXT = 64  # a longer attribute is prose, not a name
 _LONGEST_LABEL = 200
 _SHOWN = 5
+_IDENTIFIERS = ("aliases", "code", "iata", "icao", "email", "username", "sku", "ticker", "isbn", "doi", "key", "id")
+_VALUES_OF_A_KEY = 20
 
 Index = dict[str, list[int]]
 
@@ -36,6 +39,17 @@ def _index(entries: Iterable[tuple[int, str]]) -> Index:
     return dict(index)
 
 
+def _short_texts(columns: Iterable[list[Any]]) -> Index:
+    entries = {
+        (row, fold(value))
+        for values in columns
+        for row, cell in enumerate(values)
+        for value in (cell if isinstance(cell, list) else [cell])
+        if isinstance(value, str) and 0 < len(value) <= SHORT_TEXT
+    }
+    return _index(sorted(entries))
+
+
 class Names:
     def __init__(self, texts: NodeTexts) -> None:
         self.texts = texts
@@ -53,7 +67,7 @@ class Names:
 
     def find(self, wanted: Hashable, *, guess: bool = True) -> int:
         """The row of the node with this id, name or short attribute. With `guess`, a clear typo is forgiven."""
-        rows = self.matches(wanted) or (self._typos(str(wanted)) if guess else [])
+        rows = self.matches(wanted, strict=not guess) or (self._typos(str(wanted)) if guess else [])
         if len(rows) == 1:
             return rows[0]
         if rows:
@@ -63,13 +77,14 @@ class Names:
         near = ", ".join(self._near(str(wanted)))
         raise NodeError(f"No node is called {str(wanted)[:200]!r}." + (f" Near names: {near}." if near else ""))
 
-    def matches(self, wanted: Hashable) -> list[int]:
-        """Every node that `wanted` names at the most exact level at which it names any."""
+    def matches(self, wanted: Hashable, strict: bool = False) -> list[int]:
+        """The nodes that `wanted` names most exactly. If `strict`, an attribute must be one that identifies."""
         if (row := self._nodes.rows.get(wanted)) is not None:
             return [row]
         text = str(wanted)
         rows = self._exact.get(text) or self._named.get(text)
-        return rows or self._folded.get(fold(text)) or self._attributes.get(fold(text)) or []
+        rows = rows or self._folded.get(fold(text)) or self._identifiers.get(fold(text))
+        return rows or (None if strict else self._attributes.get(fold(text))) or []
 
     def _with_id(self, row: int) -> str:
         return f"{self.texts.names[row]} (id {self._nodes.id_strings[row]})"
@@ -88,15 +103,19 @@ class Names:
         return _index((row, folded) for row, names in enumerate(spellings) for folded in {fold(n) for n in set(names)})
 
     @cached_property
+    def _identifiers(self) -> Index:
+        """Attributes like an airport's code. A team or a manager may happen to fit one node, but does not name it."""
+
+        def is_key(values: list[Any]) -> bool:
+            texts = [value for value in values if isinstance(value, str)]
+            return len(set(texts)) == len(texts) >= max(_VALUES_OF_A_KEY, len(values) / 2)
+
+        columns = self._nodes.columns.items()
+        return _short_texts(values for name, values in columns if name.lower() in _IDENTIFIERS or is_key(values))
+
+    @cached_property
     def _attributes(self) -> Index:
-        entries = {
-            (row, fold(value))
-            for values in self._nodes.columns.values()
-            for row, cell in enumerate(values)
-            for value in (cell if isinstance(cell, list) else [cell])
-            if isinstance(value, str) and 0 < len(value) <= SHORT_TEXT
-        }
-        return _index(sorted(entries))
+        return _short_texts(self._nodes.columns.values())
 
     def _typos(self, wanted: str) -> list[int]:
         from rapidfuzz import distance, process

@@ -1,12 +1,13 @@
 """A graph at one moment, with the look-ups that readers share."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from graphwright.graph.data import GraphData, Links
-from graphwright.graph.names import Names
+from graphwright.graph.names import Names, fold
 from graphwright.graph.origins import ORIGIN, is_unapproved
 from graphwright.graph.texts import NodeTexts
 
@@ -21,6 +22,19 @@ class Snapshot(GraphData):
         """The links that count as truth: all but those that a model added and nobody approved."""
         guessed = [is_unapproved(origin) for origin in self.links.columns.get(ORIGIN, [])]
         return self.links.take(np.flatnonzero(np.logical_not(guessed))) if any(guessed) else self.links
+
+    def known_relation(self, relation: str) -> str | None:
+        """The graph's own spelling of a relation, if it has it."""
+        return (
+            relation
+            if relation in self.relation_counts
+            else next((each for each in self.relation_counts if fold(each) == fold(relation)), None)
+        )
+
+    @cached_property
+    def relation_counts(self) -> dict[str, int]:
+        """The most frequent first."""
+        return {name: count for name, count in Counter(self.links.relations).most_common() if name is not None}
 
     def label(self, row: int) -> str:
         return self.names.labels[row]

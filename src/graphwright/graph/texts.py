@@ -6,7 +6,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from graphwright.errors import InputError
-from graphwright.graph.data import Nodes, find_column
+from graphwright.graph.data import KIND, Nodes, find_column
 from graphwright.graph.values import as_text
 
 USUAL_NAMES = ("name", "title", "label")
@@ -19,6 +19,16 @@ def local_name(iri: str) -> str:
     """The end of an IRI, which is what people call the thing. Other text stays whole."""
     match = re.fullmatch(r"(?:\w+://|urn:)\S*[/#:]([^/#:\s]+)/?", iri) if ":" in iri else None
     return unquote(match[1]) if match else iri
+
+
+def _begins_with(text: str, name: str) -> bool:
+    return not name or (text.startswith(name) and not text[len(name) : len(name) + 1].isalnum())
+
+
+def _opening_title(text: str) -> str:
+    """As in "Bede. Bede was a monk" or "BERT: a language model", but not in "Dr. Smith"."""
+    match = re.match(r"(?![A-Z][a-z]{0,2}\.\s|Prof\.)(.{2,80}?)(?:(?<!\b\w)\.\s|:\s|\s\()", text)
+    return match[1] if match else ""
 
 
 class NodeTexts:
@@ -47,14 +57,35 @@ class NodeTexts:
 
     @cached_property
     def documents(self) -> list[str]:
-        """What is embedded: name and description, or else an id that reads as words. Empty for a node with neither."""
-        documents = []
-        for key, name, description in zip(self.nodes.id_strings, self._given_names, self.descriptions, strict=True):
-            if not name and not description and _WORD.search(short := local_name(key)):
-                name = short.replace("_", " ")
-            named = description.startswith(name)
-            documents.append(description if named else f"{name}. {description}" if description else name)
-        return documents
+        """What is embedded: name and description. Empty for a node with neither."""
+        return [
+            description if _begins_with(description, name) else f"{name}. {description}" if description else name
+            for name, description in zip(self._spoken_names, self.descriptions, strict=True)
+        ]
+
+    @property
+    def column_words(self) -> list[str]:
+        """The words that are in the descriptions only because they name a column."""
+        return re.findall(r"\w+", " ".join(self.text_columns).lower()) if self._show_column_names else []
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """What another text would call each node: its name, or the title that opens its text. Empty if it has none."""
+        titles = [""] * len(self.nodes) if self._show_column_names else map(_opening_title, self.descriptions)
+        return [re.sub(r"\s\(.*\)$", "", name) or title for name, title in zip(self._spoken_names, titles, strict=True)]
+
+    @cached_property
+    def _spoken_names(self) -> list[str]:
+        """The given name, or an id that reads as words. Beside a description, `user_12` adds nothing."""
+
+        def spoken(key: str, described: bool) -> str:
+            short = local_name(key)
+            return (
+                short.replace("_", " ") if _WORD.search(short) and not (described and re.search(r"\d", short)) else ""
+            )
+
+        rows = zip(self.nodes.id_strings, self._given_names, self.descriptions, strict=True)
+        return [name or spoken(key, bool(description)) for key, name, description in rows]
 
     @cached_property
     def _given_names(self) -> list[str]:
@@ -74,7 +105,9 @@ class NodeTexts:
 
     def _chosen(self, wanted: Sequence[str], role: str) -> list[str]:
         columns = []
-        for name in wanted:
+        for name in (
+            part.strip() for each in wanted for part in ([each] if each in self.nodes.columns else each.split(","))
+        ):
             if (column := find_column(self.nodes.columns, [name])) is None:
                 known = ", ".join(self.nodes.columns) or "none"
                 raise InputError(
@@ -100,4 +133,5 @@ class NodeTexts:
             return 2 * sum(map(wordy, sample)) > len(sample)
 
         columns = self.nodes.columns
-        return [column for column in columns if column not in self.name_columns and mostly_words(columns[column])]
+        structural = (*self.name_columns, KIND, "parent", "aliases")
+        return [column for column in columns if column not in structural and mostly_words(columns[column])]

@@ -13,32 +13,27 @@ _MOST_NAMESAKES = 20
 _WORDS = re.compile(r"\w+")
 
 
-def heading(document: str) -> str:
-    """A document starts with its node's name or title: "Bede. Bede was a monk" is about Bede."""
-    return re.split(r"(?<!\b\w)\.\s|[:,]\s|\s\(", document[:200], maxsplit=1)[0]
+def find_mentions(texts: Sequence[str], names: Sequence[str]) -> Sparse:
+    """Entry (u, v) is 1 where the text of u holds the name of v, word for word."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+    def words(text: str) -> tuple[str, ...]:
+        """Case counts only where it alone tells a name from a common word: Will and will, US and us."""
+        return tuple(word if word.lower() in ENGLISH_STOP_WORDS else word.casefold() for word in _WORDS.findall(text))
 
-def find_mentions(documents: Sequence[str]) -> Sparse:
-    """Entry (u, v) is 1 where the text of u holds the heading of v, word for word."""
-    named = defaultdict(list)
-    for row, document in enumerate(documents):
-        if 0 < len(name := tuple(_WORDS.findall(heading(document).casefold()))) <= _LONGEST_NAME:
-            named[name].append(row)
+    holders = defaultdict(list)
+    for row, name in enumerate(names):
+        if 0 < len(key := words(name)) <= _LONGEST_NAME and len(name) > 1:
+            holders[key].append(row)
+    named = {key: rows for key, rows in holders.items() if len(rows) <= _MOST_NAMESAKES}
     lengths = defaultdict(set)
-    for name, rows in named.items():
-        if len(rows) <= _MOST_NAMESAKES:
-            lengths[name[0]].add(len(name))
+    for key in named:
+        lengths[key[0]].add(len(key))
     sources, targets = [], []
-    for row, document in enumerate(documents):
-        words = tuple(_WORDS.findall(document.casefold()))
-        phrases = {words[start : start + size] for start, word in enumerate(words) for size in lengths.get(word, ())}
-        found = [
-            other
-            for phrase in phrases
-            if len(rows := named.get(phrase, [])) <= _MOST_NAMESAKES
-            for other in rows
-            if other != row
-        ]
+    for row, text in enumerate(texts):
+        run = words(text)
+        phrases = {run[start : start + size] for start, word in enumerate(run) for size in lengths.get(word, ())}
+        found = [other for phrase in phrases if row not in (rows := named.get(phrase, [])) for other in rows]
         sources += [row] * len(found)
         targets += found
-    return matrix(np.array(sources, dtype=np.int64), np.array(targets, dtype=np.int64), (len(documents),) * 2)
+    return matrix(np.array(sources, dtype=np.int64), np.array(targets, dtype=np.int64), (len(texts),) * 2)

@@ -14,11 +14,13 @@ class Terms(NamedTuple):
     vocabulary: list[str]
 
 
-def shared_terms(texts: Sequence[str], words: int) -> Terms:
+def shared_terms(texts: Sequence[str], words: int, leave_out: Sequence[str] = ()) -> Terms:
     """Terms of this many words that occur in at least two texts."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
-    vectorizer = TfidfVectorizer(stop_words="english", sublinear_tf=True, ngram_range=(words, words), dtype=np.float32)
+    vectorizer = TfidfVectorizer(
+        stop_words=[*ENGLISH_STOP_WORDS, *leave_out], sublinear_tf=True, ngram_range=(words, words), dtype=np.float32
+    )
     try:
         weights = sparse.csr_array(vectorizer.fit_transform(texts))
     except ValueError:  # no text has a word

@@ -19,7 +19,7 @@ def names_provider(model: str) -> bool:
 
 def server_settings(model: str | None, base_url: str, option: str) -> dict[str, Any]:
     """Arguments for langchain-openai's clients. OPENAI_API_KEY is for OpenAI, so it is never sent to this server."""
-    if not re.match(r"https?://[^/]", base_url):
+    if not re.match(r"https?://([^/\s]*@)?(\[[0-9a-fA-F:.]+\]|[\w.-]+)(:\d{1,5})?(/\S*)?$", base_url):
         raise InputError(f"The server's address must look like http://localhost:1234/v1, not {base_url!r}.")
     if not model:
         raise InputError(f"Name the model that the server at {_without_password(base_url)} should use, with {option}.")

@@ -1,6 +1,5 @@
 """A graph's size and schema."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -52,7 +51,7 @@ def describe(workspace: Workspace, arguments: DescribeArguments) -> Description:
         text=graph.texts.text_columns,
         node_attributes=_types(graph.nodes.columns),
         edge_attributes=_types(graph.links.columns),
-        relations={name: count for name, count in Counter(graph.links.relations).most_common() if name is not None},
+        relations=graph.relation_counts,
         hubs=[Hub(node=graph.nodes.ids[row], name=graph.texts.names[row], links=int(degree[row])) for row in hubs],
     )
 

@@ -20,6 +20,6 @@ def add_edge(workspace: Workspace, arguments: AddEdgeArguments) -> NamedLink:
         source, target = edit.resolve(arguments.source), edit.resolve(arguments.target)
         if source == target:
             raise InputError(f"{arguments.source} cannot be linked to itself.")
+        names = {"source_name": workspace.graph.name_of(source), "target_name": workspace.graph.name_of(target)}
         link = edit.add_link(source, target, arguments.relation or None, {ORIGIN: ADDED_BY_TOOL})
-    names = {"source_name": str(arguments.source), "target_name": str(arguments.target)}
     return NamedLink(source=source, target=target, relation=link.relation, **names)

@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from graphwright.errors import InputError
-from graphwright.graph.names import fold
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.workspace import Workspace
@@ -150,12 +149,10 @@ def ranker_note(predictor: "Predictor") -> str | None:
 
 
 def _known_relation(graph: Snapshot, relation: str | None) -> str | None:
-    known = {name for name in graph.links.relations if name is not None}
-    if relation is None or relation in known:
-        return relation
-    if len(alike := [name for name in known if fold(name) == fold(relation)]) == 1:
-        return alike[0]
-    raise InputError(f"No link has the relation {relation!r}. There are: {', '.join(sorted(known)[:20]) or 'none'}.")
+    if relation is not None and graph.known_relation(relation) is None:
+        known = ", ".join(list(graph.relation_counts)[:20]) or "none"
+        raise InputError(f"No link has the relation {relation!r}. There are: {known}.")
+    return relation and graph.known_relation(relation)
 
 
 def _candidates(

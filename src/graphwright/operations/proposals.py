@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from graphwright.errors import NodeError
+from graphwright.graph.data import repeats
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Result
 from graphwright.operations.links import NamedLink, named
@@ -38,10 +39,11 @@ def check_links(graph: Snapshot, written: Iterable[tuple[str, str, str | None]])
             }
             rejected.append(Refusal(**ends, relation=relation, reason=str(error)))
             continue
+        relation = relation and (graph.known_relation(relation) or relation)
         existing = [graph.links.relations[row] for row in graph.links.between(source, target, graph.directed)]
         if source == target:
             cause = "It links a node to itself."
-        elif any(relation in (None, other) for other in existing):
+        elif repeats(relation, existing):
             cause = "The link exists already."
         elif (key := (pair_key(graph, source, target), relation)) in seen:
             cause = "It repeats an earlier link."

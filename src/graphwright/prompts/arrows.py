@@ -7,12 +7,16 @@ from typing import NamedTuple
 from graphwright.graph.names import Names
 
 _ARROW = re.compile(
-    r"--?\[:?(?P<relation>[^\[\]\n]{1,100})\]--?>|<--?>|↔|(?P<back><--?|←)|-{1,3}>|–>|—>|==?>|→|⟶|➔|➜|⇒"
+    r"--?\[:?(?P<relation>[^\[\]\n]{1,100})\]--?>|--(?P<inline>\w[\w ]{0,60})--?>"
+    r"|(?P<both><--?>|↔)|(?P<back><--?|←)|-{1,3}>|–>|—>|==?>|→|⟶|➔|➜|⇒"
 )
 _REACH = 300  # characters on each side of an arrow in which a name is sought
-_DECORATION = " \t*_`\"'“”‘’[]|"
-_STARTS = re.compile(r"^|[-*•>.,;:)|→]\s|\b(?:link|edge|add|adding|suggest|propose|is|be|and)\s", re.IGNORECASE)
+_DECORATION = " \t*_`\"'“”‘’[]|()"
+# Where a name may begin or end: at punctuation, or where capitals meet an ordinary word. "Mary Ann" is not "Ann".
+_ORDINARY = r"(?!(?:de[lr]?|d[aiu]|van|von|la|le|al|bin|of|the)\b)[a-z]+"
+_STARTS = re.compile(rf"^|[-*•>.,;:)|→]\s|\b(?i:link|edge|add|suggest|propose|and)\s|\b{_ORDINARY}\s(?=\W*[A-Z])")
 _ENDS = re.compile(r"$|(?=[.,;:!|](?:\W|$))|\s(?=[-–—(\[→<=#]|(?:because|since|as|and)\b)|(?=->|→)")
+_CAPITAL_END = re.compile(rf"\b[A-Z]\S*(?=\s{_ORDINARY}\b)")
 
 
 class Arrow(NamedTuple):
@@ -25,26 +29,30 @@ class _Found(NamedTuple):
     arrow: Arrow
     at: int
     names: tuple[range, range]
+    both_ways: bool
 
 
-def find_arrows(text: str, names: Names) -> list[Arrow]:
+def find_arrows(text: str, names: Names, directed: bool = False) -> list[Arrow]:
     """Names may hold commas, colons and even arrows, so on each side the longest stretch that names a node is taken."""
     arrows = []
     for line in text.splitlines():
         found = [_read(line, match, names) for match in _ARROW.finditer(line)]
         inside_names = {at for each in found for name in each.names for at in name}
-        arrows += [each.arrow for each in found if each.at not in inside_names and all(each.arrow[:2])]
+        for (source, target, relation), at, _, both in found:
+            if at not in inside_names and source and target:
+                arrows += [Arrow(source, target, relation), Arrow(target, source, relation)][: 1 + (both and directed)]
     return arrows
 
 
 def _read(line: str, match: re.Match[str], names: Names) -> _Found:
     before, after = line[max(0, match.start() - _REACH) : match.start()], line[match.end() : match.end() + _REACH]
     lefts = [before[start.end() :] for start in _STARTS.finditer(before)]
-    rights = [after[: end.start()] for end in _ENDS.finditer(after)][::-1]
+    ends_at = {end.start() for end in _ENDS.finditer(after)} | {end.end() for end in _CAPITAL_END.finditer(after)}
+    rights = [after[:end] for end in sorted(ends_at, reverse=True)]
     (left, left_size), (right, right_size) = _name(lefts, names), _name(rights, names)
     spans = range(match.start() - left_size, match.start()), range(match.end(), match.end() + right_size)
     ends = (right, left) if match["back"] else (left, right)
-    return _Found(Arrow(*ends, match["relation"]), match.start(), spans)
+    return _Found(Arrow(*ends, match["relation"] or match["inline"]), match.start(), spans, bool(match["both"]))
 
 
 def _name(stretches: list[str], names: Names) -> tuple[str, int]:

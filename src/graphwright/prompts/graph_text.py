@@ -1,19 +1,37 @@
 """A graph, or the part of it around some nodes, as text within a token budget."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import Literal, NamedTuple
 
 from graphwright.errors import InputError
+from graphwright.graph.origins import ORIGIN, is_unapproved
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.text_safety import one_line
 from graphwright.prompts.budget import estimate_tokens, shorten
 
 Style = Literal["narrative", "neighbours"]
 
-SMALLEST_BUDGET = 40
+SMALLEST_BUDGET = 100
 _FOOTER_TOKENS = 30
 _DESCRIPTION_TOKENS = 60
+_IRREGULAR = (
+    "are",
+    "have",
+    "had",
+    "wrote",
+    "bought",
+    "sold",
+    "met",
+    "made",
+    "won",
+    "sent",
+    "paid",
+    "led",
+    "built",
+    "saw",
+)
 _PREPOSITIONS = ("of", "with", "to", "in", "at", "by", "for", "from", "on")
 
 
@@ -31,12 +49,11 @@ def introduce(graph: Snapshot, row: int, tokens: int = _DESCRIPTION_TOKENS) -> s
 
 def verb(relation: str | None, directed: bool) -> str:
     """A relation as the middle of a sentence."""
-    words = shorten((relation or "").replace("_", " "), 20).split()
+    words = shorten(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", relation or ""), 20).lower().split()
     if not words:
         return "links to" if directed else "is linked to"
-    phrase = " ".join(words).lower() if "".join(words).isupper() else " ".join(words)
-    first, last = words[0].lower(), words[-1].lower()
-    if first.endswith("s") or (first.endswith("ed") and last != "by") or first in ("are", "have", "had"):
+    phrase, first, last = " ".join(words), words[0], words[-1]
+    if re.search("[^s]s$", first) or (last != "by" and (first.endswith("ed") or first in _IRREGULAR)):
         return phrase
     if last in _PREPOSITIONS:
         return f"is {phrase}"
@@ -97,6 +114,11 @@ def _ends(graph: Snapshot, link: int) -> tuple[int, int]:
     return int(graph.links.sources[link]), int(graph.links.targets[link])
 
 
+def _doubt(graph: Snapshot, link: int) -> str:
+    origins = graph.links.columns.get(ORIGIN)
+    return " (unconfirmed)" if origins and is_unapproved(origins[link]) else ""
+
+
 def _narrative(graph: Snapshot, rows: list[int], links: list[int], tokens: int) -> str:
     unmet = dict.fromkeys(rows)
 
@@ -106,7 +128,8 @@ def _narrative(graph: Snapshot, rows: list[int], links: list[int], tokens: int) 
     lines = []
     for link in links:
         source, target = _ends(graph, link)
-        lines.append(f"{mention(source)} {verb(graph.links.relations[link], graph.directed)} {mention(target)}.")
+        action = verb(graph.links.relations[link], graph.directed)
+        lines.append(f"{mention(source)} {action} {mention(target)}{_doubt(graph, link)}.")
     for row in unmet:
         lines.append(
             f"{introduce(graph, row, tokens)} has no links{' shown here' if len(graph.links.touching(row)) else ''}."
@@ -119,6 +142,7 @@ def _neighbour_lists(graph: Snapshot, rows: list[int], links: list[int], tokens:
     for link in links:
         source, target = _ends(graph, link)
         relation = one_line(graph.links.relations[link] or ("links to" if graph.directed else "linked to"))
+        relation += _doubt(graph, link)
         lists[source].setdefault(relation, []).append(graph.label(target))
         if not graph.directed and source != target:
             lists[target].setdefault(relation, []).append(graph.label(source))

@@ -30,6 +30,7 @@ class ProposedLink(BaseModel):
 
     source: str
     target: str
+    relation: str | None = None  # only a reply in words can name one
 
 
 class Proposals(BaseModel):
@@ -61,8 +62,8 @@ def _narrowed(reply: type[BaseModel], **properties: Schema) -> Schema:
         "title": reply.__name__,
         "description": reply.__doc__ or reply.__name__,
         "type": "object",
-        "properties": {name: properties[name] for name in reply.model_fields},
-        "required": list(reply.model_fields),
+        "properties": properties,
+        "required": list(properties),
         "additionalProperties": False,
     }
 

@@ -90,7 +90,7 @@ def _suggestions(result: Suggestions) -> Lines:
         for link in result.links
     ]
     if not entries:
-        return Lines("No link is missing: every possible one exists.", [])
+        return Lines("There is no link to suggest: all that fit the graph's kinds of node exist.", [])
     return Lines(f"{result.note or ''} Likeliest missing links, with their confidence:".strip(), entries)
 
 

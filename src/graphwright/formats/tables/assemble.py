@@ -9,7 +9,7 @@ import polars as pl
 
 from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
-from graphwright.formats.parts import note_two_way
+from graphwright.formats.parts import one_way_only
 from graphwright.formats.tables import headers
 from graphwright.formats.tables.cells import attribute, unguarded
 from graphwright.formats.tables.table import Table
@@ -209,14 +209,21 @@ def _by_id(links: LinkRows, nodes: Sequence[NodeRows]) -> LinkRows:
     ):
         return links
     ids, ends = nodes[0].ids, pl.concat([links.sources, links.targets.cast(pl.String)])
-    if ends.is_in(ids.cast(pl.String).implode()).any():
-        return links
     names = pl.Series(nodes[0].columns[column], dtype=pl.String, strict=False)
-    if names.is_duplicated().any() or not ends.is_in(names.implode()).all():
-        return links
-    return replace(
-        links, sources=links.sources.replace_strict(names, ids), targets=links.targets.replace_strict(names, ids)
+    known = (
+        pl.DataFrame({"name": names, "id": ids.cast(pl.String)})
+        .filter(~names.is_in(ids.cast(pl.String).implode()))
+        .drop_nulls()
     )
+    if ends.is_in(known["name"].implode()).sum() <= ends.is_in(ids.cast(pl.String).implode()).sum():
+        return links
+    if len(shared := ends.filter(ends.is_in(known.filter(pl.col("name").is_duplicated())["name"].implode()))):
+        raise InputError(f"A link names {shared[0]!r}, but several nodes have that name. Use the id.")
+    known = known.unique("name")
+    sources, targets = (
+        side.cast(pl.String).replace(known["name"], known["id"]) for side in (links.sources, links.targets)
+    )
+    return replace(links, sources=sources, targets=targets)
 
 
 def join(nodes: Sequence[NodeRows], links: Sequence[LinkRows], directed: bool | None, expect_listed: bool) -> GraphData:
@@ -239,10 +246,7 @@ def join(nodes: Sequence[NodeRows], links: Sequence[LinkRows], directed: bool | 
     stated = np.concatenate([np.empty(0, bool), *(flags.to_numpy() for flags in one_way)])
     if directed is None:
         directed = bool(stated.any()) or not len(stated)
-    if directed and stated.any() and not stated.all():
-        note_two_way(int((~stated).sum()))
-        two_way = joined.take(np.flatnonzero(~stated & (joined.sources != joined.targets)))
-        joined = joined.extended(Links(two_way.targets, two_way.sources, two_way.columns))
+    joined = one_way_only(joined, stated) if directed else joined
     return GraphData(Nodes(ids.to_list(), _placed(nodes, node_rows.tolist(), ids)), joined, directed)
 
 

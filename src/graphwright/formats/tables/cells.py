@@ -12,6 +12,7 @@ from graphwright.progress import note
 
 _MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "?", "#value!", "#div/0!", "#ref!"]
 _SAMPLE = 100
+_CODES = re.compile(r"(?i)(^|[\W_])(version|(tele)?phone|mobile|fax|zip|post(al)?[ _]?code|isbn|sku)($|[\W_])")
 _GAP = "[ \u00a0\u202f'’]"
 _WHOLE = r"(?:0|[1-9][0-9]{0,17})"  # a leading zero or more digits make a code, not a number
 _EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
@@ -40,7 +41,7 @@ def attribute(table: Table, header: str) -> tuple[str, list[Any]]:
         return header, cells.to_list()
     if is_list:
         return name, unguarded(cells).str.split(";").to_list()
-    if kind not in ("string", "char") and not _is_prose(name):
+    if kind not in ("string", "char") and not _is_always_text(name):
         try:
             if (typed := _typed(cells, table.decimal_comma)) is not None:
                 return name, _as_list(typed.cast(pl.Float64) if kind in ("float", "double") else typed)
@@ -52,13 +53,13 @@ def attribute(table: Table, header: str) -> tuple[str, list[Any]]:
 def reads_as_text(header: str, cells: pl.Series) -> bool:
     """Whether this column of text would be read back under the same name, and as text."""
     try:
-        return declared(header).type is None and (_is_prose(header) or _typed(cells, decimal_comma=False) is None)
+        return declared(header).type is None and (_is_always_text(header) or _typed(cells, decimal_comma=False) is None)
     except _Ambiguous:
         return False
 
 
-def _is_prose(name: str) -> bool:
-    return name.casefold() in (*USUAL_NAMES, *USUAL_TEXTS)
+def _is_always_text(name: str) -> bool:
+    return name.casefold() in (*USUAL_NAMES, *USUAL_TEXTS) or bool(_CODES.search(name))
 
 
 def _as_list(values: pl.Series) -> list[Any]:

@@ -87,4 +87,4 @@ def _is_total(body: pl.DataFrame) -> bool:
     row = body.row(-1)
     words = [cell for cell in row if cell and not re.fullmatch(r"[-+\d\s.,]+", cell)]
     is_sum = len(words) == 1 and re.fullmatch(r"(grand |sub)?totals?:?|sum:?", words[0], re.IGNORECASE)
-    return bool(is_sum) and None in row
+    return bool(is_sum) and None in row and sum(map(bool, row)) > 1

@@ -6,6 +6,7 @@ import numpy as np
 
 from graphwright.files import fingerprint
 from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.texts import NodeTexts
 from graphwright.learning import attributes
 from graphwright.learning.array_cache import ArrayCache, Arrays, pack, unpack
 from graphwright.learning.matrices import Dense, Sparse, blocks, filled_rows, matrix, row_sums, top_columns, transposed
@@ -23,9 +24,10 @@ _CENTRING_TEXTS = 20  # the mean of fewer texts than this says more about them t
 class Texts:
     """Vectors, terms and mentions."""
 
-    def __init__(self, documents: list[str], embedder: Embedder, cache: ArrayCache) -> None:
+    def __init__(self, source: NodeTexts, embedder: Embedder, cache: ArrayCache) -> None:
+        self._source, documents = source, source.documents
         self.documents = documents
-        self.key = fingerprint(embedder.version, *documents)
+        self.key = fingerprint(embedder.version, *source.text_columns, *documents)
         self.raw_vectors = embedder.embed(documents)
         self.present = filled_rows(self.raw_vectors)
         mean = self.raw_vectors.sum(axis=0) / np.float32(self.present.sum() + _CENTRING_TEXTS)
@@ -43,12 +45,12 @@ class Texts:
         return self._arrays["vocabulary"].tobytes().decode().split("\n")
 
     def _prepare(self) -> Arrays:
-        words = shared_terms(self.documents, words=1)
+        words = shared_terms(self.documents, words=1, leave_out=self._source.column_words)
         nearest, crowding = self._find_nearest(words.weights)
         return (
             pack("words", words.weights)
             | pack("phrases", shared_terms(self.documents, words=2).weights)
-            | pack("mentions", find_mentions(self.documents))
+            | pack("mentions", find_mentions(self._source.descriptions, self._source.headings))
             | pack("nearest", nearest)
             | {"crowding": crowding, "vocabulary": np.frombuffer("\n".join(words.vocabulary).encode(), np.uint8)}
         )
@@ -81,7 +83,7 @@ class Content:
     def __init__(self, graph: Snapshot, embedder: "Embedder | None", cache: ArrayCache) -> None:
         """`embedder` is None for a graph without text."""
         self.size = len(graph.nodes)
-        self.texts = embedder and Texts(graph.texts.documents, embedder, cache)
+        self.texts = embedder and Texts(graph.texts, embedder, cache)
         self.categories = attributes.categories(graph.nodes, leave_out=graph.texts.name_columns)
         self.numbers = attributes.numbers(graph.nodes)
         self.kinds, self.kind_names = attributes.kinds(graph.nodes)

@@ -11,7 +11,6 @@ from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import as_text
 from graphwright.learning.links.content import Content, Texts
 from graphwright.learning.matrices import Sparse, binary, entries, row_sums, transposed
-from graphwright.learning.mentions import heading
 
 FactKind = Literal["reverse", "mention", "neighbours", "path", "attribute", "terms", "similarity", "degree"]
 
@@ -52,7 +51,7 @@ class Witness:
         ]
         counts = (f"{self._name(row)} has {self._degree[row]:.0f}" for row in (source, target))
         return facts or [
-            Fact("degree", "Nothing ties them but their numbers of neighbours: {} and {}.".format(*counts))
+            Fact("degree", "Nothing ties them but their numbers of confirmed neighbours: {} and {}.".format(*counts))
         ]
 
     def _reverse(self, source: int, target: int) -> Iterator[Fact]:
@@ -63,7 +62,7 @@ class Witness:
         for speaker, named in ((source, target), (target, source)):
             if named in entries(texts.mentions, speaker):
                 yield Fact(
-                    "mention", f"The text of {self._name(speaker)} mentions “{heading(texts.documents[named])}”."
+                    "mention", f"The text of {self._name(speaker)} mentions “{self._graph.texts.headings[named]}”."
                 )
 
     def _shared_neighbours(self, source: int, target: int) -> Iterator[Fact]:

@@ -5,6 +5,7 @@ import numpy as np
 from graphwright.graph.data import Indices
 from graphwright.learning.matrices import Mask, Sparse, row_sums
 
+_LINKS_OF_A_KIND = 4  # fewer do not show what a kind is never linked to
 _LINKS_FOR_A_PATTERN = 20  # fewer may fall into two sides by chance
 
 
@@ -17,7 +18,10 @@ class Roles:
         joined = np.zeros((count, count), dtype=bool)
         sources, targets = links.nonzero()
         joined[self._kinds[sources], self._kinds[targets]] = True
-        unknown = np.asarray(~(joined | joined.T).any(axis=0))
+        unknown = (
+            np.bincount(self._kinds[np.append(sources, targets) if directed else sources] % count, minlength=count)
+            < _LINKS_OF_A_KIND
+        )
         unknown[-1] = True
         sends, receives = joined.any(axis=1) | unknown, joined.any(axis=0) | unknown
         self._allowed = joined | np.outer(unknown, receives) | np.outer(sends, unknown)

@@ -14,7 +14,7 @@ from langchain_core.output_parsers import JsonOutputParser, PydanticOutputParser
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_json_schema
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from graphwright.models.chat.decoder import Token, decoder_for
 
@@ -24,6 +24,8 @@ _ROLES = {"system": "system", "ai": "assistant", "AIMessageChunk": "assistant"}
 
 class LocalChatModel(BaseChatModel):
     """Structured output is enforced while decoding. Replies carry log-probabilities, in OpenAI's layout."""
+
+    model_config = ConfigDict(extra="forbid")
 
     model: str = DEFAULT_MODEL
     max_tokens: int = 512
@@ -52,13 +54,18 @@ class LocalChatModel(BaseChatModel):
         traced = {"kwargs": {"method": kwargs.get("method", "json_schema")}, "schema": json_schema}
         constrained = self.bind(json_schema=_closed(json_schema), ls_structured_output_format=traced)
 
+        def parsed(message: AIMessage) -> Any:
+            if message.response_metadata.get("finish_reason") == "length":  # the parser would close the JSON itself
+                raise OutputParserException(f"The reply was cut off at max_tokens={self.max_tokens}.")
+            return parser.invoke(message)
+
         def with_raw(message: AIMessage) -> dict[str, Any]:
             try:
-                return {"raw": message, "parsed": parser.invoke(message), "parsing_error": None}
+                return {"raw": message, "parsed": parsed(message), "parsing_error": None}
             except OutputParserException as error:
                 return {"raw": message, "parsed": None, "parsing_error": error}
 
-        return constrained | (with_raw if include_raw else parser)
+        return constrained | (with_raw if include_raw else parsed)
 
     def _generate(
         self,
