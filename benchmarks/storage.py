@@ -36,7 +36,7 @@ def write_table(path: Path, links: int) -> None:
             "source": sources,
             "target": targets,
             "relation": random.choice(["knows", "likes", "cites"], links),
-            "weight": random.random(links).round(4),
+            "weight": random.random(links),
         }
     )
     frame.with_columns(pl.format("n{}", end).alias(end) for end in ("source", "target")).write_csv(path)

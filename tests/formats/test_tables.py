@@ -148,3 +148,12 @@ def test_a_bad_table_is_refused_with_its_cause(write, text, cause):
 def test_two_nodes_with_one_id_are_refused(write):
     with pytest.raises(gw.InputError, match="two different rows have the id '1'"):
         gw.load(write("edges.csv", "source,target\n1,2\n"), nodes=write("nodes.csv", "id,name\n1,Ann\n1,Bo\n"))
+
+
+@pytest.mark.parametrize("odd_row", ["", "\r\n", "x,y\r\n", " x , y ,2,\r\n", "# a remark, with, many, commas\r\n"])
+def test_a_large_table_reads_alike_with_and_without_quotes(write, odd_row):
+    rows = [f"node {number},node {number % 700},{number / 8}\r\n" for number in range(80_000)]
+    text = "Title\r\n\r\nsource,target,weight\r\n" + odd_row + "".join(rows) + odd_row
+    plain, quoted = (links(write("edges.csv", each)) for each in (text, text.replace("weight", '"weight"')))
+    assert plain == quoted
+    assert ("node 79999", "node 199", {"weight": 9999.875}) in plain

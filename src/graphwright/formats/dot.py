@@ -21,7 +21,7 @@ _KEYWORDS = ("strict", "graph", "digraph", "subgraph", "node", "edge")
 _TOKEN = re.compile(
     r"""(?:\s|//[^\r\n]*|\#[^\r\n]*|/\*.*?\*/)*+
     (?: (?P<mark>->|--|[{}\[\];,=:+<]) | "(?P<quoted>(?:[^"\\]|\\.)*+)"
-      | (?P<bare>-?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?!\w)|[\w\x80-\U0010ffff]+) | (?P<end>\Z) | (?P<other>.))""",
+      | (?P<bare>-?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?!\w)|[\w\xa1-\U0010ffff]+) | (?P<end>\Z) | (?P<other>.))""",
     re.VERBOSE | re.DOTALL,
 )
 

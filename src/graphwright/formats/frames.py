@@ -1,5 +1,6 @@
 """pandas tables, in and out."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -34,7 +35,7 @@ def from_pandas(edges: "pd.DataFrame", nodes: "pd.DataFrame | None", options: Re
     return GraphData(Nodes(ids, data.nodes.columns), data.links, data.directed)
 
 
-def _columns(frame: "pd.DataFrame") -> Columns:
+def _columns(frame: "pd.DataFrame") -> dict[str, list[Any]]:
     return {
         str(name): [
             None if missing else plain(value)
@@ -56,8 +57,8 @@ def _make_uniform(columns: list[list[Any]]) -> dict[NodeId, NodeId]:
     return dict(zip(distinct.id_strings, distinct.ids, strict=True))
 
 
-def _table(name: str, columns: Columns) -> Table:
-    def series(header: str, values: list[Any]) -> pl.Series:
+def _table(name: str, columns: dict[str, list[Any]]) -> Table:
+    def series(header: str, values: Sequence[Any]) -> pl.Series:
         types = {type(value) for value in values if value is not None}
         native = types in ({str}, {bool}, {float}) or (
             types == {int} and all(abs(value or 0) < 2**63 for value in values)
@@ -71,7 +72,7 @@ def to_pandas(data: GraphData) -> "tuple[pd.DataFrame, pd.DataFrame]":
     import pandas as pd
 
     def frame(columns: Columns) -> "pd.DataFrame":
-        def column(values: list[Any]) -> Any:
+        def column(values: Sequence[Any]) -> Any:
             holed_integers = (
                 None in (types := {type(value) if value is not None else None for value in values}) and int in types
             )

@@ -19,7 +19,8 @@ _STRING_OR_COMMENT = re.compile(r'"[^"]*"|#[^\r\n]*')
 def read(path: Path, options: ReadOptions) -> GraphData:
     # The parser takes only ASCII, strings of one line, and parallel links if it is told to expect them.
     text = _STRING_OR_COMMENT.sub(
-        lambda match: "" if match[0][0] == "#" else _escaped(match[0], "[^ -~]"), read_text(path, options.encoding)
+        lambda match: "" if match[0][0] == "#" else _escaped(match[0], "[^ -~]"),
+        re.sub(r"\r\n?", "\n", read_text(path, options.encoding)),
     )
     text = re.sub(r"(?m)^(.*?\bgraph\s*\[)", r"\1 multigraph 1 ", text, count=1)
     try:

@@ -107,14 +107,15 @@ def _add_all(parts: Parts, nodes: list[Any], links: list[Any], options: ReadOpti
         parts.add_node(node, _unnested(attributes))
     rows = [_link(entry, options, number) for number, entry in enumerate(links, start=1)]
     ends = {end for row in rows for end in row[:2]}
-    by_position = not ends <= parts.nodes.keys() and all(type(end) is int and 0 <= end < len(listed) for end in ends)
     spelled = {str(node): node for node in listed}
+    positions = {spelling: node for place, node in enumerate(listed) for spelling in (place, str(place))}
+    by_position = ends <= positions.keys() and not all(end in parts.nodes or str(end) in spelled for end in ends)
     for source, target, attributes in rows:
         if counted_keys and type(attributes.get("key")) is int:
             del attributes["key"]
         directed = attributes.pop("undirected", None) is not True and parts.directed
         pair = (
-            listed[end] if by_position else end if end in parts.nodes else spelled.get(str(end), end)
+            positions[end] if by_position else end if end in parts.nodes else spelled.get(str(end), end)
             for end in (source, target)
         )
         parts.add_link(next(pair), next(pair), _unnested(attributes), directed)

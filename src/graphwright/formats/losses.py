@@ -20,7 +20,7 @@ def left_out(original: GraphData, copy: GraphData) -> list[str]:
     links = [_link_keys(data, original.directed and copy.directed) for data in (original, copy)]
     if missing := (Counter(links[0]) - Counter(links[1])).total():
         losses.append(f"{missing:,} of the links, or their exact ends")
-    own = [{str(name): [value] for name, value in data.attributes.items()} for data in (original, copy)]
+    own: list[Columns] = [{str(name): [value] for name, value in data.attributes.items()} for data in (original, copy)]
     return [
         *losses,
         *_attributes("node", nodes, original.nodes.columns, copy.nodes.columns),
@@ -38,10 +38,10 @@ def _link_keys(data: GraphData, directed: bool) -> list[object]:
 def _attributes(owner: str, keys: Sequence[Sequence[object]], original: Columns, copy: Columns) -> Iterator[str]:
     for name, values in original.items():
         theirs = copy.get(name) or [None] * len(keys[1])
-        if keys[0] == keys[1] and values == theirs and list(map(type, values)) == list(map(type, theirs)):
+        if keys[0] == keys[1] and list(values) == list(theirs) and list(map(type, values)) == list(map(type, theirs)):
             continue
 
-        def lost(spelling: Any, values: list[Any] = values, theirs: list[Any] = theirs) -> int:
+        def lost(spelling: Any, values: Sequence[Any] = values, theirs: Sequence[Any] = theirs) -> int:
             ours, kept = (
                 Counter((key, spelling(value)) for key, value in zip(side, cells, strict=True) if value is not None)
                 for side, cells in zip(keys, (values, theirs), strict=True)

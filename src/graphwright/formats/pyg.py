@@ -1,6 +1,7 @@
 """PyTorch Geometric's `Data`, in and out."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ def to_pyg(data: GraphData) -> Any:
     except ImportError as error:
         raise InputError("This needs graphwright's `torch` extra: run pip install '.[torch]' in a clone.") from error
 
-    def tensor(values: list[Any]) -> Any:
+    def tensor(values: Sequence[Any]) -> Any:
         try:
             return torch.tensor(list(map(plain, values)))
         except (TypeError, ValueError, RuntimeError, OverflowError):

@@ -156,7 +156,7 @@ def read_graph(database: sqlite3.Connection) -> GraphData:
 def _read_table(database: sqlite3.Connection, table: str, *fields: str) -> tuple[list[list[Any]], Columns]:
     """SQLite joins each chunk of a field into one JSON list, which is far quicker to decode than row by row."""
     lists: list[list[Any]] = [[] for _ in fields]
-    columns: Columns = {}
+    columns: dict[str, list[Any]] = {}
     joined = ", ".join(f"'[' || group_concat({field}) || ']'" for field in (*fields, "attributes"))
     query = f"SELECT max(row), {joined} FROM (SELECT * FROM {table} WHERE row > ? ORDER BY row LIMIT {_CHUNK_ROWS})"
     last = -1
@@ -165,9 +165,9 @@ def _read_table(database: sqlite3.Connection, table: str, *fields: str) -> tuple
         for values, text in zip(lists, chunk[1:], strict=False):
             values += from_json(text)
         more = to_columns(from_json(chunk[-1]))
-        for name in columns | more:
+        for name in [*columns, *(name for name in more if name not in columns)]:
             columns.setdefault(name, [None] * done).extend(more.get(name) or [None] * (len(lists[0]) - done))
-    return lists, columns
+    return lists, dict(columns)
 
 
 def write_step(database: sqlite3.Connection, step: Step) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 NodeId = Hashable
 Attributes = dict[str, Any]
-Columns = dict[str, list[Any]]  # None marks a missing value
+Columns = dict[str, Sequence[Any]]  # None marks a missing value
 Indices = NDArray[np.int64]
 
 RELATION = "relation"
@@ -112,12 +112,12 @@ class Links:
 
     def take(self, rows: Indices) -> "Links":
         picked = rows.tolist()
-        columns = {name: [values[row] for row in picked] for name, values in self.columns.items()}
+        columns: Columns = {name: [values[row] for row in picked] for name, values in self.columns.items()}
         return Links(self.sources[rows], self.targets[rows], columns)
 
     def extended(self, more: "Links") -> "Links":
-        columns = {
-            name: self.columns.get(name, [None] * len(self)) + more.columns.get(name, [None] * len(more))
+        columns: Columns = {
+            name: [*self.columns.get(name, [None] * len(self)), *more.columns.get(name, [None] * len(more))]
             for name in self.columns | more.columns
         }
         return Links(np.append(self.sources, more.sources), np.append(self.targets, more.targets), columns)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -39,7 +39,7 @@ def _index(entries: Iterable[tuple[int, str]]) -> Index:
     return dict(index)
 
 
-def _short_texts(columns: Iterable[list[Any]]) -> Index:
+def _short_texts(columns: Iterable[Sequence[Any]]) -> Index:
     entries = {
         (row, fold(value))
         for values in columns
@@ -106,7 +106,7 @@ class Names:
     def _identifiers(self) -> Index:
         """Attributes like an airport's code. A team or a manager may happen to fit one node, but does not name it."""
 
-        def is_key(values: list[Any]) -> bool:
+        def is_key(values: Sequence[Any]) -> bool:
             texts = [value for value in values if isinstance(value, str)]
             return len(set(texts)) == len(texts) >= max(_VALUES_OF_A_KEY, len(values) / 2)
 

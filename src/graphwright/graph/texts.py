@@ -127,7 +127,7 @@ class NodeTexts:
                 return any(map(wordy, value))
             return isinstance(value, str) and bool(_WORD.search(value)) and not _NOT_PROSE.fullmatch(value)
 
-        def mostly_words(values: list[object]) -> bool:
+        def mostly_words(values: Sequence[object]) -> bool:
             present = [value for value in values if value is not None]
             sample = present[:: len(present) // 100 + 1]
             return 2 * sum(map(wordy, sample)) > len(sample)

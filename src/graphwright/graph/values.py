@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -102,10 +102,9 @@ def comparable(value: Any) -> object:
     return value if type(value) in (str, int, float) and value == value else (to_json(value),)
 
 
-def too_deep(values: Iterable[Any], depth: int = MAX_DEPTH) -> bool:
+def too_deep(values: Sequence[Any], depth: int = MAX_DEPTH) -> bool:
     if depth < 0:
         return True
-    values = list(values)
     if not set(map(type, values)) & {list, tuple, dict}:
         return False
     nested = (
@@ -113,7 +112,7 @@ def too_deep(values: Iterable[Any], depth: int = MAX_DEPTH) -> bool:
         for value in values
         if isinstance(value, list | tuple | dict)
     )
-    return too_deep(chain.from_iterable(nested), depth - 1)
+    return too_deep(list(chain.from_iterable(nested)), depth - 1)
 
 
 def as_text(value: Any) -> str:

@@ -1,5 +1,6 @@
 """A graph's size and schema."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ def _types(columns: Columns) -> dict[str, str]:
     return {name: _type_of(values) for name, values in columns.items()}
 
 
-def _type_of(values: list[Any]) -> str:
+def _type_of(values: Sequence[Any]) -> str:
     examples = dict(zip(map(type, values), values, strict=True)).values()
     names = {type(plain(value)).__name__ for value in examples if value is not None}
     return " or ".join(sorted(_TYPE_NAMES.get(name, name) for name in names))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,9 +12,9 @@ from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import one_way_only
 from graphwright.formats.tables import headers
-from graphwright.formats.tables.cells import attribute, unguarded
+from graphwright.formats.tables.cells import as_column, attribute, distinct_in, positions_in, unguarded
 from graphwright.formats.tables.table import Table
-from graphwright.graph.data import KIND, RELATION, Columns, GraphData, Links, Nodes, find_column
+from graphwright.graph.data import KIND, RELATION, Columns, GraphData, Indices, Links, Nodes, find_column
 from graphwright.graph.texts import USUAL_NAMES
 from graphwright.progress import note
 
@@ -66,7 +67,7 @@ def attributes_of(table: Table, leave_out: Sequence[str | None], renames: dict[s
     columns: Columns = {}
     for header in table.headers:
         if header in renames and header not in leave_out:
-            columns[renames[header]] = id_cells(table, header).to_list()
+            columns[renames[header]] = as_column(id_cells(table, header))
     for header in table.headers:
         if header not in leave_out and header not in renames and table.frame[header].count():
             name, values = attribute(table, header)
@@ -231,23 +232,32 @@ def join(nodes: Sequence[NodeRows], links: Sequence[LinkRows], directed: bool | 
     listed = [rows.ids for rows in nodes]
     types = {ids.dtype for ids in (*listed, *sources, *targets) if len(ids)}
     common = next(iter(types)) if len(types) == 1 else pl.Int64 if all(t.is_integer() for t in types) else pl.String
-    mentions = pl.concat([pl.Series(dtype=common), *(ids.cast(common) for ids in (*listed, *sources, *targets))])
-    ids = mentions.unique(maintain_order=True)
-    rows = mentions.replace_strict(ids, pl.int_range(len(ids), eager=True)).to_numpy().astype(np.int64, copy=False)
+    mentions = [ids.cast(common) for ids in (pl.Series(dtype=common), *listed, *sources, *targets)]
+    ids = distinct_in(mentions)
+    rows = np.concatenate([positions_in(ids, each) for each in mentions], dtype=np.int64)
+    ids, rows = _respelled(ids, rows)
     node_rows, ends = np.split(rows, [sum(map(len, listed))])
     if expect_listed and (unlisted := len(ids) - len(np.unique(node_rows))):
         note(f"{unlisted} ends of links, such as {ids[-1]!r}, are not in the table of nodes, and were added.")
     joined = Links(
         ends[: len(ends) // 2], ends[len(ends) // 2 :], _stacked([(len(rows.sources), rows.columns) for rows in links])
     )
-    one_way = [
-        pl.repeat(True, len(rows.sources), eager=True) if rows.one_way is None else rows.one_way for rows in links
-    ]
-    stated = np.concatenate([np.empty(0, bool), *(flags.to_numpy() for flags in one_way)])
+    one_way = (np.ones(len(rows.sources), bool) if rows.one_way is None else rows.one_way.to_numpy() for rows in links)
+    stated = np.concatenate([np.empty(0, bool), *one_way])
     if directed is None:
         directed = bool(stated.any()) or not len(stated)
     joined = one_way_only(joined, stated) if directed else joined
     return GraphData(Nodes(ids.to_list(), _placed(nodes, node_rows.tolist(), ids)), joined, directed)
+
+
+def _respelled(ids: pl.Series, rows: Indices) -> tuple[pl.Series, Indices]:
+    """Ids that look the same are one, spelled as at first: é in one character or two, a space or a no-break space."""
+    if ids.dtype != pl.String:
+        return ids, rows
+    looks = ids.str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
+    if (looks == ids).all():
+        return ids, rows
+    return ids.filter(looks.is_first_distinct()), positions_in(distinct_in([looks]), looks).astype(np.int64)[rows]
 
 
 def _stacked(parts: Sequence[tuple[int, Columns]]) -> Columns:
@@ -261,7 +271,8 @@ def _placed(nodes: Sequence[NodeRows], rows: list[int], ids: pl.Series) -> Colum
     """The attributes from every table of nodes, each value at its node's row."""
     columns: Columns = {}
     for name, values in _stacked([(len(part.ids), part.columns) for part in nodes]).items():
-        column = columns[name] = [None] * len(ids)
+        column: list[Any] = [None] * len(ids)
+        columns[name] = column
         for row, value in zip(rows, values, strict=True):
             if value is not None:
                 if column[row] is not None and column[row] != value:

@@ -1,17 +1,24 @@
 """Giving a column of text its type: truth values, numbers or dates, however they are spelled."""
 
 import re
+from array import array
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from graphwright.formats.tables.headers import declared
 from graphwright.formats.tables.table import GUARDED, Table
 from graphwright.graph.texts import USUAL_NAMES, USUAL_TEXTS
 from graphwright.progress import note
 
-_MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "?", "#value!", "#div/0!", "#ref!"]
+_MISSING = r"(?i)^(#?n/?a|nan|null|none|[-–?]|#(value|div/0|ref)!)$"
 _SAMPLE = 100
+_SLICE = 1 << 16
+_PACKED: dict[Any, str] = {pl.Int64: "q", pl.Float64: "d"}
 _CODES = re.compile(r"(?i)(^|[\W_])(version|(tele)?phone|mobile|fax|zip|post(al)?[ _]?code|isbn|sku)($|[\W_])")
 _GAP = "[ \u00a0\u202f'’]"
 _WHOLE = r"(?:0|[1-9][0-9]{0,17})"  # a leading zero or more digits make a code, not a number
@@ -30,24 +37,26 @@ class _Ambiguous(Exception):
 
 def unguarded(cells: pl.Series) -> pl.Series:
     """Text without the apostrophe that kept a spreadsheet from running it."""
+    if not cells.str.starts_with("'").any():
+        return cells
     return cells.str.slice(cells.str.contains(GUARDED).fill_null(False).cast(pl.Int64))
 
 
-def attribute(table: Table, header: str) -> tuple[str, list[Any]]:
+def attribute(table: Table, header: str) -> tuple[str, Sequence[Any]]:
     """A column's name and values. It gets a type only if every cell has that type, so that nothing is lost."""
     cells = table.frame[header]
     name, kind, is_list = declared(header)
     if table.typed or cells.dtype != pl.String:
-        return header, cells.to_list()
+        return header, as_column(cells)
     if is_list:
         return name, unguarded(cells).str.split(";").to_list()
     if kind not in ("string", "char") and not _is_always_text(name):
         try:
             if (typed := _typed(cells, table.decimal_comma)) is not None:
-                return name, _as_list(typed.cast(pl.Float64) if kind in ("float", "double") else typed)
+                return name, as_column(typed.cast(pl.Float64) if kind in ("float", "double") else typed)
         except _Ambiguous as doubt:
             note(f"{table.place}: the column {header!r} stays text, because {doubt}.")
-    return name, _as_list(unguarded(cells))
+    return name, as_column(unguarded(cells))
 
 
 def reads_as_text(header: str, cells: pl.Series) -> bool:
@@ -62,13 +71,36 @@ def _is_always_text(name: str) -> bool:
     return name.casefold() in (*USUAL_NAMES, *USUAL_TEXTS) or bool(_CODES.search(name))
 
 
-def _as_list(values: pl.Series) -> list[Any]:
-    """Repeated text is one object, which matters for a million links with ten relations."""
-    if values.dtype != pl.String or len(values) < 10_000 or values.head(10_000).n_unique() > 1_000:
+def distinct_in(columns: Sequence[pl.Series]) -> pl.Series:
+    """In order of first appearance. Taken a slice at a time, which needs far less memory than all at once."""
+    slices = (column[start : start + _SLICE] for column in columns for start in range(0, len(column) or 1, _SLICE))
+    found = next(slices).unique(maintain_order=True)
+    while more := list(islice(slices, 1 + len(found) // _SLICE)):
+        found = pl.concat([found, *more]).unique(maintain_order=True)
+    return found
+
+
+def positions_in(distinct: pl.Series, values: pl.Series) -> NDArray[np.uint32]:
+    """Where each value stands among the distinct ones. A missing value stands just past their end."""
+    if values.dtype == pl.String:  # the leanest way, by far
+        codes = values.cast(pl.Enum(distinct)).to_physical()
+    else:
+        codes = values.replace_strict(distinct, pl.int_range(len(distinct), eager=True))
+    return codes.cast(pl.UInt32).fill_null(len(distinct)).to_numpy()
+
+
+def as_column(values: pl.Series) -> Sequence[Any]:
+    """A long column of numbers is packed, and in a long column of repeated text each value is one object."""
+    if len(values) > _SLICE and values.dtype in _PACKED and not values.null_count():
+        packed = array(_PACKED[values.dtype])
+        for chunk in values.get_chunks():
+            packed.frombytes(chunk.to_numpy().data.cast("B"))
+        return packed
+    if len(values) <= _SLICE or values.dtype != pl.String or values.head(_SLICE).n_unique() > _SLICE // 4:
         return values.to_list()
-    distinct = values.unique()
-    shared = distinct.to_list()
-    return [shared[code] for code in values.replace_strict(distinct, range(len(distinct))).to_numpy()]
+    distinct = distinct_in([values]).drop_nulls()
+    shared = [*distinct.to_list(), None]
+    return [shared[code] for code in positions_in(distinct, values).data]
 
 
 def _typed(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
@@ -82,7 +114,8 @@ def _typed(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
         and not _is_missing(sample).all()
     ):
         return None
-    cells = cells.set(_is_missing(cells), None)
+    if (missing := _is_missing(cells)).any():
+        cells = cells.set(missing, None)
     if not cells.count():
         return None
     if cells.str.contains(r"(?i)^(true|false)$").all():
@@ -92,7 +125,7 @@ def _typed(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
 
 
 def _is_missing(cells: pl.Series) -> pl.Series:
-    return cells.str.to_lowercase().is_in(_MISSING).fill_null(False)
+    return cells.str.contains(_MISSING).fill_null(False)
 
 
 def _numbers(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
@@ -100,6 +133,8 @@ def _numbers(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
         cells = cells.str.normalize("NFKC").str.replace(r"^\((.+)\)$|^(.+)-$|^−(.+)$", "-${1}${2}${3}")
     if cells.str.contains(rf"^-?{_WHOLE}$").all():
         return cells.cast(pl.Int64)
+    if not decimal_comma and cells.str.contains(r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?$").all():
+        return cells.cast(pl.Float64)
     with_point, with_comma = _spelled(cells, point=".", group=","), _spelled(cells, point=",", group=".")
     if with_point is None or with_comma is None or with_point.equals(with_comma):
         return with_comma if with_point is None else with_point

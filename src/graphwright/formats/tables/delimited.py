@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
@@ -19,7 +20,10 @@ from graphwright.formats.tables.table import HEADER_SEARCH_ROWS, MAX_COLUMNS, Ta
 
 SEPARATORS = ",;\t|"
 _SAMPLE_CHARACTERS = 1 << 18
+_BLOCK_CHARACTERS = 1 << 21
 _CHUNK_ROWS = 512  # small enough for the rows to die before the garbage collector looks at them
+
+Schema = Mapping[str, type[pl.String]]
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES - 1))
 
@@ -30,12 +34,14 @@ def read_table(path: Path, options: ReadOptions) -> Table:
         raise InputError(f"{path} is not text, or is UTF-16 without a byte-order mark: try --encoding utf-16-le.")
     separator = _separator(text, options)
     skipped = header_row(_sample(text, separator), options)
-    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
-    rows = _rows(lines, separator, path)
+    rows = _rows(text, separator, path)
     header = next(islice(rows, skipped, None), [])
     if len(header) > MAX_COLUMNS:
         raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns.")
-    body = _frame(rows, len(header), path, skipped + 2)
+    schema = dict.fromkeys(map(str, range(len(header))), pl.String)
+    body = _regular_frame(text, separator, schema, skipped + 1)
+    if body is None:
+        body = _frame(rows, schema, path, skipped + 2)
     return tidy(stem_of(path), str(path), header, body, {";": True, ",": False}.get(separator))
 
 
@@ -58,15 +64,40 @@ def _separator(text: str, options: ReadOptions) -> str:
     return stated[1] if stated else max(SEPARATORS, key=lambda each: _fit(_sample(text, each), options))
 
 
-def _rows(lines: Iterator[str], separator: str, path: Path) -> Iterator[list[str]]:
-    """Every row, and then an empty one.
+def _blocks(text: str) -> Iterator[str]:
+    """Whole lines, so that no second copy of a large file is needed."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
+def _regular_frame(text: str, separator: str, schema: Schema, skipped: int) -> pl.DataFrame | None:
+    """Polars is several times as fast as `csv`, and agrees with it on text without quotes or stray line ends."""
+    if len(text) < _BLOCK_CHARACTERS or '"' in text or text.count("\r") != text.count("\r\n"):
+        return None
+    read = partial(pl.read_csv, has_header=False, separator=separator, schema=schema, quote_char=None, glob=False)
+    try:
+        return pl.concat(
+            read(block.encode(), skip_lines=0 if number else skipped) for number, block in enumerate(_blocks(text))
+        )
+    except pl.exceptions.PolarsError:  # `_frame` reads what it can, and names the row that it cannot
+        return None
+
+
+def _rows(text: str, separator: str, path: Path) -> Iterator[list[str]]:
+    """The rows, unless a quotation is left open.
 
     Strict parsing would refuse a space after a closing quotation mark, and lenient parsing lets an open one swallow
     the rest of the file. So an empty line is added, which comes out as a row only if every quotation was closed.
     """
-    row: list[str] = []
-    for row in csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True):
+    lines = chain.from_iterable(io.StringIO(block, newline="") for block in _blocks(text))
+    rows = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True)
+    row = next(rows)
+    for following in rows:
         yield row
+        row = following
     if row:
         raise InputError(f"{path} is cut short, or the quotation mark before {row[-1][:30]!r} is never closed.")
 
@@ -83,8 +114,8 @@ def _fit(rows: list[list[str]], options: ReadOptions) -> tuple[bool, int, int]:
     return any(is_known_header(row, options) for row in split), count, width
 
 
-def _frame(rows: Iterator[list[str]], width: int, path: Path, first_row: int) -> pl.DataFrame:
-    names = [str(position) for position in range(width)]
+def _frame(rows: Iterator[list[str]], schema: Schema, path: Path, first_row: int) -> pl.DataFrame:
+    names, width = list(schema), len(schema)
     frames = []
     done = 0
     columns: list[list[str]] = [[] for _ in names]
@@ -95,10 +126,10 @@ def _frame(rows: Iterator[list[str]], width: int, path: Path, first_row: int) ->
         # The row of padding gives short rows their missing cells.
         for column, cells in zip(columns, zip_longest(names, *chunk, fillvalue=""), strict=False):
             column.extend(cells[1:])
-        if done % (128 * _CHUNK_ROWS) == 0:
-            frames.append(pl.DataFrame(columns, schema=dict.fromkeys(names, pl.String), orient="col"))
+        if done % (32 * _CHUNK_ROWS) == 0:
+            frames.append(pl.DataFrame(columns, schema=schema, orient="col"))
             columns = [[] for _ in names]
-    return pl.concat([*frames, pl.DataFrame(columns, schema=dict.fromkeys(names, pl.String), orient="col")])
+    return pl.concat([*frames, pl.DataFrame(columns, schema=schema, orient="col")])
 
 
 def _refuse_extra_cells(rows: list[list[str]], width: int, path: Path, first_row: int) -> None:

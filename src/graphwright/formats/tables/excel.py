@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, time
 from pathlib import Path
 from typing import IO, Any
@@ -80,7 +80,7 @@ def _text(cell: Any) -> str:
     return as_text(cell)
 
 
-def write_sheets(sheets: Mapping[str, Mapping[str, list[Any]]], file: IO[bytes]) -> None:
+def write_sheets(sheets: Mapping[str, Mapping[str, Sequence[Any]]], file: IO[bytes]) -> None:
     from xlsxwriter import Workbook
 
     # Text is always written as text, so a cell that starts with = is never a formula.

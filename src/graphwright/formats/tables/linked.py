@@ -10,7 +10,7 @@ from graphwright.formats.options import ReadOptions
 from graphwright.formats.tables.assemble import LinkRows, NodeRows, attributes_of, distinct_rows, join, prefixed
 from graphwright.formats.tables.mapping import Reference, TableMapping, infer, keys_of, split_references
 from graphwright.formats.tables.table import Table
-from graphwright.graph.data import KIND, RELATION, GraphData
+from graphwright.graph.data import KIND, RELATION, Columns, GraphData
 from graphwright.progress import note
 
 
@@ -44,12 +44,12 @@ def from_linked_tables(tables: Sequence[Table], mapping: TableMapping, options: 
             sources = ends.pop(next(iter(ends)))[0].rename({"node": "source"})
         for header, (targets, _) in ends.items():
             pairs = sources.join(targets, on="row", maintain_order="left_right")
-            attributes = {column: [values[row] for row in pairs["row"]] for column, values in columns.items()}
+            attributes: Columns = {column: [values[row] for row in pairs["row"]] for column, values in columns.items()}
             links.append(
                 LinkRows(
                     pairs["source"],
                     pairs["node"],
-                    {RELATION: [role.references[header].relation] * len(pairs)} | attributes,
+                    {RELATION: [role.references[header].relation] * len(pairs), **attributes},
                 )
             )
     return join(nodes, links, options.directed, expect_listed=False)

@@ -177,4 +177,4 @@ def _reference(table: Table, header: str, targets: Sequence[tuple[Table, str]]) 
             "Choose with --save-mapping and --mapping."
         )
         return None
-    return Reference(table=best[0][0].name, column=best[0][1], relation=relation) if best else None
+    return Reference(table=best[0][0].name, column=best[0][1], relation=relation.lower()) if best else None

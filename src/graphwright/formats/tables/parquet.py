@@ -1,7 +1,7 @@
 """Parquet files, which carry their own types."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,11 +27,11 @@ def read_table(path: Path) -> Table:
     return typed_table(stem_of(path), str(path), frame.drop("__index_level_0__", strict=False))
 
 
-def write_table(columns: Mapping[str, list[Any]], file: IO[bytes]) -> None:
+def write_table(columns: Mapping[str, Sequence[Any]], file: IO[bytes]) -> None:
     pl.DataFrame([_series(name, list(map(plain, values))) for name, values in columns.items()]).write_parquet(file)
 
 
-def _series(name: str, values: list[Any]) -> pl.Series:
+def _series(name: str, values: Sequence[Any]) -> pl.Series:
     """A column of mixed types becomes text."""
     types = {type(value) for value in values if value is not None}
     if len(types) == 1 or types == {int, float}:

@@ -17,7 +17,7 @@ MAX_COLUMNS = 16_384
 MAX_CELLS = 200_000_000  # of a workbook's sheet or a Parquet file, which can be far larger than its bytes
 
 # A spreadsheet would run such text as a formula, or trim it. Behind an apostrophe it stays as it is.
-NEEDS_GUARD = r"(?s:'*[=+\-@\s].*|.*\s)"
+NEEDS_GUARD = r"(?s:'*(?:[=+\-@\s]|# ).*|.*\s)"
 GUARDED = rf"\A'{NEEDS_GUARD}\z"
 
 
@@ -60,8 +60,7 @@ def header_row(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
 def tidy(name: str, place: str, header: Sequence[str], body: pl.DataFrame, decimal_comma: bool | None = None) -> Table:
     """Cells of text under their headers, without padding, empty columns, rules, comments and totals."""
     cells = pl.all()
-    trimmed = cells.str.strip_chars().str.strip_chars_end("\x00")
-    body = body.select(pl.when(cells.str.contains(GUARDED)).then(cells).when(trimmed != "").then(trimmed).name.keep())
+    body = pl.DataFrame([_trimmed(column) for column in body])
     names: dict[str, str] = {}
     for position, (column, title) in enumerate(zip(body.columns, header, strict=True), start=1):
         title = title[1:] if re.fullmatch(f"'{NEEDS_GUARD}", title) else title.strip()
@@ -72,15 +71,22 @@ def tidy(name: str, place: str, header: Sequence[str], body: pl.DataFrame, decim
     if not names:
         raise InputError(f"{place} is empty.")
     body = body.select(pl.col(column).alias(title) for column, title in names.items())
-    filled = pl.sum_horizontal(cells.is_not_null())
     rule = pl.all_horizontal(cells.is_null() | cells.str.contains(r"^([-=_]{3,}|```\w*)$"))
-    comment = (filled == 1) & pl.first().str.starts_with("# ").fill_null(False)
+    comment = pl.first().str.starts_with("# ").fill_null(False)
     keep = body.select(~(rule | comment)).to_series()
-    body, row_numbers = body.filter(keep), keep.arg_true()
+    body, row_numbers = body if keep.all() else body.filter(keep), keep.arg_true()
     if len(body) > 1 and _is_total(body):
         note(f"{place}: the last row is a total, and was skipped.")
         body, row_numbers = body[:-1], row_numbers[:-1]
     return Table(name, place, body, row_numbers, decimal_comma=decimal_comma)
+
+
+def _trimmed(cells: pl.Series) -> pl.Series:
+    """Without padding, and with None for an empty cell. A clean column is not copied."""
+    if not cells.str.contains(r"^\s|[\s\x00]$|^$").any():
+        return cells
+    trimmed = cells.str.strip_chars().str.strip_chars_end("\x00")
+    return cells.zip_with(cells.str.contains(GUARDED), trimmed.set(trimmed == "", None))
 
 
 def _is_total(body: pl.DataFrame) -> bool:

@@ -15,7 +15,9 @@ from graphwright.graph.data import Columns, GraphData, find_column
 from graphwright.graph.values import as_text, plain
 
 _FORMULA_OR_PADDED = re.compile(NEEDS_GUARD)
-_PADDED = re.compile(rf"'{NEEDS_GUARD}|(?s:\s.*|.*\s)")  # a workbook's text cells never run, but reading trims them
+_PADDED = re.compile(
+    rf"'{NEEDS_GUARD}|(?s:(?:\s|# ).*|.*\s)"
+)  # a workbook's text cells never run, but reading trims them
 
 
 def node_columns(data: GraphData, ids: list[Any]) -> Columns:
@@ -48,7 +50,7 @@ def _for_spreadsheets(columns: Columns, needs_guard: re.Pattern[str]) -> Columns
         text = as_text(value).encode(errors="replace").decode()
         return f"'{text}" if needs_guard.fullmatch(text) else text
 
-    result = {}
+    result: Columns = {}
     for name, values in columns.items():
         cells = list(map(guarded, values))
         is_text = name not in ("id", "source", "target") and all(isinstance(value, str | None) for value in values)

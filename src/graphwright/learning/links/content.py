@@ -83,7 +83,7 @@ class Content:
     def __init__(self, graph: Snapshot, embedder: "Embedder | None", cache: ArrayCache) -> None:
         """`embedder` is None for a graph without text."""
         self.size = len(graph.nodes)
-        self.texts = embedder and Texts(graph.texts, embedder, cache)
+        self.texts = Texts(graph.texts, embedder, cache) if embedder else None
         self.categories = attributes.categories(graph.nodes, leave_out=graph.texts.name_columns)
         self.numbers = attributes.numbers(graph.nodes)
         self.kinds, self.kind_names = attributes.kinds(graph.nodes)
