@@ -21,10 +21,7 @@ def questions_for(path: str, count: int) -> list[Question[Review]]:
     workspace = Workspace(gw.load(path))
     graph = workspace.graph.snapshot()
     predictor = workspace.predictor(graph)
-    return [
-        review_question(graph, each, predictor.witness.facts(*each[:2]))
-        for each in best_candidates(predictor, None, count)
-    ]
+    return [review_question(graph, each, predictor.evidence(each)) for each in best_candidates(predictor, None, count)]
 
 
 def ours(questions: list[Question[Review]], reuse_prefix: bool) -> tuple[float, list[dict[str, int]]]:

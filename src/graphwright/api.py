@@ -15,6 +15,7 @@ from graphwright.formats.options import Kinds, ReadOptions
 from graphwright.graph.data import NodeId
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.operations import describe as describing
+from graphwright.operations import evaluate as evaluating
 from graphwright.operations import history as journal
 from graphwright.operations import links, vectors
 from graphwright.operations.base import Arguments, explained
@@ -153,18 +154,21 @@ def suggest_links(
     *,
     node: NodeId | None = None,
     queries: Sequence[Mapping[str, Any]] | Mapping[int, Mapping[str, Any]] | None = None,
+    relation: str | None = None,
+    kind: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    between: Sequence[str] | None = None,
     explain: bool = False,
     **settings: Unpack[Settings],
 ) -> links.Suggestions:
     """The likeliest missing links: of the whole graph, of `node`, or for each query such as `{"source": "Alice"}`."""
     workspace = _workspace(graph, **settings)
+    asked = {"top": top, "explain": explain, "relation": relation, "kind": kind, "where": where or {}}
     if queries is None:
-        return links.suggest_links(workspace, _checked(links.SuggestArguments, node=node, top=top, explain=explain))
-    if node is not None:
-        raise InputError("Give a node or queries, not both.")
-    return links.answer_queries(
-        workspace, _checked(links.QueriesArguments, queries=_numbered(queries), top=top, explain=explain)
-    )
+        return links.suggest_links(workspace, _checked(links.SuggestArguments, node=node, between=between, **asked))
+    if node is not None or between is not None:
+        raise InputError("Queries cannot be combined with a node, or with the kinds that links are between.")
+    return links.answer_queries(workspace, _checked(links.QueriesArguments, queries=_numbered(queries), **asked))
 
 
 def complete(
@@ -172,6 +176,9 @@ def complete(
     top: int = 5,
     *,
     node: NodeId | None = None,
+    relation: str | None = None,
+    kind: str | None = None,
+    where: Mapping[str, Any] | None = None,
     model: "ChatChoice" = None,
     base_url: str | None = None,
     apply: bool = True,
@@ -181,7 +188,23 @@ def complete(
     from graphwright.agent import complete as completing
 
     workspace = _workspace(graph, model=model, base_url=base_url, **settings)
-    return completing.complete(workspace, _checked(completing.CompleteArguments, top=top, node=node, apply=apply))
+    return completing.complete(
+        workspace,
+        _checked(
+            completing.CompleteArguments,
+            top=top,
+            node=node,
+            apply=apply,
+            relation=relation,
+            kind=kind,
+            where=where or {},
+        ),
+    )
+
+
+def evaluate(graph: AnyGraph, *, date: str | None = None, **settings: Unpack[Settings]) -> evaluating.Evaluation:
+    """Hide a tenth of the links, the latest by `date` if given, and see how well each method finds them."""
+    return evaluating.evaluate(_workspace(graph, **settings), _checked(evaluating.EvaluateArguments, date=date))
 
 
 def graph_to_text(

@@ -43,7 +43,7 @@ def test_node_text_cannot_command_the_terminal(cli, write):
         (["complete", "edges.csv", "--model", "m", "--base-url", "http://localhost:abc"], "must look like"),
         (["describe", "notes.doc"], "must end in"),
         (["suggest", "edges.csv", "--node", "9"], "No node is called '9'"),
-        (["suggest", "edges.csv", "--queries", "edges.csv"], "leave the other blank"),
+        (["suggest", "edges.csv", "--queries", "notes.doc"], "needs the columns source and target"),
         (["search", "edges.csv"], "either a text"),
         (["embed", "edges.csv"], "No node has any text"),
         (["embed", "edges.csv", "--output", "edges.csv"], "--force"),

@@ -7,7 +7,7 @@ from support.fakes import WordCounts, communities, plain
 
 import graphwright as gw
 from graphwright.learning.links import network, training
-from graphwright.learning.links.structure import weighted_adjacency
+from graphwright.learning.links.layout import Layout
 
 
 def pairs(result):
@@ -46,8 +46,9 @@ def test_text_finds_links_that_structure_cannot():
 @pytest.mark.parametrize("directed", [False, True])
 def test_a_hidden_link_is_gone_from_what_is_shown(directed):
     snapshot = gw.Graph(communities(directed=directed)).snapshot()
-    links = weighted_adjacency(snapshot.links, len(snapshot.nodes), directed)
-    shown, hidden = training.hide_at_random(links, directed, np.random.default_rng(0))
+    layout = Layout(len(snapshot.nodes), directed)
+    links = layout.of(snapshot.links)
+    shown, hidden = next(training.folds(links, layout, np.random.default_rng(0)))
     assert (shown + hidden != links).nnz == 0
     assert (shown * hidden).nnz == 0
     assert directed or (shown != shown.T).nnz == 0

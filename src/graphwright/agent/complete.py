@@ -4,27 +4,27 @@ import math
 from collections import deque
 from typing import Literal
 
-import numpy as np
-
 from graphwright.agent.asking import Asker
 from graphwright.agent.propose import propose
 from graphwright.agent.review import Verdict, review
 from graphwright.agent.trust import Trust, measure_trust
 from graphwright.graph.origins import COMPLETED, ORIGIN
 from graphwright.graph.snapshot import Snapshot
-from graphwright.learning.links.predictor import Predictor
-from graphwright.operations.base import Arguments, Node, Result, Top
-from graphwright.operations.links import (
-    Candidate,
+from graphwright.learning.links.predictor import Candidate, Predictor
+from graphwright.learning.matrices import Mask
+from graphwright.operations.base import Node, Result, Top
+from graphwright.operations.link_results import (
+    NOTES,
     Evidence,
     NamedLink,
-    best_candidates,
+    RankerKind,
     confidence_of,
     evidence_of,
     named,
-    ranker_note,
 )
+from graphwright.operations.links import Limits, best_candidates, known_relation, ranker_kind
 from graphwright.operations.proposals import Refusal, pair_key
+from graphwright.operations.selection import select
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import progress
 
@@ -35,7 +35,7 @@ _CANDIDATES_SHOWN = 5  # beside a node's surroundings, which for a new node are 
 Proposer = Literal["ranker", "model"]
 
 
-class CompleteArguments(Arguments):
+class CompleteArguments(Limits):
     top: Top = 5
     node: Node = None
     apply: bool = True
@@ -55,19 +55,20 @@ class Completion(Result):
     applied: bool
     model: str
     trust: Trust
-    ranker: str
+    ranker: RankerKind
     note: str | None
 
 
 def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
     graph = workspace.graph.snapshot()
     row = None if arguments.node is None else graph.names.find(arguments.node)
+    relation, targets = known_relation(graph, arguments.relation), select(graph, arguments.kind, arguments.where)
     asker = Asker(workspace.chat_model)
     predictor = workspace.predictor(graph)
     most_reviews = REVIEWS_PER_LINK * arguments.top
-    ranked = best_candidates(predictor, row, most_reviews + arguments.top)
+    ranked = best_candidates(predictor, row, most_reviews + arguments.top, relation, targets)
     trust = measure_trust(asker, predictor)
-    proposed, refused = _proposals(asker, predictor, ranked, row, arguments.top)
+    proposed, refused = _proposals(asker, predictor, ranked, row, arguments.top, relation, targets)
 
     waiting = _queue(graph, ranked, proposed, arguments.top)
     added: list[Decision] = []
@@ -75,7 +76,7 @@ def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
     with progress("Reviewing links", arguments.top, "accepted") as bar:
         while waiting and len(added) < arguments.top and len(added) + len(rejected) < most_reviews:
             candidate, proposer = waiting.popleft()
-            facts = predictor.witness.facts(*candidate[:2])
+            facts = predictor.evidence(candidate)
             verdict = review(asker, graph, candidate, facts)
             logit = candidate.logit + trust.shift(verdict.log_odds)
             rivals = sorted((each.logit for each, _ in waiting), reverse=True)
@@ -102,15 +103,14 @@ def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
     added.sort(key=lambda decision: -decision.confidence)
     if arguments.apply:
         _add(workspace, added, asker.name)
-    note = ranker_note(predictor)
     return Completion(
         added=added,
         rejected=rejected + [_unreviewed(refusal) for refusal in refused],
         applied=arguments.apply,
         model=asker.name,
         trust=trust,
-        ranker="prior" if note else "learned",
-        note=note,
+        ranker=ranker_kind(predictor),
+        note=NOTES[ranker_kind(predictor)],
     )
 
 
@@ -135,7 +135,13 @@ def _objection(trust: Trust, verdict: Verdict, logit: float, replacements: list[
 
 
 def _proposals(
-    asker: Asker, predictor: Predictor, ranked: list[Candidate], row: int | None, count: int
+    asker: Asker,
+    predictor: Predictor,
+    ranked: list[Candidate],
+    row: int | None,
+    count: int,
+    relation: str | None,
+    targets: Mask | None,
 ) -> tuple[list[Candidate], list[Refusal]]:
     """The model's own links, scored by the ranker."""
     graph = predictor.graph
@@ -148,13 +154,21 @@ def _proposals(
     candidates, refused = [], list(checked.rejected)
     for link in checked.links:
         source, target = graph.nodes.rows[link.source], graph.nodes.rows[link.target]
+        sought = [source if row == target else target, *([source] if row is None and not graph.directed else [])]
         if row not in (None, source, target):
-            refused.append(Refusal(**dict(link), reason=f"It is not a link of {graph.label(row or 0)}."))
-        elif not predictor.forward.may_link(source, target):
-            refused.append(Refusal(**dict(link), reason="The graph never links nodes of these kinds."))
+            cause = f"It is not a link of {graph.label(row or 0)}."
+        elif (relation and link.relation not in (None, relation)) or (
+            targets is not None and not targets[sought].any()
+        ):
+            cause = "It is not what was asked for."
+        elif not relation and len(graph.links.between(source, target, graph.directed)):
+            cause = "The two are linked already, by another relation."
+        elif scored := predictor.between(source, target, link.relation or relation):
+            candidates.append(scored[0])
+            continue
         else:
-            logit = float(predictor.forward.score(np.array([source]), np.array([target]))[0])
-            candidates.append(Candidate(source, target, link.relation or predictor.relation_for(source, target), logit))
+            cause = "The graph never links nodes of these kinds in this way."
+        refused.append(Refusal(**dict(link), reason=cause))
     return candidates, refused
 
 

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage
 from graphwright.agent.asking import Asker, Question
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.links.evidence import Fact
-from graphwright.operations.links import Candidate
+from graphwright.learning.links.predictor import Candidate
 from graphwright.prompts import verdicts
 from graphwright.prompts.budget import shorten
 from graphwright.prompts.graph_text import introduce

@@ -8,12 +8,9 @@ from graphwright.agent.asking import Asker
 from graphwright.agent.review import TEMPLATE, review
 from graphwright.files import fingerprint
 from graphwright.learning.array_cache import Arrays
-from graphwright.learning.links.evidence import Witness
 from graphwright.learning.links.predictor import Predictor
-from graphwright.learning.links.training import is_hidden
 from graphwright.models import remote
 from graphwright.operations.base import Result
-from graphwright.operations.links import Candidate
 from graphwright.progress import progress
 from graphwright.prompts.render import source_of
 
@@ -50,30 +47,29 @@ def earned(true: np.ndarray, false: np.ndarray) -> Trust:
 
 
 def measure_trust(asker: Asker, predictor: Predictor) -> Trust:
-    if not predictor.forward.learned:
+    if not predictor.ranker.learned:
         return Trust(measured=False)
     settings = asker.model._identifying_params
     if not settings:  # nothing tells this model from the next of its class
         return earned(**_trial(asker, predictor))
     model = fingerprint(asker.name, remote.address_of(asker.model), repr(sorted(settings.items())), source_of(TEMPLATE))
-    return earned(**predictor.forward.lineage.remember("verdicts", model, lambda: _trial(asker, predictor)))
+    return earned(**predictor.ranker.lineage.remember("verdicts", model, lambda: _trial(asker, predictor)))
 
 
 def _trial(asker: Asker, predictor: Predictor) -> Arrays:
     """Pairs are matched by rank, so the model gets credit only for what the ranker does not know."""
-    ranker, graph = predictor.forward, predictor.graph
+    ranker, graph = predictor.ranker, predictor.graph
     ranked, fold = ranker.rehearse(int(np.clip(ranker.link_count // 10, *_DEPTH)), _SOURCES)
-    hidden = is_hidden(ranked.sources, ranked.targets, fold)
+    hidden = fold.holds(ranked.rows, ranked.targets)
     true_places, false_places = np.flatnonzero(hidden), np.flatnonzero(~hidden).tolist()
     count = min(PAIRS, len(true_places), len(false_places))
     if count < FEWEST_PAIRS:
         return {"true": np.empty(0), "false": np.empty(0)}
-    witness = Witness(graph, fold.shown, predictor.content)
+    witness = predictor.witness_of(fold.shown)
+    candidates = list(predictor.candidates(ranked))
 
     def verdict(place: int) -> float:
-        source, target = int(ranked.sources[place]), int(ranked.targets[place])
-        candidate = Candidate(source, target, predictor.relation_for(source, target), 0.0)
-        return review(asker, graph, candidate, witness.facts(source, target)).log_odds
+        return review(asker, graph, candidates[place], witness.facts(*candidates[place][:3])).log_odds
 
     true, false = [], []
     with progress("Testing the model on hidden links", 2 * count, "reviews") as bar:

@@ -1,4 +1,4 @@
-"""Commands about missing links: suggest and complete."""
+"""Commands about missing links: suggest, complete and evaluate."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +7,8 @@ from typer import Option
 
 from graphwright import api
 from graphwright.cli.app import command
-from graphwright.cli.options import Force, GraphOptions, ModelOptions, NodeOption, RankerOptions, Top
+from graphwright.cli.options import Force, GraphOptions, LimitOptions, ModelOptions, NodeOption, RankerOptions, Top
+from graphwright.cli.plot import check_plot, save_plot
 from graphwright.errors import InputError
 from graphwright.formats.registry import check_output
 from graphwright.formats.store import Store
@@ -17,11 +18,15 @@ from graphwright.operations.base import Result
 @command
 def suggest(
     source: GraphOptions,
+    limits: LimitOptions,
     ranker: RankerOptions,
     top: Top = 10,
     node: NodeOption = None,
     queries: Annotated[
-        Path | None, Option(metavar="CSV", help="Rows of source, target, relation with one end blank.")
+        Path | None, Option(metavar="CSV", help="Rows of source, target, relation with one blank.")
+    ] = None,
+    between: Annotated[
+        tuple[str, str] | None, Option(metavar="KIND KIND", help="Only pairs of these kinds, linked so far or not.")
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Give the evidence for each link.")] = False,
 ) -> Result:
@@ -31,13 +36,23 @@ def suggest(
         from graphwright.formats.tables.queries import read_queries
 
         asked = read_queries(queries)
-    return api.suggest_links(source.load(), top, node=node, queries=asked, explain=explain, **ranker.settings())
+    return api.suggest_links(
+        source.load(),
+        top,
+        node=node,
+        queries=asked,
+        between=between,
+        explain=explain,
+        **limits.limits(),
+        **ranker.settings(),
+    )
 
 
 @command
 def complete(
     source: GraphOptions,
     chat: ModelOptions,
+    limits: LimitOptions,
     ranker: RankerOptions,
     top: Annotated[int, Option(metavar="K", min=1, help="How many links to add at most.")] = 5,
     node: NodeOption = None,
@@ -64,6 +79,7 @@ def complete(
         model=chat.model,
         base_url=chat.base_url,
         apply=apply or bool(output),
+        **limits.limits(),
         **ranker.settings(),
     )
     if output:
@@ -71,3 +87,20 @@ def complete(
     from graphwright.cli.completion_report import CompletionReport
 
     return CompletionReport(**dict(result), output=str(output) if output else None)
+
+
+@command
+def evaluate(
+    source: GraphOptions,
+    ranker: RankerOptions,
+    date: Annotated[str | None, Option(metavar="COLUMN", help="Hide the latest links by this attribute.")] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Also draw the result, as .png, .svg or .pdf.")] = None,
+    force: Force = False,
+) -> Result:
+    """Hide a tenth of the links, and see how well the ranker and the usual methods find them."""
+    if plot:
+        check_plot(plot, force)
+    result = api.evaluate(source.load(), date=date, **ranker.settings())
+    if plot:
+        save_plot(result, plot)
+    return result

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from graphwright import api
+from graphwright.errors import InputError
 from graphwright.formats.options import Kinds
 from graphwright.graph.graph import Graph
 
@@ -82,6 +83,24 @@ class RankerOptions(EncoderOptions):
 
     def settings(self) -> api.Settings:
         return super().settings() | {"seed": self.seed}
+
+
+@dataclass(frozen=True)
+class LimitOptions:
+    only_relation: Annotated[str | None, Option(metavar="NAME", help="Only links of this relation.")] = None
+    kind: Annotated[str | None, Option("--kind", metavar="KIND", help="Only links to nodes of this kind.")] = None
+    where: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Only links to nodes with this value. Repeatable.")
+    ] = None
+
+    def limits(self) -> dict[str, Any]:
+        conditions = [condition.partition("=") for condition in self.where or []]
+        if not all(name and sign for name, sign, _ in conditions):
+            raise InputError("--where takes NAME=VALUE, such as city=Oslo.")
+        where = {name.strip(): value for name, _, value in conditions}
+        if len(where) < len(conditions):
+            raise InputError("--where takes one value for each attribute.")
+        return {"relation": self.only_relation, "kind": self.kind, "where": where}
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ class NodeTexts:
 
     def __init__(self, nodes: Nodes, name: Sequence[str] = (), text: Sequence[str] = ()) -> None:
         self.nodes = nodes
-        self.name_columns = self._chosen(name, "name") or self._usual(USUAL_NAMES)[:1]
+        self._join_names = bool(name)
+        self.name_columns = self._chosen(name, "name") or self._usual_names()
         named_text = self._chosen(text, "text") or self._usual(USUAL_TEXTS)
         self._show_column_names = not named_text
         self.text_columns = named_text or self._descriptive()
@@ -89,7 +90,22 @@ class NodeTexts:
 
     @cached_property
     def _given_names(self) -> list[str]:
-        return self._joined(self.name_columns, " ")
+        if self._join_names or len(self.name_columns) < 2:
+            return self._joined(self.name_columns, " ")
+        return [
+            next(filter(None, row), "")
+            for row in zip(*(self._joined([each], "") for each in self.name_columns), strict=True)
+        ]
+
+    def _usual_names(self) -> list[str]:
+        """The first usual column, and any other that names nodes it leaves unnamed: people have names, deals titles."""
+        columns: list[str] = []
+        rows: Sequence[int] = range(len(self.nodes))
+        for column in self._usual(USUAL_NAMES):
+            still = [row for row in rows if self.nodes.columns[column][row] is None]
+            columns += [column] if len(still) < len(rows) else []
+            rows = still
+        return columns
 
     def _joined(self, columns: list[str], separator: str, form: str = "{value}") -> list[str]:
         parts = [

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphwright.graph.data import Indices, Nodes, find_column
+from graphwright.graph.data import USUAL_KINDS, Indices, Nodes, find_column
 from graphwright.graph.names import SHORT_TEXT
 from graphwright.graph.values import plain
 from graphwright.learning.matrices import Dense, Sparse, matrix
 
-USUAL_KINDS = ("kind", "type", "labelV", "node_type", "labels")
 _MOST_COLUMNS = 12
 _MOST_KINDS = 100
 
@@ -70,12 +69,12 @@ def as_number(cell: Any) -> float:
     return float(cell) if isinstance(cell, int | float) and not isinstance(cell, bool) and abs(cell) < 1e300 else np.nan
 
 
-def kinds(nodes: Nodes) -> tuple[Indices, list[str]]:
-    """Each node's kind as a code, -1 where it has none, and the kinds' names."""
+def kinds(nodes: Nodes) -> Indices:
+    """Each node's kind as a code, and -1 where it has none."""
     column = find_column(nodes.columns, USUAL_KINDS)
     cells = [None if cell is None else str(cell) for cell in nodes.columns[column]] if column else []
     names = sorted({cell for cell in cells if cell is not None})
     if not 0 < len(names) <= _MOST_KINDS:
-        return np.full(len(nodes), -1), []
+        return np.full(len(nodes), -1)
     codes: dict[str | None, int] = {name: code for code, name in enumerate(names)}
-    return np.array([codes.get(cell, -1) for cell in cells]), names
+    return np.array([codes.get(cell, -1) for cell in cells])

@@ -5,7 +5,7 @@ from pydantic import Field
 from graphwright.errors import InputError
 from graphwright.graph.origins import ADDED_BY_TOOL, ORIGIN
 from graphwright.operations.base import Arguments, Node
-from graphwright.operations.links import NamedLink
+from graphwright.operations.link_results import NamedLink
 from graphwright.operations.workspace import Workspace
 
 

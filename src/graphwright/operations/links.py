@@ -1,8 +1,7 @@
 """Suggesting the links that a graph lacks."""
 
-import math
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,172 +9,174 @@ from pydantic import Field, model_validator
 from graphwright.errors import InputError
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
+from graphwright.operations.link_results import (
+    NOTES,
+    Evidence,
+    NamedLink,
+    RankerKind,
+    confidence_of,
+    evidence_of,
+    named,
+)
+from graphwright.operations.selection import select
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
-    from graphwright.learning.links.evidence import Fact
-    from graphwright.learning.links.predictor import Predictor
+    from graphwright.learning.links.predictor import Candidate, Predictor
+    from graphwright.learning.matrices import Mask
+
+
+class Limits(Arguments):
+    relation: str | None = Field(None, description="Only links of this relation.")
+    kind: str | None = Field(None, description="Only links to nodes of this kind.")
+    where: dict[str, Any] = Field({}, description="Only links to nodes with these attribute values.")
 
 
 class Query(Arguments):
-    """One end of a link. The other is sought."""
+    """One end of a link, and the other is sought; or both ends, and the relation is sought."""
 
     source: Node = None
     target: Node = None
     relation: str | None = None
 
     @model_validator(mode="after")
-    def _one_end(self) -> Self:
-        if (self.source is None) == (self.target is None):
-            raise ValueError("A query gives a source or a target, and not both")
+    def _an_end(self) -> Self:
+        if self.source is None and self.target is None:
+            raise ValueError("A query needs a source or a target")
         return self
 
 
-class SuggestArguments(Arguments):
+class SuggestArguments(Limits):
     node: Node = Field(None, description="Id or name of the node to find links for. Leave out for the whole graph.")
     top: Top = 10
+    between: Annotated[list[str], Field(min_length=2, max_length=2)] | None = Field(
+        None, description="Two kinds of node, such as ['person', 'person'], even if the graph never links them."
+    )
     explain: bool = Field(True, description="Whether to give the evidence for each link.")
 
 
-class QueriesArguments(Arguments):
+class QueriesArguments(Limits):
     queries: dict[int, Query]
     top: Top = 10
     explain: bool = False
 
 
-class Evidence(Result):
-    kind: str
-    text: str
-    nodes: list[Node]
-
-
-class NamedLink(Result):
-    source: Node
-    target: Node
-    relation: str | None
-    source_name: str
-    target_name: str
-
-
 class Suggestion(NamedLink):
     query: int | None
-    confidence: float
+    confidence: float | None
+    score: float | None = Field(None, exclude_if=lambda score: score is None)  # in place of a confidence
     evidence: list[Evidence] | None = Field(None, exclude_if=lambda evidence: evidence is None)
 
 
 class Suggestions(Result):
     links: list[Suggestion]
-    ranker: str  # "learned" or "prior"
+    ranker: RankerKind
     note: str | None
-
-
-class Candidate(NamedTuple):
-    source: int
-    target: int
-    relation: str | None
-    logit: float
 
 
 def suggest_links(workspace: Workspace, arguments: SuggestArguments) -> Suggestions:
     graph = workspace.graph.snapshot()
     row = None if arguments.node is None else graph.names.find(arguments.node)
+    number, relation = None if row is None else 0, known_relation(graph, arguments.relation)
+    if arguments.between and arguments.kind:
+        raise InputError("Give a kind or the two kinds that links are between, not both.")
+    first, second = arguments.between or (None, arguments.kind)
+    sources, targets = select(graph, first, arguments.where if first else {}), select(graph, second, arguments.where)
     predictor = workspace.predictor(graph)
-    found = best_candidates(predictor, row, arguments.top)
-    return _suggestions(predictor, [(None if row is None else 0, found)], arguments.explain)
+    if sources is not None and targets is not None:
+        if row is not None and not sources[row]:
+            sources, targets = targets, sources
+        if not _ever_linked(graph, sources, targets):
+            if relation:
+                raise InputError(f"The graph never links {first} with {second}, so such pairs have no relation.")
+            sources = sources if row is None else np.arange(len(sources)) == row
+            return _suggestions(
+                predictor,
+                [(number, predictor.most_shared(sources, targets, arguments.top))],
+                arguments.explain,
+                "shared",
+            )
+    found = best_candidates(predictor, row, arguments.top, relation, targets, sources)
+    return _suggestions(predictor, [(number, found)], arguments.explain)
 
 
 def answer_queries(workspace: Workspace, arguments: QueriesArguments) -> Suggestions:
+    from graphwright.learning.links.predictor import Question
+
     graph = workspace.graph.snapshot()
-    queries = arguments.queries
-    rows = {
-        number: graph.names.find(query.target if query.source is None else query.source)
-        for number, query in queries.items()
+    questions = {
+        number: Question(
+            None if query.source is None else graph.names.find(query.source),
+            None if query.target is None else graph.names.find(query.target),
+            known_relation(graph, query.relation or arguments.relation),
+        )
+        for number, query in sorted(arguments.queries.items())
     }
-    relations = {
-        relation: _known_relation(graph, relation) for relation in {query.relation for query in queries.values()}
-    }
-    predictor = workspace.predictor(graph)
-    answers = {}
-    for backward in (False, True):
-        if numbers := [number for number, query in queries.items() if (query.source is None) == backward]:
-            ranker = predictor.backward if backward else predictor.forward
-            found = ranker.for_sources(np.array([rows[number] for number in numbers]), arguments.top)
-            for number, (given, sought, logits) in zip(numbers, found, strict=True):
-                ends = (sought, given) if backward else (given, sought)
-                answers[number] = list(_candidates(predictor, *ends, logits, relations[queries[number].relation]))
+    among, predictor = select(graph, arguments.kind, arguments.where), workspace.predictor(graph)
+    open_ended = {number: each for number, each in questions.items() if each.source is None or each.target is None}
+    answers = dict(zip(open_ended, predictor.answer(list(open_ended.values()), arguments.top, among), strict=True))
+    for number, (source, target, relation) in questions.items():
+        if source is not None and target is not None:
+            answers[number] = predictor.between(source, target, relation)[: arguments.top]
     return _suggestions(predictor, sorted(answers.items()), arguments.explain)
 
 
-def best_candidates(predictor: "Predictor", row: int | None, count: int) -> list[Candidate]:
-    """The best links from one node, or of the whole graph."""
-    ranker = predictor.forward
-    found = ranker.overall(count) if row is None else ranker.for_sources(np.array([row]), count)[0]
-    if row is not None and not len(found.logits):  # a film links to nobody, but viewers link to it
-        targets, sources, logits = predictor.backward.for_sources(np.array([row]), count)[0]
-        return list(_candidates(predictor, sources, targets, logits))
-    return list(_candidates(predictor, *found))
+def best_candidates(
+    predictor: "Predictor",
+    row: int | None,
+    count: int,
+    relation: str | None = None,
+    targets: "Mask | None" = None,
+    sources: "Mask | None" = None,
+) -> list["Candidate"]:
+    """The best links of one node, or of the whole graph."""
+    from graphwright.learning.links.predictor import Question
+
+    if row is not None:
+        [found] = predictor.answer([Question(row, None, relation)], count, targets)
+        # A film links to nobody, but viewers link to it.
+        return found or predictor.answer([Question(None, row, relation)], count, targets)[0]
+    found = predictor.overall(count, sources, targets, relation)
+    return found if found or sources is None else predictor.overall(count, targets, sources, relation)
 
 
-def confidence_of(logit: float) -> float:
-    return float(f"{1 / (1 + math.exp(min(-logit, 50))):.4g}")
-
-
-def evidence_of(graph: Snapshot, facts: Sequence["Fact"]) -> list[Evidence]:
-    return [
-        Evidence(kind=fact.kind, text=fact.text, nodes=[graph.nodes.ids[row] for row in fact.rows]) for fact in facts
-    ]
-
-
-def named(graph: Snapshot, source: int, target: int) -> dict[str, Node]:
-    """The fields of a `NamedLink` that say what its ends are."""
-    ids = graph.nodes.ids
-    return {
-        "source": ids[source],
-        "target": ids[target],
-        "source_name": graph.label(source),
-        "target_name": graph.label(target),
-    }
-
-
-def ranker_note(predictor: "Predictor") -> str | None:
-    from graphwright.learning.links.ranker import FEWEST_LINKS_TO_LEARN
-
-    if predictor.forward.learned:
-        return None
-    return (
-        f"The graph is too small to learn from (it takes {FEWEST_LINKS_TO_LEARN} links), so a fixed prior ranked "
-        "these, and the confidences are rough."
-    )
-
-
-def _known_relation(graph: Snapshot, relation: str | None) -> str | None:
+def known_relation(graph: Snapshot, relation: str | None) -> str | None:
     if relation is not None and graph.known_relation(relation) is None:
         known = ", ".join(list(graph.relation_counts)[:20]) or "none"
         raise InputError(f"No link has the relation {relation!r}. There are: {known}.")
     return relation and graph.known_relation(relation)
 
 
-def _candidates(
-    predictor: "Predictor", sources: np.ndarray, targets: np.ndarray, logits: np.ndarray, relation: str | None = None
-) -> Iterator[Candidate]:
-    for source, target, logit in zip(sources.tolist(), targets.tolist(), logits.tolist(), strict=True):
-        yield Candidate(source, target, relation or predictor.relation_for(source, target), logit)
+def ranker_kind(predictor: "Predictor") -> RankerKind:
+    return "learned" if predictor.ranker.learned else "prior"
+
+
+def _ever_linked(graph: Snapshot, first: "Mask", second: "Mask") -> bool:
+    """Whether any link joins the kinds of these two groups."""
+    from graphwright.learning.attributes import kinds
+
+    codes, links = kinds(graph.nodes), graph.trusted_links
+    one, other = (np.isin(codes, codes[group]) for group in (first, second))
+    return bool(((one[links.sources] & other[links.targets]) | (other[links.sources] & one[links.targets])).any())
 
 
 def _suggestions(
-    predictor: "Predictor", answers: Sequence[tuple[int | None, list[Candidate]]], explain: bool
+    predictor: "Predictor",
+    answers: Sequence[tuple[int | None, list["Candidate"]]],
+    explain: bool,
+    kind: RankerKind | None = None,
 ) -> Suggestions:
-    graph = predictor.graph
+    graph, kind = predictor.graph, kind or ranker_kind(predictor)
     links = [
         Suggestion(
-            **named(graph, source, target),
+            **named(graph, each.source, each.target),
             query=number,
-            relation=relation,
-            confidence=confidence_of(logit),
-            evidence=evidence_of(graph, predictor.witness.facts(source, target)) if explain else None,
+            relation=each.relation,
+            confidence=None if kind == "shared" else confidence_of(each.logit),
+            score=round(each.logit, 4) if kind == "shared" else None,
+            evidence=evidence_of(graph, predictor.evidence(each)) if explain else None,
         )
         for number, candidates in answers
-        for source, target, relation, logit in candidates
+        for each in candidates
     ]
-    note = ranker_note(predictor)
-    return Suggestions(links=links, ranker="prior" if note else "learned", note=note)
+    return Suggestions(links=links, ranker=kind, note=NOTES[kind])

@@ -6,7 +6,7 @@ from graphwright.errors import NodeError
 from graphwright.graph.data import repeats
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Result
-from graphwright.operations.links import NamedLink, named
+from graphwright.operations.link_results import NamedLink, named
 
 
 class Refusal(NamedLink):

@@ -11,6 +11,7 @@ from graphwright.graph.snapshot import Snapshot
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from graphwright.learning.links.content import Content
     from graphwright.learning.links.predictor import Predictor
     from graphwright.models.chat.choose import ChatChoice
     from graphwright.models.embedding.embedder import Embedder, EmbeddingChoice
@@ -36,7 +37,7 @@ class Workspace:
         self.graph = graph
         self._chat_choice = model, base_url
         self._embedding_choice = embedding_model, embedding_base_url
-        self._cache, self._seed = cache, seed
+        self._cache, self.seed = cache, seed
         self._lock = threading.Lock()
         self._predictor: Predictor | None = None
         self._vectors: tuple[list[str], Vectors] | None = None
@@ -63,14 +64,21 @@ class Workspace:
                 self._vectors = documents, self.embedder.embed(documents)
             return self._vectors[1]
 
+    def content(self, graph: Snapshot) -> "Content":
+        from graphwright.learning.array_cache import ArrayCache
+        from graphwright.learning.links.content import Content
+
+        if len(graph.nodes) < 2:
+            raise InputError("The graph has fewer than two nodes, so no link can be missing.")
+        if self._predictor is not None and self._predictor.graph.nodes is graph.nodes:
+            return self._predictor.content
+        return Content(graph, self.embedder if any(graph.texts.documents) else None, ArrayCache(self._cache))
+
     def predictor(self, graph: Snapshot) -> "Predictor":
         from graphwright.learning.array_cache import ArrayCache
         from graphwright.learning.links.predictor import Predictor
 
-        if len(graph.nodes) < 2:
-            raise InputError("The graph has fewer than two nodes, so no link can be missing.")
         with self._lock:
             if self._predictor is None or self._predictor.graph is not graph:
-                embedder = self.embedder if any(graph.texts.documents) else None
-                self._predictor = Predictor(graph, embedder, ArrayCache(self._cache), self._seed)
+                self._predictor = Predictor(graph, self.content(graph), ArrayCache(self._cache), self.seed)
             return self._predictor

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from graphwright.graph.text_safety import one_line
 from graphwright.graph.values import as_text
 from graphwright.operations.describe import Description
+from graphwright.operations.evaluate import Evaluation
 from graphwright.operations.history import ChangeMade, History, StepMade, Update
-from graphwright.operations.links import NamedLink, Suggestions
+from graphwright.operations.link_results import NamedLink
+from graphwright.operations.links import Suggestions
 from graphwright.operations.vectors import Embedding, Matches
 from graphwright.prompts.budget import shorten
 
@@ -85,13 +87,33 @@ def _matches(result: Matches) -> Lines:
 def _suggestions(result: Suggestions) -> Lines:
     several = len({link.query for link in result.links}) > 1
     entries = [
-        f"{f'[{link.query}] ' if several else ''}{link.confidence:.2f}  {arrow(link)}"
+        (f"[{link.query}] " if several else "")
+        + f"{link.score if link.confidence is None else link.confidence:.2f}  {arrow(link)}"
         + "".join(f"\n      {one_line(fact.text)}" for fact in link.evidence or [])
         for link in result.links
     ]
     if not entries:
         return Lines("There is no link to suggest: all that fit the graph's kinds of node exist.", [])
-    return Lines(f"{result.note or ''} Likeliest missing links, with their confidence:".strip(), entries)
+    heading = (
+        "Pairs that share most, with their score:"
+        if result.ranker == "shared"
+        else "Likeliest missing links, with their confidence:"
+    )
+    return Lines("\n".join(filter(None, [result.note, heading])), entries)
+
+
+@lines_of.register
+def _evaluation(result: Evaluation) -> Lines:
+    rows = [
+        f"{each.method:<18} {each.mrr:5.3f}  {each.low:5.3f} to {each.high:5.3f}  "
+        + ("" if each.hits10 is None else f"{each.hits10:9.0%}")
+        for each in result.methods
+    ]
+    prior = (
+        ["The graph is too small to learn from, so the ranker is a fixed prior."] if result.ranker == "prior" else []
+    )
+    heading = f"Hid {counted(result.hidden, 'link')} ({result.split}) and ranked each among all nodes."
+    return Lines(heading, ["", f"{'method':<18}   MRR  95% interval    in top 10", *rows, "", result.verdict, *prior])
 
 
 @lines_of.register

@@ -162,7 +162,10 @@ def _relation_header(table: Table, options: ReadOptions) -> str | None:
         usual = (h for h in table.headers if h == "_type" or headers.simplified(h) in (*_RELATION_HEADERS, RELATION))
         return next(usual, None)
     if (header := headers.find(table.headers, options.relation)) is None:
-        raise InputError(f"{table.place} has no column {options.relation!r}. It has: {', '.join(table.headers[:12])}.")
+        raise InputError(
+            f"{table.place} has no column {options.relation!r}. It has: {', '.join(table.headers[:12])}. "
+            "To limit suggestions to a relation, use --only-relation."
+        )
     return header
 
 

@@ -1,4 +1,4 @@
-"""A table of questions about links: each row gives one end and leaves the other blank."""
+"""A table of questions about links: each row leaves an end or the relation blank."""
 
 from pathlib import Path
 
@@ -23,6 +23,6 @@ def read_queries(path: Path) -> dict[int, dict[str, str | None]]:
     if not queries:
         raise InputError(f"{path} has a header but no queries.")
     for number, query in queries.items():
-        if (query["source"] is None) == (query["target"] is None):
-            raise InputError(f"{path}: row {number + 1} below the header must give one end and leave the other blank.")
+        if query["source"] is None and query["target"] is None:
+            raise InputError(f"{path}: row {number + 1} below the header has neither a source nor a target.")
     return queries

@@ -27,6 +27,7 @@ class Texts:
     def __init__(self, source: NodeTexts, embedder: Embedder, cache: ArrayCache) -> None:
         self._source, documents = source, source.documents
         self.documents = documents
+        self.encoder = embedder.version
         self.key = fingerprint(embedder.version, *source.text_columns, *documents)
         self.raw_vectors = embedder.embed(documents)
         self.present = filled_rows(self.raw_vectors)
@@ -86,7 +87,7 @@ class Content:
         self.texts = Texts(graph.texts, embedder, cache) if embedder else None
         self.categories = attributes.categories(graph.nodes, leave_out=graph.texts.name_columns)
         self.numbers = attributes.numbers(graph.nodes)
-        self.kinds, self.kind_names = attributes.kinds(graph.nodes)
+        self.kinds = attributes.kinds(graph.nodes)
 
     @cached_property
     def key(self) -> str:

@@ -9,10 +9,13 @@ import numpy as np
 from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import as_text
+from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links.content import Content, Texts
+from graphwright.learning.links.layout import Layout
+from graphwright.learning.links.rules import Rules
 from graphwright.learning.matrices import Sparse, binary, entries, row_sums, transposed
 
-FactKind = Literal["reverse", "mention", "neighbours", "path", "attribute", "terms", "similarity", "degree"]
+FactKind = Literal["rule", "reverse", "mention", "neighbours", "path", "attribute", "terms", "similarity", "degree"]
 
 _LISTED = 3
 _QUOTED = 80
@@ -32,17 +35,20 @@ def listing(names: Sequence[str], total: int) -> str:
 class Witness:
     """Gives evidence from `links`, which may be the graph's links with some hidden."""
 
-    def __init__(self, graph: Snapshot, links: Sparse, content: Content) -> None:
+    def __init__(self, graph: Snapshot, layout: Layout, links: Sparse, content: Content, cache: ArrayCache) -> None:
         self._graph, self._content, self._name = graph, content, graph.label
-        self._out = binary(links)
+        self._layout = layout
+        self._rules = Rules(binary(links), layout, cache) if layout.relations else None
+        self._out = binary(layout.pairs(links, forwards_only=True))
         self._into = transposed(self._out)
         self._either = binary(self._out + self._into)
         self._degree = row_sums(self._either)
 
-    def facts(self, source: int, target: int) -> list[Fact]:
+    def facts(self, source: int, target: int, relation: str | None) -> list[Fact]:
         """The most telling first. There is always at least one."""
         texts = self._content.texts
         facts = [
+            *self._rule(source, target, relation),
             *self._reverse(source, target),
             *(self._mentions(texts, source, target) if texts else ()),
             *(list(self._shared_neighbours(source, target)) or self._longer_path(source, target)),
@@ -54,8 +60,26 @@ class Witness:
             Fact("degree", "Nothing ties them but their numbers of confirmed neighbours: {} and {}.".format(*counts))
         ]
 
+    def _rule(self, source: int, target: int, relation: str | None) -> Iterator[Fact]:
+        relations = self._layout.relations
+        if not self._rules or relation not in relations:
+            return
+        if rule := self._rules.best_for(source, relations.index(relation), target):
+            steps = (
+                (" <-[{}]- " if slot >= len(relations) else " -[{}]-> " if self._graph.directed else " -[{}]- ").format(
+                    relations[slot % len(relations)] or ""
+                )
+                for slot in rule.slots
+            )
+            path = "".join(self._name(row) + step for row, step in zip(rule.nodes, steps, strict=False)) + self._name(
+                target
+            )
+            link = f"the link “{relation}”" if relation else "a link"
+            text = f"{path}. Of {rule.cases:,} pairs seen with such a path, {rule.held:,} have {link}."
+            yield Fact("rule", text, rule.nodes[1:-1])
+
     def _reverse(self, source: int, target: int) -> Iterator[Fact]:
-        if source in entries(self._out, target):
+        if self._graph.directed and source in entries(self._out, target):
             yield Fact("reverse", f"{self._name(target)} already links to {self._name(source)}.")
 
     def _mentions(self, texts: Texts, source: int, target: int) -> Iterator[Fact]:

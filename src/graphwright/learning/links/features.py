@@ -1,4 +1,4 @@
-"""For some sources, the targets worth scoring and the features of each pair."""
+"""For some questions, the answers worth scoring and the features of each."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from graphwright.graph.data import Indices
+from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links.content import Content
+from graphwright.learning.links.facts import Facts
+from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.meaning import Meaning
 from graphwright.learning.links.structure import Structure
 from graphwright.learning.links.traits import Traits
 from graphwright.learning.matrices import Dense, Mask, Sparse, top_columns
 
-# How many of its best targets each signal nominates.
+# How many of its best answers each signal nominates.
 _NOMINATIONS = {
     "EASE": 100,
     "peers' links": 40,
@@ -28,64 +31,100 @@ _NOMINATIONS = {
     "mentioned by": 30,
     "shared values": 30,
 }
-# These also count relative to the source's best, which tells a clear winner from one of many.
-_RELATIVE = (*(name for name in _NOMINATIONS if not name.startswith(("mention", "reverse"))), "words", "low rank")
+_TYPED_NOMINATIONS = {name: count // 2 for name, count in _NOMINATIONS.items() if name != "EASE"} | {
+    "fact EASE": 80,
+    "all rules": 60,
+    "closest peers' answers": 40,
+    "like texts' answers": 40,
+    "like its answers": 30,
+    "text like its answers": 20,
+    "expected text": 30,
+    "fills the slot": 20,
+}
+_ALSO_RELATIVE = ("EASE", "words", "low rank", "best rule", "peers' answers")
+_FRONT = 5  # of each signal's nominees, the ones that are hard to tell from a real link
 _POPULAR = 10
 _ALL_ARE_CANDIDATES = 300
 
 
 class Candidates(NamedTuple):
-    sources: Indices
+    rows: Indices
     targets: Indices
     features: Dense
+    front: Mask
     names: Sequence[str]
 
 
-class Features:
-    def __init__(self, links: Structure, content: Content, spread_words: bool) -> None:
-        self.links = links
-        self._traits = Traits(content, links)
-        self._meaning = content.texts and Meaning(content.texts, links, spread_words)
-        self._of_nodes = links.node_features() | (self._meaning.node_features() if self._meaning else {})
-        self._popularity = links.in_degree + 1
+class Options(NamedTuple):
+    """Settled on the whole graph, so that every fold has the same features."""
 
-    def of(self, sources: Indices, possible: Mask, at_least: int = 0, chosen: Mask | None = None) -> Candidates:
-        """`possible` marks each source's permitted targets. The signals nominate among them, unless `chosen` does."""
-        signals = self.signals(sources)
-        best, nominated = {}, np.zeros_like(possible)
-        for name in dict.fromkeys((*_NOMINATIONS, *_RELATIVE)):
+    weighted: bool
+    spread_words: bool
+
+
+class Features:
+    def __init__(self, links: Sparse, layout: Layout, content: Content, options: Options, cache: ArrayCache) -> None:
+        self._layout = layout
+        self.structure = structure = Structure(layout.pairs(links), not layout.mirrored, cache, options.weighted)
+        self._traits = Traits(content, structure)
+        self._meaning = Meaning(content.texts, structure, options.spread_words) if content.texts else None
+        self.facts = Facts(links, layout, content.texts, cache) if layout.relations else None
+        self._of_nodes = structure.node_features() | (self._meaning.node_features() if self._meaning else {})
+        self._nominations = _TYPED_NOMINATIONS if self.facts else _NOMINATIONS
+
+    def of(self, rows: Indices, possible: Mask, wanted: Mask | None = None, at_least: int = 0) -> Candidates:
+        """`possible` marks each question's permitted answers, and `wanted` those among them to choose from."""
+        sources, signals = rows % self._layout.size, self.signals(rows)
+        wanted = possible if wanted is None else wanted
+        nominated, front = np.zeros_like(possible), np.zeros_like(possible)
+        best = {}
+        for name in dict.fromkeys((*self._nominations, *_ALSO_RELATIVE)):
             if name in signals:
                 scores = np.multiply(signals[name], possible, order="C")
                 best[name] = scores.max(axis=1)
-                if chosen is None and name in _NOMINATIONS:
-                    _nominate(nominated, scores, _NOMINATIONS[name])
-        if chosen is None:
-            chosen = (
-                possible if possible.shape[1] <= _ALL_ARE_CANDIDATES else self._filled(nominated, possible, at_least)
-            )
-        positions, targets = np.nonzero(chosen)
+                if name in self._nominations:
+                    _nominate(
+                        nominated, scores if wanted is possible else scores * wanted, self._nominations[name], front
+                    )
+        positions, targets = np.nonzero(self._filled(nominated, wanted, at_least))
         columns = {name: scores[positions, targets] for name, scores in signals.items()}
-        for name in _RELATIVE:
-            if name in signals:
-                columns[f"best {name}"] = best[name][positions]
-                columns[f"relative {name}"] = (columns[name] / np.maximum(best[name], 1e-9)[positions]).clip(-2, 2)
-        degree, common = self.links.degree, columns["common neighbours"]
+        for name, highest in best.items():  # which tells a clear winner from one of many
+            columns[f"best {name}"] = highest[positions]
+            columns[f"relative {name}"] = (columns[name] / np.maximum(highest, 1e-9)[positions]).clip(-2, 2)
+        degree, common = self.structure.degree, columns["common neighbours"]
         columns["Jaccard"] = common / (degree[sources][positions] + degree[targets] - common + 1)
         for name, values in self._of_nodes.items():
             columns[f"source's {name}"], columns[f"target's {name}"] = values[sources][positions], values[targets]
         columns |= self._traits.pair_features(sources, positions, targets)
-        return Candidates(sources[positions], targets, np.array(list(columns.values()), np.float32).T, list(columns))
+        if self.facts:
+            columns |= {name: values[positions] for name, values in self.facts.row_features(rows)}
+        features = np.array(list(columns.values()), dtype=np.float32).T
+        return Candidates(rows[positions], targets, features, front[positions, targets], list(columns))
 
-    def signals(self, sources: Indices) -> dict[str, Dense]:
-        parts = (part for part in (self.links, self._meaning, self._traits) if part)
-        return {name: _dense(scores) for part in parts for name, scores in part.signals(sources)}
+    def signals(self, rows: Indices) -> dict[str, Dense]:
+        sources, again = np.unique(rows % self._layout.size, return_inverse=True)
+        parts = (part for part in (self.structure, self._meaning, self._traits) if part)
+        signals = {name: _dense(scores) for part in parts for name, scores in part.signals(sources)}
+        if not np.array_equal(sources, rows):
+            signals = {name: scores[again] for name, scores in signals.items()}
+        return signals | ({name: _dense(scores) for name, scores in self.facts.signals(rows)} if self.facts else {})
 
-    def _filled(self, nominated: Mask, possible: Mask, at_least: int) -> Mask:
+    def promise(self) -> Dense:
+        """For each question, a cheap guess at how sure its best answer is."""
+        if self.facts:
+            return self.facts.promise()
+        guesses = [self.structure.closest(), self.structure.out_degree, self._of_nodes.get("crowding")]
+        return np.asarray(
+            np.max([each.argsort().argsort() for each in guesses if each is not None], axis=0), np.float32
+        )
+
+    def _filled(self, nominated: Mask, wanted: Mask, at_least: int) -> Mask:
         """Popular nodes are candidates too, and make up the number where the signals are silent."""
-        popularity = self._popularity * possible
+        popularity = (self.structure.in_degree + 1) * wanted
         _nominate(nominated, popularity, _POPULAR)
         if (short := nominated.sum(axis=1) < at_least).any():
             _nominate(nominated, popularity * short[:, None], at_least)
+        nominated |= wanted & (wanted.sum(axis=1, keepdims=True) <= _ALL_ARE_CANDIDATES)
         return nominated
 
 
@@ -93,6 +132,10 @@ def _dense(scores: "Dense | Sparse") -> Dense:
     return scores if isinstance(scores, np.ndarray) else scores.toarray()
 
 
-def _nominate(nominated: Mask, scores: Dense, count: int) -> None:
-    columns = top_columns(scores, count)
-    nominated[np.arange(len(scores))[:, None], columns] |= np.take_along_axis(scores, columns, axis=1) > 0
+def _nominate(nominated: Mask, scores: Dense, count: int, front: Mask | None = None) -> None:
+    positions, columns = np.arange(len(scores))[:, None], top_columns(scores, count)
+    picked = scores[positions, columns]
+    nominated[positions, columns] |= picked > 0
+    if front is not None:
+        first = top_columns(picked, _FRONT)
+        front[positions, columns[positions, first]] |= picked[positions, first] > 0

@@ -1,65 +1,152 @@
-"""Link prediction for one graph: its rankers, its evidence, and the relation that a new link would have."""
+"""Link prediction for one graph, in terms of its nodes and relations."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+import numpy as np
+
+from graphwright.errors import InputError
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.array_cache import ArrayCache
+from graphwright.learning.links import affinity
 from graphwright.learning.links.content import Content
-from graphwright.learning.links.evidence import Witness
-from graphwright.learning.links.ranker import Ranker
+from graphwright.learning.links.evidence import Fact, Witness
+from graphwright.learning.links.layout import Layout
+from graphwright.learning.links.ranker import Ranked, Ranker
 from graphwright.learning.links.reuse import Lineage
-from graphwright.learning.links.structure import weighted_adjacency
-from graphwright.learning.matrices import Sparse, transposed
-from graphwright.models.embedding.embedder import Embedder
+from graphwright.learning.matrices import Mask, Sparse, transposed
+
+MOST_RELATIONS = 1000
+_MOST_TYPED_ROWS = 50_000_000
+
+
+class Candidate(NamedTuple):
+    source: int
+    target: int
+    relation: str | None
+    logit: float
+
+
+class Question(NamedTuple):
+    """A link with its source or target left open. A relation of None is any."""
+
+    source: int | None
+    target: int | None
+    relation: str | None = None
 
 
 class Predictor:
-    def __init__(self, graph: Snapshot, embedder: Embedder | None, cache: ArrayCache, seed: int) -> None:
-        """`embedder` is None for a graph without text."""
-        self.graph, self._cache, self._seed = graph, cache, seed
-        self._encoder = embedder.version if embedder else ""
-        self.content = Content(graph, embedder, cache)
-        self._links = weighted_adjacency(graph.trusted_links, len(graph.nodes), graph.directed)
-        same = graph.trusted_links is graph.links
-        self._existing = self._links if same else weighted_adjacency(graph.links, len(graph.nodes), graph.directed)
+    def __init__(self, graph: Snapshot, content: Content, cache: ArrayCache, seed: int) -> None:
+        self.graph, self.content, self._cache, self._seed = graph, content, cache, seed
+        self._usual = [relation for relation, _ in Counter(graph.trusted_links.relations).most_common()]
+        # A label that differs on almost every link is no relation.
+        most = min(MOST_RELATIONS, max(20, len(graph.trusted_links) // 5), _MOST_TYPED_ROWS // (2 * len(graph.nodes)))
+        self.layout = Layout(
+            len(graph.nodes), graph.directed, tuple(self._usual) if 1 < len(self._usual) <= most else ()
+        )
+        self._links = self.layout.of(graph.trusted_links)
+        self._existing = self._links if graph.trusted_links is graph.links else self.layout.of(graph.links)
 
     @cached_property
-    def forward(self) -> Ranker:
-        """Ranks targets for a source."""
+    def ranker(self) -> Ranker:
         return self._ranker(self._links, self._existing)
 
-    @cached_property
-    def backward(self) -> Ranker:
-        """Ranks sources for a target."""
-        return (
-            self._ranker(transposed(self._links), transposed(self._existing)) if self.graph.directed else self.forward
+    def answer(self, questions: Sequence[Question], count: int, among: Mask | None = None) -> list[list[Candidate]]:
+        """The best `count` links for each question, with the open end `among` these nodes."""
+        groups: dict[tuple[bool, bool], list[int]] = {}
+        for number, question in enumerate(questions):
+            groups.setdefault((question.source is None, question.relation is None), []).append(number)
+        answers: dict[int, list[Candidate]] = {}
+        for (backward, any_relation), numbers in groups.items():
+            ranker = self._backward if backward and not self.layout.mirrored else self.ranker
+            rows = [self._rows(questions[number]) for number in numbers]
+            found = iter(ranker.answer(np.concatenate(rows), count, ranker.unlinked(ranker.view, among, any_relation)))
+            for number, own in zip(numbers, rows, strict=True):
+                ranked = Ranked.joined([next(found) for _ in own])
+                candidates = self.candidates(ranked.best(len(ranked.rows)), backward, questions[number].relation)
+                answers[number] = _one_for_each_pair(candidates, self.graph.directed)[:count]
+        return [answers[number] for number in range(len(questions))]
+
+    def overall(self, count: int, sources: Mask | None, targets: Mask | None, relation: str | None) -> list[Candidate]:
+        slot = self._slot(relation) if relation and self.layout.relations else None
+        # Several relations may be suggested for one pair, and only the best is kept.
+        ranked = self.ranker.overall(2 * count if self.layout.relations else count, sources, targets, slot)
+        if not self.graph.directed and sources is None and targets is None:
+            ranked = Ranked(*self.layout.canonical(ranked.rows, ranked.targets), ranked.logits)
+        return _one_for_each_pair(self.candidates(ranked, relation=relation), self.graph.directed)[:count]
+
+    def between(self, source: int, target: int, relation: str | None = None) -> list[Candidate]:
+        """The relations that could newly link two nodes, best first. One that the graph lacks is scored as the best."""
+        known = relation if relation in self.layout.relations else None
+        rows = self._rows(Question(source, None, known))
+        ranked = Ranked(rows, np.full(len(rows), target), self.ranker.score(rows, np.full(len(rows), target)))
+        return [each for each in self.candidates(ranked.best(len(rows)), relation=relation) if np.isfinite(each.logit)]
+
+    def most_shared(self, sources: Mask, targets: Mask, count: int) -> list[Candidate]:
+        """Each candidate has a plain score in place of log-odds."""
+        found = affinity.most_shared(self.layout.pairs(self._links), self.content, sources, targets, count)
+        return [
+            Candidate(source, target, None, score)
+            for source, target, score in zip(*(each.tolist() for each in found), strict=True)
+        ]
+
+    def candidates(self, ranked: Ranked, backward: bool = False, relation: str | None = None) -> Iterator[Candidate]:
+        """`backward` says that the questions gave the target."""
+        slots, given = np.divmod(ranked.rows, self.layout.size)
+        relations = self.layout.relations or [self._usual[0] if len(self._usual) == 1 else None]
+        for slot, first, second, logit in zip(
+            slots.tolist(), given.tolist(), ranked.targets.tolist(), ranked.logits.tolist(), strict=True
+        ):
+            ends = (second, first) if backward or slot >= len(relations) else (first, second)
+            yield Candidate(*ends, relation or relations[slot % len(relations)], logit)
+
+    def evidence(self, candidate: Candidate) -> list[Fact]:
+        return self._witness.facts(*candidate[:3])
+
+    def witness_of(self, shown: Sparse) -> Witness:
+        """Evidence from these links alone."""
+        return Witness(
+            self.graph,
+            self.layout,
+            shown,
+            self.content,
+            self._cache if shown is self._links else ArrayCache(enabled=False),
         )
 
     @cached_property
-    def witness(self) -> Witness:
-        return Witness(self.graph, self._links, self.content)
-
-    def relation_for(self, source: int, target: int) -> str | None:
-        """The relation that is most usual at both ends, with the whole graph's habits to break ties."""
-        links, overall = self.graph.trusted_links, self._relation_counts
-        if len(overall) <= 1:
-            return next(iter(overall), None)
-        rows = (
-            (links.leaving(source), links.entering(target))
-            if self.graph.directed
-            else map(links.touching, (source, target))
-        )
-        first, second = (Counter(links.relations[row] for row in each) for each in rows)
-        share = {relation: count / len(links) for relation, count in overall.items()}
-        return max(share, key=lambda each: (first[each] + share[each]) * (second[each] + share[each]) / share[each])
+    def _witness(self) -> Witness:
+        return self.witness_of(self._links)
 
     @cached_property
-    def _relation_counts(self) -> Counter[str | None]:
-        return Counter(self.graph.trusted_links.relations)
+    def _backward(self) -> Ranker:
+        return self._ranker(transposed(self._links), transposed(self._existing))
+
+    def _slot(self, relation: str) -> int:
+        if relation not in self.layout.relations:
+            raise InputError(f"No confirmed link has the relation {relation!r}, so nothing can be learned about it.")
+        return self.layout.relations.index(relation)
+
+    def _rows(self, question: Question) -> np.ndarray:
+        layout = self.layout
+        named = question.relation is not None and layout.relations
+        slots = np.array([self._slot(str(question.relation))]) if named else np.arange(len(layout.relations) or 1)
+        if question.source is None:
+            return layout.inverse(slots) * layout.size + int(question.target or 0)
+        return slots * layout.size + question.source
 
     def _ranker(self, links: Sparse, existing: Sparse) -> Ranker:
-        graph = self.graph
+        graph, texts = self.graph, self.content.texts
         nodes = [key + document for key, document in zip(graph.nodes.id_strings, graph.texts.documents, strict=True)]
-        lineage = Lineage(links, nodes, f"{graph.directed} {self._encoder}", self._cache)
-        return Ranker(links, existing, graph.directed, self.content, lineage, self._cache, self._seed)
+        lineage = Lineage(
+            self.layout.pairs(links), nodes, f"{graph.directed} {texts.encoder if texts else ''}", self._cache
+        )
+        return Ranker(links, existing, self.layout, self.content, lineage, self._cache, self._seed)
+
+
+def _one_for_each_pair(best_first: Iterator[Candidate], directed: bool) -> list[Candidate]:
+    kept: dict[object, Candidate] = {}
+    for candidate in best_first:
+        kept.setdefault(candidate[:2] if directed else frozenset(candidate[:2]), candidate)
+    return list(kept.values())

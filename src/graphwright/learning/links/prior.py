@@ -19,6 +19,11 @@ _LOG_ODDS = {
     "resource allocation": 3.0,
     "three steps": 6.0,
     "reverse": 1.0,
+    "best rule": 6.0,
+    "fills the slot": 1.5,
+    "suits the slot": 2.0,
+    "source suits the slot": 2.0,
+    "closest peers' answers": 2.0,
 }
 _POPULARITY = 0.25
 
@@ -29,12 +34,13 @@ class Prior:
     offset: float = 0.0
 
     @staticmethod
-    def expecting(sample: Candidates, links: float) -> "Prior":
+    def expecting(sample: Sequence[Candidates], links: float) -> "Prior":
         """The prior whose confidences in `sample` add up to this many links."""
-        logits = Prior(sample.names).logits(sample.features)
+        names = sample[0].names
+        logits = np.concatenate([Prior(names).logits(each.features) for each in sample])
         offsets = np.linspace(-25, 0, 101, dtype=np.float32)
         totals = [sigmoid(logits + offset).sum() for offset in offsets]
-        return Prior(sample.names, float(np.interp(links, totals, offsets)))
+        return Prior(names, float(np.interp(links, totals, offsets)))
 
     def logits(self, features: Dense) -> Dense:
         weights = np.array([_LOG_ODDS.get(name, 0) for name in self.names], dtype=np.float32)

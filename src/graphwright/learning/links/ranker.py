@@ -1,6 +1,6 @@
 """Ranking the links that a graph lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple
@@ -13,31 +13,35 @@ from graphwright.graph.data import Indices
 from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.links import training
 from graphwright.learning.links.content import Content
-from graphwright.learning.links.features import Candidates, Features
+from graphwright.learning.links.features import Candidates, Features, Options
+from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.meaning import Meaning
 from graphwright.learning.links.network import MISSING_PER_KNOWN, Network
 from graphwright.learning.links.prior import Prior
 from graphwright.learning.links.reuse import Lineage
 from graphwright.learning.links.roles import Roles
-from graphwright.learning.links.structure import Structure
 from graphwright.learning.matrices import Dense, Mask, Sparse, blocks
 from graphwright.models.runtimes import cores
 from graphwright.progress import progress
 
 FEWEST_LINKS_TO_LEARN = 200
-_MOST_THREADS = 8  # each holds some forty dense blocks
+MOST_QUESTIONS_SEARCHED = 8000  # for the best links of a whole graph
+_MOST_THREADS = 4  # each holds some sixty dense blocks
 _PRIOR_SAMPLE = 128
+_KEPT = 300  # so that asking again, for a few more, finds the list ready
+
+Wanted = Callable[[Indices], Mask]  # for each question, the answers to choose from
 
 
 class Ranked(NamedTuple):
-    """Pairs with the log-odds that each is a link."""
+    """Answers to questions, with the log-odds that each is a link."""
 
-    sources: Indices
+    rows: Indices
     targets: Indices
     logits: Dense
 
-    def take(self, rows: Indices) -> "Ranked":
-        return Ranked(self.sources[rows], self.targets[rows], self.logits[rows])
+    def take(self, places: Indices) -> "Ranked":
+        return Ranked(self.rows[places], self.targets[places], self.logits[places])
 
     def best(self, count: int) -> "Ranked":
         return self.take(np.argsort(-self.logits, kind="stable")[:count])
@@ -48,143 +52,175 @@ class Ranked(NamedTuple):
         return Ranked(*(np.concatenate(column) for column in zip(empty, *parts, strict=True)))
 
 
-class Ranker:
-    """Ranks targets for sources. To rank sources for targets, build one on the transposed links.
+class View(NamedTuple):
+    """What is known of the links, and the answers that are ruled out because they exist."""
 
-    `links` are learned from. `existing` are never suggested; they include links that a model added.
-    """
+    features: Features
+    existing: Sparse
+
+
+class Ranker:
+    """`links` are learned from. `existing` are never suggested; they include links that a model added."""
 
     def __init__(
         self,
         links: Sparse,
         existing: Sparse,
-        directed: bool,
+        layout: Layout,
         content: Content,
         lineage: Lineage,
         cache: ArrayCache,
         seed: int,
     ) -> None:
-        self.links, self.directed, self.content, self.lineage = links, directed, content, lineage
+        self.links, self.layout, self.content, self.lineage = links, layout, content, lineage
         self._existing, self._cache, self._seed = existing, cache, seed
-        self._roles = Roles(links, directed, content.kinds)
-        self._weighted = bool(links.nnz and links.data.min() < links.data.max())
-        self._spread_words = bool(content.texts and Meaning.can_spread_words(content.texts, links))
-        self.link_count = links.nnz if directed else links.nnz // 2
+        self.roles = Roles(links, layout, content.kinds)
+        pairs = layout.pairs(links)
+        self._options = Options(
+            weighted=bool(pairs.nnz and pairs.data.min() < pairs.data.max()),
+            spread_words=bool(content.texts and Meaning.can_spread_words(content.texts, pairs)),
+        )
+        self.link_count = links.nnz // 2 if layout.mirrored else links.nnz
         self.learned = self.link_count >= FEWEST_LINKS_TO_LEARN
 
-    def for_sources(self, sources: Indices, count: int) -> list[Ranked]:
-        """The best `count` links of each source."""
-        asked = np.unique(sources)
-        found = Ranked.joined(list(self._ranked(self._features, asked, self._existing, count)))
-        starts, ends = found.sources.searchsorted(sources), found.sources.searchsorted(sources, side="right")
+    @cached_property
+    def view(self) -> View:
+        return View(Features(self.links, self.layout, self.content, self._options, self._cache), self._existing)
+
+    def view_of(self, shown: Sparse) -> View:
+        return View(Features(shown, self.layout, self.content, self._options, ArrayCache(enabled=False)), shown)
+
+    def answer(self, rows: Indices, count: int, wanted: Wanted | None = None) -> list[Ranked]:
+        """The best `count` answers to each question."""
+        found = Ranked.joined(list(self._ranked(self.view, np.unique(rows), count, wanted)))
+        starts, ends = found.rows.searchsorted(rows), found.rows.searchsorted(rows, side="right")
         return [found.take(np.arange(start, end)) for start, end in zip(starts, ends, strict=True)]
 
-    def overall(self, count: int) -> Ranked:
-        """The best `count` links of the whole graph."""
-        depth = max(1000, count)  # so that asking again, for a few more, finds the list ready
+    def overall(
+        self, count: int, sources: Mask | None = None, targets: Mask | None = None, relation: int | None = None
+    ) -> Ranked:
+        """The best `count` links of the whole graph. Unless a relation is named, their ends are not linked yet."""
+        depth = max(_KEPT, count)
 
         def search() -> Arrays:
-            return self._overall(self._features, np.arange(self.content.size), self._existing, depth)._asdict()
+            slots = np.arange(self.layout.slots)
+            in_slot = slots < max(1, len(self.layout.relations)) if relation is None else slots == relation
+            asked = (
+                self.roles.askable()
+                & np.outer(in_slot, np.ones(self.layout.size, bool) if sources is None else sources).ravel()
+            )
+            return self._overall(
+                self.view, np.flatnonzero(asked), depth, self.unlinked(self.view, targets, relation is None)
+            )._asdict()
 
-        state = (
+        state = [
             part.tobytes() for each in (self.links, self._existing) for part in (each.indptr, each.indices, each.data)
-        )
-        key = fingerprint(str((depth, self.directed, self._seed)), self.content.key, *state)
+        ]
+        limits = [b"" if each is None else each.tobytes() for each in (sources, targets)]
+        key = fingerprint(str((depth, self.layout, self._seed, relation)), self.content.key, *state, *limits)
         return Ranked(**self._cache.remember("best links", key, search)).best(count)
 
-    def score(self, sources: Indices, targets: Indices) -> Dense:
-        """The log-odds of these very pairs."""
-        logits = np.empty(len(sources), dtype=np.float32)
-        for block in blocks(np.arange(len(sources)), self.content.size):
-            chosen = np.zeros((len(block), self.content.size), dtype=bool)
-            chosen[np.arange(len(block)), targets[block]] = True
-            candidates = self._features.of(
-                sources[block], self._possible(sources[block], self._existing), chosen=chosen
-            )
-            logits[block] = self._scorer.logits(candidates.features)
-        return logits
+    def unlinked(self, view: View, targets: Mask | None, by_any_relation: bool) -> Wanted | None:
+        """Answers among `targets`, and if asked only those that no relation ties to the source yet."""
+        size = self.layout.size
+        if targets is None and not (by_any_relation and self.layout.relations):
+            return None
+        forwards = self.layout.pairs(view.existing, forwards_only=True)
 
-    def may_link(self, source: int, target: int) -> bool:
-        return bool(self._roles.allowed(np.array([source]))[0, target])
+        def wanted(rows: Indices) -> Mask:
+            mask = np.repeat((np.ones(size, dtype=bool) if targets is None else targets)[None], len(rows), axis=0)
+            if by_any_relation:
+                backwards = rows >= size * max(1, len(self.layout.relations))
+                mask[~backwards] &= forwards[rows[~backwards] % size].toarray() == 0
+                mask[backwards] &= forwards[:, rows[backwards] % size].T.toarray() == 0 if backwards.any() else True
+            return mask
 
-    def rehearse(self, count: int, most_sources: int) -> tuple[Ranked, training.Fold]:
+        return wanted
+
+    def score(self, rows: Indices, targets: Indices, view: View | None = None) -> Dense:
+        """The log-odds of these very answers, and minus infinity for one that exists or cannot."""
+        chosen = self.layout.size * rows + targets
+
+        def wanted(block: Indices) -> Mask:
+            mask = np.zeros((len(block), self.layout.size), dtype=bool)
+            here = np.isin(rows, block)
+            mask[block.searchsorted(rows[here]), targets[here]] = True
+            return mask
+
+        found = Ranked.joined(list(self._ranked(view or self.view, np.unique(rows), len(rows), wanted)))
+        known = dict(zip((self.layout.size * found.rows + found.targets).tolist(), found.logits.tolist(), strict=True))
+        return np.array([known.get(cell, -np.inf) for cell in chosen.tolist()], dtype=np.float32)
+
+    def rehearse(self, count: int, most_questions: int) -> tuple[Ranked, training.Fold]:
         """Hide a tenth of the links, and give the best `count` suggestions made without them."""
         random = np.random.default_rng([self._seed, 1])
-        fold = training.hide_at_random(self.links, self.directed, random)
-        sources = np.sort(random.permutation(self.content.size)[:most_sources])
-        return self._overall(self.features_of(fold.shown), sources, fold.shown, count), fold
+        fold = next(training.folds(self.links, self.layout, random))
+        asked = np.flatnonzero(self.roles.askable() & (np.diff(self.links.indptr) > 0))
+        rows = np.sort(random.permutation(asked)[:most_questions])
+        return self._overall(self.view_of(fold.shown), rows, count, None, both_ends=False), fold
 
-    def features_of(self, links: Sparse, cache: ArrayCache | None = None) -> Features:
-        structure = Structure(links, self.directed, cache or ArrayCache(enabled=False), self._weighted)
-        return Features(structure, self.content, self._spread_words)
-
-    @cached_property
-    def _features(self) -> Features:
-        return self.features_of(self.links, self._cache)
+    def possible(self, rows: Indices, existing: Sparse) -> Mask:
+        possible = self.roles.allowed(rows)
+        possible[existing[rows].nonzero()] = False
+        possible[np.arange(len(rows)), rows % self.layout.size] = False
+        return possible
 
     @cached_property
     def _scorer(self) -> Network | Prior:
-        size = self.content.size
-        sources = np.arange(size)[:: size // _PRIOR_SAMPLE + 1] if not self.learned else np.arange(1)
-        sample = _stacked(list(self._candidates(self._features, sources, self._existing)))
         if not self.learned:
-            return Prior.expecting(sample, MISSING_PER_KNOWN * max(self.links.nnz, 1) * len(sources) / size)
-
-        def examine(shown: Sparse, asked: Indices) -> Iterator[Candidates]:
-            return self._candidates(self.features_of(shown), asked, shown)
+            asked = np.flatnonzero(self.roles.askable()) if self.roles.askable().any() else np.arange(1)
+            rows = asked[:: len(asked) // _PRIOR_SAMPLE + 1]
+            expected = MISSING_PER_KNOWN * max(self.links.nnz, 1) * len(rows) / max(len(asked), 1)
+            return Prior.expecting(list(self._candidates(self.view, rows)), expected)
 
         def learn() -> Arrays:
-            return training.train(self.links, self.directed, examine, self._seed).arrays
+            def examine(shown: Sparse, rows: Indices) -> Iterator[Candidates]:
+                return self._candidates(self.view_of(shown), rows)
 
-        return Network(self.lineage.remember("rankers", fingerprint(str(self._seed), *sample.names), learn))
+            return training.train(self.links, self.layout, self.roles.askable(), examine, self._seed).arrays
 
-    def _possible(self, sources: Indices, existing: Sparse) -> Mask:
-        possible = np.ascontiguousarray(self._roles.allowed(sources))
-        possible[existing[sources].nonzero()] = False
-        possible[np.arange(len(sources)), sources] = False
-        return possible
+        names = next(self._candidates(self.view, np.arange(1))).names
+        return Network(self.lineage.remember("rankers", fingerprint(str(self._seed), *names), learn))
 
     def _candidates(
-        self, features: Features, sources: Indices, existing: Sparse, at_least: int = 0
+        self, view: View, rows: Indices, wanted: Wanted | None = None, at_least: int = 0
     ) -> Iterator[Candidates]:
         def examine(block: Indices) -> Candidates:
-            return features.of(block, self._possible(block, existing), at_least)
+            possible = self.possible(block, view.existing)
+            return view.features.of(block, possible, wanted(block) & possible if wanted else None, at_least)
 
-        first, *rest = blocks(sources, self.content.size) or [sources]
-        yield examine(first)  # alone, because it fits the models that the others share
-        threads = min(cores(), _MOST_THREADS)
-        if rest:
+        parts, threads = blocks(rows, self.layout.size), min(cores(), _MOST_THREADS)
+        yield from map(examine, parts[:1])  # alone, because it fits the models that the others share
+        if len(parts) > 1:
             with ThreadPoolExecutor(threads) as pool, threadpool_limits(1):
-                for start in range(0, len(rest), 8 * threads):
-                    yield from pool.map(examine, rest[start : start + 8 * threads])
+                for start in range(1, len(parts), 8 * threads):
+                    yield from pool.map(examine, parts[start : start + 8 * threads])
 
-    def _ranked(self, features: Features, sources: Indices, existing: Sparse, count: int) -> Iterator[Ranked]:
-        """For each block of sources, the best `count` links of each, in order."""
+    def _ranked(self, view: View, rows: Indices, count: int, wanted: Wanted | None) -> Iterator[Ranked]:
+        """For each block of questions, the best `count` answers to each, in order."""
+        if not len(rows):
+            return
         scorer = self._scorer
-        with progress("Ranking links", len(sources), "nodes") as bar:
-            for candidates in self._candidates(features, sources, existing, count):
-                found = Ranked(candidates.sources, candidates.targets, scorer.logits(candidates.features))
-                order = np.lexsort((-found.logits, found.sources))
-                place = np.arange(len(order)) - found.sources.searchsorted(found.sources)
+        with progress("Ranking links", len(rows), "questions") as bar:
+            for candidates in self._candidates(view, rows, wanted, count):
+                found = Ranked(candidates.rows, candidates.targets, scorer.logits(candidates.features))
+                order = np.lexsort((-found.logits, found.rows))
+                place = np.arange(len(order)) - found.rows.searchsorted(found.rows)
                 bar.update(int((place == 0).sum()))
                 yield found.take(order[place < count])
 
-    def _overall(self, features: Features, sources: Indices, existing: Sparse, count: int) -> Ranked:
+    def _overall(self, view: View, rows: Indices, count: int, wanted: Wanted | None, both_ends: bool = True) -> Ranked:
+        if len(rows) > MOST_QUESTIONS_SEARCHED:
+            rows = np.sort(rows[np.argsort(-view.features.promise()[rows], kind="stable")[:MOST_QUESTIONS_SEARCHED]])
         kept = Ranked.joined([])
-        for found in self._ranked(features, sources, existing, min(count, 100 + 2 * count // len(sources))):
-            kept = Ranked.joined([kept, found]).best(count if self.directed else 8 * count)
-        if self.directed:
-            return kept
-        # Each end sees an undirected pair a little differently. Its score is the mean of the two views, where a
-        # view that fell off the list counts as the last one on it.
-        pairs = np.minimum(kept.sources, kept.targets) * self.content.size + np.maximum(kept.sources, kept.targets)
-        distinct, inverse, views = np.unique(pairs, return_inverse=True, return_counts=True)
-        total = np.bincount(inverse, kept.logits)
-        unseen = kept.logits.min() if len(sources) == self.content.size and len(pairs) else total
-        logits = (np.where(views == 2, total, total + unseen) / 2).astype(np.float32)
-        return Ranked(*np.divmod(distinct, self.content.size), logits).best(count)
-
-
-def _stacked(parts: list[Candidates]) -> Candidates:
-    sources, targets, features = (np.concatenate([part[column] for part in parts]) for column in range(3))
-    return Candidates(sources, targets, features, parts[0].names)
+        for found in self._ranked(view, rows, min(count, 100 + 2 * count // max(len(rows), 1)), wanted):
+            kept = Ranked.joined([kept, found]).best(3 * count)
+        if not self.layout.mirrored:
+            return kept.best(count)
+        canonical_rows, canonical_targets = self.layout.canonical(kept.rows, kept.targets)
+        _, firsts = np.unique(canonical_rows * self.layout.size + canonical_targets, return_index=True)
+        kept = kept.take(np.sort(firsts)).best(count + count // 2)
+        if both_ends:  # each end sees a link a little differently
+            mirrored = self.score(*self.layout.mirror(kept.rows, kept.targets), view)
+            kept = kept._replace(logits=np.where(np.isfinite(mirrored), (kept.logits + mirrored) / 2, kept.logits))
+        return kept.best(count)

@@ -3,43 +3,67 @@
 import numpy as np
 
 from graphwright.graph.data import Indices
-from graphwright.learning.matrices import Mask, Sparse, row_sums
+from graphwright.learning.links.layout import Layout
+from graphwright.learning.matrices import Mask, Sparse, matrix, row_sums, transposed
 
 _LINKS_OF_A_KIND = 4  # fewer do not show what a kind is never linked to
-_LINKS_FOR_A_PATTERN = 20  # fewer may fall into two sides by chance
+_LINKS_FOR_A_PATTERN = 20  # fewer may fall into sides by chance
 
 
 class Roles:
-    """Kinds of node that the graph never joins stay apart. Without stated kinds, a two-mode graph shows its own."""
+    """A relation joins only the kinds of node that it has been seen to. Without stated kinds, the links show them."""
 
-    def __init__(self, links: Sparse, directed: bool, kinds: Indices) -> None:
-        self._kinds = kinds if len(np.unique(kinds)) > 1 else _two_modes(links, directed)
-        count = int(self._kinds.max(initial=0)) + 2  # the last row and column are for nodes of no kind
-        joined = np.zeros((count, count), dtype=bool)
-        sources, targets = links.nonzero()
-        joined[self._kinds[sources], self._kinds[targets]] = True
-        unknown = (
-            np.bincount(self._kinds[np.append(sources, targets) if directed else sources] % count, minlength=count)
-            < _LINKS_OF_A_KIND
+    def __init__(self, links: Sparse, layout: Layout, kinds: Indices) -> None:
+        self._size = layout.size
+        self._kinds = kinds if len(np.unique(kinds)) > 1 else _modes(links, layout)
+        count = int(self._kinds.max(initial=0)) + 2  # the last is for nodes of no kind
+        rows, targets = links.nonzero()
+        slots, sources = np.divmod(rows, layout.size)
+        joined = np.zeros((layout.slots, count, count), dtype=bool)
+        joined[slots, self._kinds[sources], self._kinds[targets]] = True
+        ends = sources if layout.mirrored else np.append(sources, targets)
+        # With several relations, even one link shows what its relation joins.
+        unknown = np.bincount(self._kinds[ends] % count, minlength=count) < (
+            1 if layout.relations else _LINKS_OF_A_KIND
         )
         unknown[-1] = True
-        sends, receives = joined.any(axis=1) | unknown, joined.any(axis=0) | unknown
-        self._allowed = joined | np.outer(unknown, receives) | np.outer(sends, unknown)
+        sends, receives = joined.any(axis=2) | unknown, joined.any(axis=1) | unknown
+        self._allowed = joined | (unknown[:, None] & receives[:, None, :]) | (sends[:, :, None] & unknown)
+        if layout.relations:  # a stated kind that has no links at all does not fit these relations
+            stated = np.append(np.ones(count - 1, dtype=bool), False) & unknown
+            self._allowed &= ~(stated[:, None] | stated)
 
-    def allowed(self, sources: Indices) -> Mask:
-        """For each source, the nodes that it may link to."""
-        allowed: Mask = self._allowed[self._kinds[sources]][:, self._kinds]
-        return allowed
+    def allowed(self, rows: Indices) -> Mask:
+        """For each question, the nodes that may answer it."""
+        slots, sources = np.divmod(rows, self._size)
+        return np.ascontiguousarray(self._allowed[slots, self._kinds[sources]][:, self._kinds])
+
+    def askable(self) -> Mask:
+        """For each question, whether any node may answer it."""
+        present = np.isin(np.arange(self._allowed.shape[1]), self._kinds % self._allowed.shape[1])
+        return np.asarray((self._allowed & present).any(axis=2))[:, self._kinds].ravel()
 
 
-def _two_modes(links: Sparse, directed: bool) -> Indices:
-    modes = np.full(links.shape[0], -1)
+def _modes(links: Sparse, layout: Layout) -> Indices:
+    """Nodes are of one mode if a chain of shared roles, such as being rated, ties them. -1 is no mode."""
+    from scipy import sparse
+    from scipy.sparse import csgraph
+
     if links.nnz < _LINKS_FOR_A_PATTERN:
-        return modes
-    sends = row_sums(links) > 0
-    if directed:
-        receives = np.bincount(links.indices, minlength=len(modes)) > 0
-        return modes if (sends & receives).any() else np.select([sends, receives], [0, 1], -1)
+        return np.full(layout.size, -1)
+    if not layout.directed and not layout.relations:
+        return _sides(links)
+    counts = row_sums(links if layout.mirrored else sparse.vstack([links, transposed(links)], format="csr"))
+    roles = matrix(*np.divmod(np.flatnonzero(counts), layout.size), (len(counts) // layout.size, layout.size))
+    _, modes = csgraph.connected_components(roles @ roles.T)
+    of_node = np.full(layout.size, -1)
+    role, node = roles.nonzero()
+    of_node[node] = modes[role]
+    return of_node
+
+
+def _sides(links: Sparse) -> Indices:
+    """The two sides of an undirected two-mode graph."""
     from scipy.sparse import csgraph
 
     distance = csgraph.dijkstra(links, indices=[int(row_sums(links).argmax())], unweighted=True)[0]
@@ -47,4 +71,5 @@ def _two_modes(links: Sparse, directed: bool) -> Indices:
     sides = np.where(reached, np.nan_to_num(distance, posinf=0) % 2, -1).astype(np.int64)
     sources, targets = links[np.flatnonzero(reached)].nonzero()
     cycles = len(sources) // 2 - reached.sum() + 1  # a tree has two sides, but that means nothing
-    return sides if cycles >= _LINKS_FOR_A_PATTERN and (sides[reached][sources] != sides[targets]).all() else modes
+    two_mode = cycles >= _LINKS_FOR_A_PATTERN and (sides[reached][sources] != sides[targets]).all()
+    return sides if two_mode else np.full(len(sides), -1)

@@ -6,30 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from graphwright.files import fingerprint
-from graphwright.graph.data import Indices, Links, find_column
+from graphwright.graph.data import Indices
 from graphwright.learning.array_cache import ArrayCache, Arrays
-from graphwright.learning.attributes import as_number
-from graphwright.learning.matrices import Dense, Sparse, binary, inverse_power, matrix, row_sums, scaled, transposed
+from graphwright.learning.matrices import Dense, Sparse, binary, inverse_power, row_sums, scaled, transposed
 
 Signal = tuple[str, "Dense | Sparse"]
 
 EASE_NODES = 6000  # the most linked-to nodes; the model is a dense square of this side, 144 MB
 _FACTORS = 64
-
-
-def weighted_adjacency(links: Links, size: int, directed: bool) -> Sparse:
-    """Weights count by rank, from 0.5 to 1.5, so their scale does not matter. Parallel links add up; loops go."""
-    weights = None
-    if column := find_column(links.columns, ("weight", "strength", "rating", "count", "value")):
-        values = np.array([as_number(cell) for cell in links.columns[column]])
-        known = np.sort(values[np.isfinite(values)])
-        if len(known) and known[0] < known[-1]:
-            weights = np.where(np.isfinite(values), 0.5 + known.searchsorted(values) / len(known), 1).astype(np.float32)
-    proper = links.sources != links.targets
-    one_way = matrix(
-        links.sources[proper], links.targets[proper], (size, size), None if weights is None else weights[proper]
-    )
-    return one_way if directed else (one_way + one_way.T).tocsr()
+_HUB = 300
 
 
 class Structure:
@@ -84,6 +69,19 @@ class Structure:
             features |= {"out-degree": self.out_degree, "in-degree": self.in_degree, "reciprocity": mutual}
         return features
 
+    def closest(self) -> Dense:
+        """For each node, the most that it shares with a node that it is not linked to, leaving hubs aside."""
+        through = scaled(self.walk, (self.degree <= _HUB).astype(np.float32))
+        through.eliminate_zeros()
+        best = np.zeros(len(self.degree), dtype=np.float32)
+        for start in range(0, len(best), 2048):
+            near = self.either[start : start + 2048]
+            reached = near @ through
+            shared = (reached - reached * near).tocoo()
+            others = shared.row + start != shared.col
+            np.maximum.at(best, shared.row[others] + start, shared.data[others])
+        return best
+
     def _model_signals(self, sources: Indices) -> Iterator[Signal]:
         fitted, targets = self._fitted, self._fitted["targets"]
         yield "low rank", fitted["left"][sources] @ fitted["right"].T
@@ -105,18 +103,9 @@ class Structure:
         return self._cache.remember("structure", self.key, lambda: self._fit_ease() | self._fit_low_rank())
 
     def _fit_ease(self) -> Arrays:
-        """Steck's linear autoencoder, "Embarrassingly Shallow Autoencoders for Sparse Data" (2019)."""
-        from scipy import linalg
-
         popular = np.argsort(-self.in_degree, kind="stable")[:EASE_NODES]
         targets = np.sort(popular[self.in_degree[popular] > 0])
-        known = self.out[:, targets]
-        gram = (known.T @ known).toarray(order="F")
-        gram[np.diag_indices_from(gram)] += 4 * self.out.nnz / max(1, int(np.count_nonzero(self.out_degree)))
-        ease = linalg.inv(gram, overwrite_a=True, check_finite=False, assume_a="pos").T if len(targets) else gram
-        ease /= -ease.diagonal().copy()
-        np.fill_diagonal(ease, 0)
-        return {"targets": targets, "ease": np.ascontiguousarray(ease)}
+        return {"targets": targets, "ease": ease(self.out[:, targets])}
 
     def _fit_low_rank(self) -> Arrays:
         from sklearn.utils.extmath import randomized_svd
@@ -128,6 +117,18 @@ class Structure:
             "left": left * strengths * np.sqrt(self.out_degree)[:, None],
             "right": right.T * np.sqrt(self.in_degree)[:, None],
         }
+
+
+def ease(known: Sparse) -> Dense:
+    """Weights that predict each column from the others: Steck, "Embarrassingly Shallow Autoencoders" (2019)."""
+    from scipy import linalg
+
+    gram = (known.T @ known).toarray(order="F")
+    gram[np.diag_indices_from(gram)] += 4 * known.nnz / max(1, int(np.count_nonzero(np.diff(known.indptr))))
+    weights = linalg.inv(gram, overwrite_a=True, check_finite=False, assume_a="pos").T if len(gram) else gram
+    weights /= -weights.diagonal().copy()
+    np.fill_diagonal(weights, 0)
+    return np.ascontiguousarray(weights)
 
 
 def balanced(symmetric: Sparse) -> Sparse:

@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphwright.graph.data import Indices
 from graphwright.learning.links import network
 from graphwright.learning.links.features import Candidates
+from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.network import HIDDEN_SHARE, Network
-from graphwright.learning.matrices import Mask, Sparse, binary, matrix, row_sums
+from graphwright.learning.matrices import Dense, Mask, Sparse, row_sums
 from graphwright.progress import progress
 
 _FOLDS = round(1 / HIDDEN_SHARE)
-_QUERIES = 7000  # sources with a hidden link, over all folds
+_QUESTIONS = 4000, 20_000  # that lost an answer, over all folds
+_CELLS = 4e8  # questions times nodes, which sets the number between those bounds
+_EASY_SHARE = 0.2  # of the false answers that no signal puts in front, which stand in for the rest
 
 Examine = Callable[[Sparse, Indices], Iterator[Candidates]]
 
@@ -23,44 +25,41 @@ class Fold(NamedTuple):
     shown: Sparse
     hidden: Sparse
 
-
-def hide(links: Sparse, directed: bool, chosen: Callable[[Indices, Indices], Mask]) -> Fold:
-    """Hide the links that `chosen` picks from their ends. An undirected link goes in both directions."""
-    sources, targets = (ends.astype(np.int64) for ends in links.nonzero())
-    if not directed:
-        sources, targets = sources[sources < targets], targets[sources < targets]
-    picked = chosen(sources, targets)
-    hidden = matrix(sources[picked], targets[picked], links.shape)
-    hidden = hidden if directed else binary(hidden + hidden.T)
-    shown = links - links * hidden
-    shown.eliminate_zeros()
-    return Fold(shown, hidden)
+    def holds(self, rows: Indices, targets: Indices) -> Mask:
+        return np.asarray(self.hidden[rows, targets]) > 0 if len(rows) else np.zeros(0, dtype=bool)
 
 
-def hide_at_random(links: Sparse, directed: bool, random: np.random.Generator) -> Fold:
-    return hide(links, directed, lambda sources, _: random.permutation(len(sources)) % _FOLDS == 0)
+def folds(links: Sparse, layout: Layout, random: np.random.Generator) -> Iterator[Fold]:
+    """Each link is hidden in one fold, from both its ends."""
+    rows, targets = (part.astype(np.int64) for part in links.nonzero())
+    once = layout.canonical(rows, targets)[0] == rows
+    rows, targets = rows[once], targets[once]
+    fold_of = random.permutation(len(rows)) % _FOLDS
+    for number in range(_FOLDS):
+        hidden = layout.matrix(rows[fold_of == number], targets[fold_of == number])
+        shown = links - links * hidden
+        shown.eliminate_zeros()
+        yield Fold(shown, hidden)
 
 
-def is_hidden(sources: Indices, targets: Indices, fold: Fold) -> Mask:
-    return np.asarray(fold.hidden[sources, targets]) > 0 if len(sources) else np.zeros(0, dtype=bool)
-
-
-def train(links: Sparse, directed: bool, examine: Examine, seed: int) -> Network:
-    """`examine` gives the candidates of some sources in the graph that it is shown."""
+def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: int) -> Network:
+    """`examine` gives the candidates for some questions in the graph that it is shown."""
     random = np.random.default_rng(seed)
-    fold_of = random.permutation(links.nnz if directed else links.nnz // 2) % _FOLDS
-    folds = (hide(links, directed, lambda *_, number=number: fold_of == number) for number in range(_FOLDS))
+    budget = int(np.clip(_CELLS / layout.size, *_QUESTIONS))
     features, labels, weights = [], [], []
-    with progress("Hiding links to learn from", _QUERIES, "nodes") as bar:
+    with progress("Hiding links to learn from", budget, "questions") as bar:
         asked = 0
-        for fold in folds:
-            sources, weight = _queries(fold, min(_QUERIES - asked, _QUERIES // 2), random)
-            for candidates in examine(fold.shown, sources):
-                features.append(candidates.features)
-                labels.append(is_hidden(candidates.sources, candidates.targets, fold))
-                weights.append(weight[candidates.sources])
-            bar.update(count := int(np.count_nonzero(row_sums(fold.hidden)[sources])))
-            if (asked := asked + count) >= _QUERIES:
+        for fold in folds(links, layout, random):
+            rows, weight, count = _questions(fold, askable, min(budget - asked, budget // 2), random)
+            for candidates in examine(fold.shown, rows):
+                real = fold.holds(candidates.rows, candidates.targets)
+                chance = np.where(real | candidates.front, 1, _EASY_SHARE).astype(np.float32)
+                kept = random.random(len(real)) < chance
+                features.append(candidates.features[kept])
+                labels.append(real[kept])
+                weights.append((weight[rows.searchsorted(candidates.rows)] / chance)[kept])
+            bar.update(count)
+            if (asked := asked + count) >= budget:
                 break
     stacked = np.empty((sum(map(len, features)), features[0].shape[1]), dtype=np.float32)
     np.concatenate(features, out=stacked)
@@ -68,11 +67,14 @@ def train(links: Sparse, directed: bool, examine: Examine, seed: int) -> Network
     return network.fit(stacked, np.concatenate(labels), np.concatenate(weights), random)
 
 
-def _queries(fold: Fold, most: int, random: np.random.Generator) -> tuple[Indices, NDArray[np.float32]]:
-    """Sources that lost a link and fewer that did not, weighted to stand for all nodes."""
-    lost = row_sums(fold.hidden) > 0
-    with_loss = random.permutation(np.flatnonzero(lost))[:most]
-    without = random.permutation(np.flatnonzero(~lost))[: len(with_loss) // 2 + 1]
-    weight = np.ones(len(lost), dtype=np.float32)
-    weight[without] = ((~lost).sum() / max(len(without), 1)) / (lost.sum() / len(with_loss))
-    return np.sort(np.append(with_loss, without)), weight
+def _questions(fold: Fold, askable: Mask, most: int, random: np.random.Generator) -> tuple[Indices, Dense, int]:
+    """Questions that lost an answer, and fewer that did not, weighted to stand for all; and the first's number."""
+    lost, answered = row_sums(fold.hidden) > 0, row_sums(fold.shown) > 0
+    count = min(most, int(lost.sum()))
+    groups = (lost, count), (~lost & answered & askable, count // 3 + 1), (~lost & ~answered & askable, count // 6 + 1)
+    drawn = [random.permutation(np.flatnonzero(group))[:size] for group, size in groups]
+    weights = [
+        np.full(len(rows), group.sum() / max(len(rows), 1)) for rows, (group, _) in zip(drawn, groups, strict=True)
+    ]
+    order = np.argsort(rows := np.concatenate(drawn))
+    return rows[order], (np.concatenate(weights)[order] * count / lost.sum()).astype(np.float32), count
