@@ -110,12 +110,12 @@ def to_pyg(graph: AnyGraph) -> Any:
     return pyg.to_pyg(as_graph(graph).storage.read())
 
 
-def history(graph: Graph, top: int = 20) -> journal.History:
+def history(graph: AnyGraph, top: int = 20) -> journal.History:
     """The latest edits, newest first."""
     return journal.history(_workspace(graph), _checked(journal.HistoryArguments, top=top))
 
 
-def undo(graph: Graph, step: int | None = None) -> journal.StepMade:
+def undo(graph: AnyGraph, step: int | None = None) -> journal.StepMade:
     """Reverse a step, by default the latest that is still in effect."""
     return journal.undo(_workspace(graph), _checked(journal.UndoArguments, step=step))
 

@@ -57,3 +57,8 @@ def test_a_stale_reference_is_kept_and_reported(write, caplog):
     assert triples(graph) == {("P1", "team", "T1")}
     assert graph.to_networkx().nodes["P2"]["team_id"] == "T9"
     assert "'T9'" in caplog.text
+
+
+def test_from_and_to_are_not_ends_when_they_are_years(crm, write):
+    write("crm/jobs.csv", "person_id,company_id,from,to\n3,2,2019,2021\n")
+    assert gw.load(crm).to_networkx()["person:3"]["company:2"] == {"relation": "jobs", "from": 2019, "to": 2021}

@@ -58,6 +58,12 @@ EXPECTED = {
     "networkx.edgelist": (True, {}, [("a", "b", {"weight": 2, "colour": "dark red"}), ("b", "c", {})]),
     "headerless.csv": (True, {}, [("1", "2", {"weight": 0.5}), ("2", "3", {"weight": 1})]),
     "apoc.csv": (True, {"1": {"kind": "Person", "name": "Ann"}}, [("1", "2", {"relation": "KNOWS"})]),
+    "matrix.csv": (True, {"c": {}}, [("a", "b", {"weight": 2})]),
+    "cytoscape-table.csv": (True, {}, [("A", "B", {"name": "A (pp) B", "interaction": "pp"})]),
+    "network.sif": (True, {}, [("a", "b", {"relation": "pp"}), ("a", "c", {"relation": "pp"})]),
+    "konect.txt": (True, {}, [("left:1", "right:1", {})]),
+    "adjacency.json": (False, {}, [(0, 1, {})]),
+    "apoc.json": (True, {"0": {"name": "Ann"}}, [("0", "1", {"id": "9", "label": "KNOWS"})]),
     "staff.csv": (True, {"2": {"kind": "staff", "name": "Bo"}}, [("2", "1", {"relation": "manager"})]),
 }
 

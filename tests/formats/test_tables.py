@@ -136,6 +136,7 @@ def test_neo4j_id_spaces_stay_apart(write):
         ("\n\n", "is empty"),
         ("customer,product\na,b\n", "--source and --target: customer, product"),
         ('source,target\na,"b\nc,d\n', "never closed"),
+        ('source,target,note\na,b,"5 inch\nc,d,x\ne,f,"y"\n', "line 2 is never closed"),
         ("source,target\na,b\nc,d,e\n", "row 3: 3 cells under 2 headers"),
         ("source,target,x,x\na,b,1,2\n", "two columns called 'x'"),
     ],
@@ -157,3 +158,18 @@ def test_a_large_table_reads_alike_with_and_without_quotes(write, odd_row):
     plain, quoted = (links(write("edges.csv", each)) for each in (text, text.replace("weight", '"weight"')))
     assert plain == quoted
     assert ("node 79999", "node 199", {"weight": 9999.875}) in plain
+
+
+def test_neo4j_headers_in_files_of_their_own(write):
+    for name, text in {
+        "people_header": ":ID,name",
+        "people": "1,Ann\n2,Bo",
+        "rels_header": ":START_ID,:END_ID",
+        "rels": "1,2",
+    }.items():
+        folder = write(f"import/{name}.csv", text).parent
+    assert (nodes(folder)["1"], links(folder)) == ({"name": "Ann"}, [("1", "2", {})])
+
+
+def test_a_company_called_total_is_no_total(write):
+    assert list(nodes(write("companies.csv", "id,name,city\n1,Shell,London\n2,Total,\n"))) == ["1", "2"]

@@ -83,3 +83,10 @@ def test_an_earlier_step_is_undone_only_if_nothing_depends_on_it(firms):
     assert [gw.undo(firms, step).undoes for step in (2, 1)] == [2, 1]
     assert [step.undone for step in gw.history(firms).steps] == [False, False, False, True, True]
     assert firms.to_networkx().has_edge("bo", "ann")
+
+
+def test_a_merge_keeps_every_payment():
+    graph = gw.Graph(nx.MultiDiGraph([("a", "c", {"amount": 5}), ("b", "c", {"amount": 5}), ("b", "c", {"amount": 5})]))
+    with graph.edit() as edit:
+        edit.merge_nodes("a", "b")
+    assert list(graph.to_networkx().edges(data="amount")) == [("a", "c", 5)] * 3

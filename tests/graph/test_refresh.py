@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.edits import make_edits
-from support.graphs import content, graphs
+from support.graphs import content, graphs, texts
 
 import graphwright as gw
 
@@ -69,7 +69,7 @@ def test_an_export_confirms_a_predicted_link_and_an_undone_edit_is_not_kept(stor
     assert list(store.to_networkx().edges(data=True)) == [("a", "c", {})]
 
 
-@given(graphs(), graphs())
+@given(graphs(ids=texts), graphs(ids=texts))
 def test_without_edits_the_graph_becomes_the_export(old, new):
     graph = gw.Graph(old)
     gw.update(graph, gw.Graph(new))
@@ -81,3 +81,41 @@ def test_the_same_export_again_changes_nothing(data, source):
     graph = gw.Graph(data)
     make_edits(graph, source.draw)
     assert gw.update(graph, gw.Graph(data)).step is None
+
+
+def test_an_export_with_other_ids_is_refused_and_respelled_ones_are_matched(store, tmp_path):
+    store.remove_edge("a", "b")
+    with pytest.raises(gw.InputError, match="hardly any of the graph's ids"):
+        gw.update(store, export([("x:a", "x:b")]))
+    numbered = gw.Graph(nx.path_graph(3))
+    numbered.remove_edge(0, 1)
+    assert gw.update(numbered, nx.path_graph("012")).step is None
+
+
+def test_a_merge_outlives_the_node_that_was_merged_away(store):
+    with store.edit() as edit:
+        edit.merge_nodes("b", "a")
+    gw.update(store, export([("b", "c"), ("c", "d")]))
+    assert store.to_networkx().nodes["b"] == {"city": "Oslo", "age": 1, "aliases": ["a"]}
+
+
+def test_an_edit_does_not_move_to_another_parallel_link():
+    graph = gw.Graph(nx.MultiDiGraph([("a", "b", {"amount": 1}), ("a", "b", {"amount": 2})]))
+    with graph.edit() as edit:
+        edit.change_link("a", "b", None, {"checked": True})
+    gw.update(graph, nx.MultiDiGraph([("a", "b", {"amount": 2}), ("a", "b", {"amount": 3})]))
+    assert {link["amount"]: link.get("checked") for *_, link in graph.to_networkx().edges(data=True)} == {
+        1: True,
+        2: True,
+        3: None,
+    }
+
+
+def test_an_edit_is_not_undone_from_under_an_update_or_a_later_edit(store):
+    store.remove_edge("a", "b")
+    store.add_edge("a", "b")
+    with pytest.raises(gw.InputError, match="before step 2"):
+        store.undo(1)
+    gw.update(store, export([("a", "b"), ("b", "c")]))
+    with pytest.raises(gw.InputError, match="before step 3"):
+        store.undo(2)

@@ -51,5 +51,12 @@ lines" ] edge [ source 5 target 9 value 2 ] edge [ source 5 target 9 ] ]""",
     "networkx.edgelist": "a b {'weight': 2, 'colour': 'dark red'}\nb c {}\n",
     "headerless.csv": "1,2,0.5\n2,3,1\n",
     "apoc.csv": "_id,_labels,name,_start,_end,_type\n1,:Person,Ann,,,\n2,:Person,Bo,,,\n,,,1,2,KNOWS\n",
+    "matrix.csv": ";a;b;c\na;0;2;0\nb;0;0;0\nc;0;0;0\n",
+    "cytoscape-table.csv": "name,interaction\nA (pp) B,pp\n",
+    "network.sif": "a pp b c\n",
+    "konect.txt": "% bip unweighted\n#remark\n1 1\n",
+    "adjacency.json": '{"directed": false, "nodes": [{"id": 0}, {"id": 1}], "adjacency": [[{"id": 1}], [{"id": 0}]]}',
+    "apoc.json": """{"type": "node", "id": "0", "properties": {"name": "Ann"}}
+{"type": "relationship", "id": "9", "label": "KNOWS", "start": {"id": "0"}, "end": {"id": "1"}}""",
     "staff.csv": "id,name,manager_id\n1,Ann,\n2,Bo,1\n",
 }

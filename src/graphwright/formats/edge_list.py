@@ -10,7 +10,7 @@ import polars as pl
 
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import number_in
-from graphwright.formats.source import read_text, split_lines, stem_of
+from graphwright.formats.source import read_text, split_lines, stem_of, suffix_of
 from graphwright.formats.tables import delimited, headers
 from graphwright.formats.tables.table import Table, tidy
 from graphwright.graph.data import RELATION, GraphData
@@ -27,13 +27,18 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     if delimited.has_header(text, options):
         return delimited.read_table(path, options)
     lines = split_lines(text)
-    remarks = " ".join(line for _, line in lines[:20] if _is_remark(line))
-    lines = [(number, line) for number, line in lines if not _is_remark(line)]
+    hashtags = 2 * sum(bool(re.search(r"(^|\s)#\w", line)) for _, line in lines) > len(lines) > 3
+    remark = re.compile(r"#([\s#]|$)|%|//|```" if hashtags else r"#|%|//|```")
+    remarks = " ".join(line for _, line in lines[:20] if remark.match(line))
+    lines = [(number, line) for number, line in lines if not remark.match(line)]
     sample = [line for _, line in lines[:_SAMPLE]]
     if not sample:
         raise ValueError("it has only comments")
     rows = _split([line for _, line in lines], sample)
-    if headers.find_ends(rows[0], options) or options.source:
+    if suffix_of(path) == ".sif":  # Cytoscape: a node, a relation and any number of targets
+        rows = [[*row[:2], target] for row in rows for target in row[2:] or [""]]
+        header, lines = ["source", RELATION, "target"], [lines[0]] * len(rows)
+    elif headers.find_ends(rows[0], options) or options.source:
         header, rows, lines = rows[0], rows[1:], lines[1:]
     else:
         header = _headers(rows)
@@ -44,17 +49,16 @@ def read_table(path: Path, options: ReadOptions) -> Table:
                 "put quotes around a name with spaces"
             )
     columns = {name: [row[place] if place < len(row) else "" for row in rows] for place, name in enumerate(header)}
+    if remarks.startswith("% bip"):  # KONECT numbers each side of a two-mode graph from 1
+        columns |= {
+            end: [f"{side}:{node}" for node in columns[end]] for end, side in (("source", "left"), ("target", "right"))
+        }
     columns |= _networkx_data(columns.pop("{}", []))
-    if re.search(r"\b(undirected|sym)\b", remarks, re.IGNORECASE) or " -- " in sample[0]:
+    if re.match(r"(?i)(?!.*\bdirected\b).*(\bundirected\b|% sym\b)", remarks) or " -- " in sample[0]:
         columns.setdefault("directed", ["false"] * len(rows))
     return tidy(
         stem_of(path), str(path), list(columns), pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)), False
     )
-
-
-def _is_remark(line: str) -> bool:
-    """A hashtag can be a node, so a remark's mark stands alone or is doubled."""
-    return bool(re.match(r"(#|%|//)([\s#%]|$)|```", line))
 
 
 def _split(lines: list[str], sample: list[str]) -> list[list[str]]:

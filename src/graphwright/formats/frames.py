@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.tables import headers
 from graphwright.formats.tables.assemble import from_tables
@@ -19,12 +20,12 @@ if TYPE_CHECKING:
 
 def from_pandas(edges: "pd.DataFrame", nodes: "pd.DataFrame | None", options: ReadOptions) -> GraphData:
     link_cells = _columns(edges)
+    ends = headers.find_ends(list(link_cells), options)
     node_cells = None if nodes is None else _columns(nodes)
     if nodes is not None and node_cells is not None and not headers.find(list(node_cells), *headers.ID_NAMES):
-        numbered = nodes.index.name is None and list(nodes.index) == list(range(len(nodes)))
-        if not (numbered and headers.find(list(node_cells), "name")):
-            node_cells = {"id": list(map(plain, nodes.index))} | node_cells
-    ends = headers.find_ends(list(link_cells), options)
+        index = list(map(plain, nodes.index))
+        by_name = ends and headers.find(list(node_cells), "name") and not set(index) & set(link_cells[ends.source])
+        node_cells = node_cells if by_name else {"id": index} | node_cells
     id_columns = [link_cells[header] for header in ends[:2]] if ends else []
     id_columns += (
         [node_cells[header]] if node_cells and (header := headers.find(list(node_cells), *headers.ID_NAMES)) else []
@@ -36,6 +37,8 @@ def from_pandas(edges: "pd.DataFrame", nodes: "pd.DataFrame | None", options: Re
 
 
 def _columns(frame: "pd.DataFrame") -> dict[str, list[Any]]:
+    if not hasattr(frame, "iloc"):
+        raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
     return {
         str(name): [
             None if missing else plain(value)

@@ -25,6 +25,7 @@ Declared = dict[str, tuple[str, str, Any]]  # by id: title, type and default
 
 def read(path: Path, options: ReadOptions) -> GraphData:
     parts, exact_ids = Parts(), dict[NodeId, NodeId]()
+    links_read = 0
     declared: dict[str, Declared] = {"node": {}, "edge": {}}
     for element in xml.elements(path, "gexf", ["attributes", "node", "edge", "graph"]):
         match xml.tag_of(element):
@@ -42,6 +43,9 @@ def read(path: Path, options: ReadOptions) -> GraphData:
             case "edge":
                 kind = element.get("type") or _default_type(next(element.iterancestors("{*}graph"), element))
                 attributes = _attributes(element, declared["edge"])
+                if (link_id := element.get("id")) not in (None, str(links_read)):  # a mere counter says nothing
+                    attributes.setdefault("id", link_id)
+                links_read += 1
                 parts.add_link(
                     xml.required(element, "source"), xml.required(element, "target"), attributes, kind == "directed"
                 )

@@ -36,6 +36,8 @@ class _Reader:
     def node(self, element: xml.Element) -> None:
         node = xml.required(element, "id")
         attributes = self._data(element, "node")
+        if labels := element.get("labels"):  # Neo4j's
+            attributes.setdefault("labels", labels)
         if (group := next(element.iterancestors("{*}node"), None)) is not None:
             attributes.setdefault("parent", group.get("id"))
         if (exact := xml.exact_id(element)) != node:
@@ -45,8 +47,7 @@ class _Reader:
 
     def edge(self, element: xml.Element) -> None:
         attributes = self._data(element, "edge")
-        if (link_id := element.get("id")) is not None:
-            attributes.setdefault("id", link_id)
+        attributes = {name: value for name in ("id", "label") if (value := element.get(name))} | attributes
         stated = element.get("directed")
         directed = _directed(element.getparent()) if stated is None else stated.lower() in ("true", "1")
         self.parts.add_link(xml.required(element, "source"), xml.required(element, "target"), attributes, directed)

@@ -1,13 +1,14 @@
 """JSON graphs: node-link (NetworkX, D3, Graphology, vis.js) and Cytoscape."""
 
 import json
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import IO, Any
 
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import Parts
-from graphwright.formats.source import read_text
+from graphwright.formats.source import read_text, split_lines
 from graphwright.formats.tables import headers
 from graphwright.graph.data import Attributes, GraphData, NodeId, find_column
 from graphwright.graph.values import from_json, tagged
@@ -18,7 +19,7 @@ _ENDS = ("source", "target")
 
 
 def read(path: Path, options: ReadOptions) -> GraphData:
-    document = from_json(read_text(path, options.encoding))
+    document = _document(read_text(path, options.encoding))
     top = (
         {"elements" if _is_cytoscape(document) else "links": document}
         if isinstance(document, list)
@@ -26,9 +27,15 @@ def read(path: Path, options: ReadOptions) -> GraphData:
     )
     if (elements := _entry(top, "elements")) is not None:
         return _cytoscape(top, elements)
-    nodes, links = _entry(top, "nodes"), _entry(top, "links", "edges", "relationships")
+    nodes, links = _entry(top, "nodes"), _entry(top, "links", "edges", "relationships", "rels", "connections")
     if nodes is None and links is None:
         raise ValueError("it has no nodes, links or elements")
+    if links is None and isinstance(top.get("adjacency"), list):
+        links = _adjacent(_list(nodes, "nodes"), top["adjacency"], top.get("directed") is True)
+    if links is None and (
+        others := [key for key, value in top.items() if isinstance(value, list) and value and value is not nodes]
+    ):
+        raise ValueError(f"it has no links or edges. If they are in {others[0]!r}, rename that")
     nodes, links = _list(nodes, "nodes"), _list(links, "links")
     if _is_cytoscape(nodes):
         return _cytoscape(top, {"nodes": nodes, "edges": links})
@@ -38,9 +45,32 @@ def read(path: Path, options: ReadOptions) -> GraphData:
     # D3's nodes and links are undirected unless they say otherwise, as NetworkX also reads them.
     usually = kind != "undirected" and not (nodes and find_column(top, ["links"]))
     parts.directed = usually if stated is None else str(stated).lower() in ("true", "1")
-    parts.attributes = _object(_entry(top, "graph", NESTED) or {}, "graph")
+    parts.attributes = own if isinstance(own := _entry(top, "graph", NESTED), dict) else {}
     _add_all(parts, nodes, links, options, counted_keys=top.get("multigraph") is True)
     return parts.build()
+
+
+def _document(text: str) -> Any:
+    """Neo4j's APOC writes a node or a relationship on each line."""
+    if not re.match(r'\s*\{\s*"type"\s*:\s*"(node|relationship)"', text):
+        return from_json(text)
+    records = [_object(from_json(line), "a line") for _, line in split_lines(text)]
+    types = [record.pop("type", None) for record in records]
+    return {
+        f"{kind}s": [each for each, own in zip(records, types, strict=True) if own == kind]
+        for kind in ("node", "relationship")
+    }
+
+
+def _adjacent(nodes: list[Any], lists: list[Any], directed: bool) -> list[Attributes]:
+    """NetworkX's adjacency layout, in which an undirected link is listed at both ends."""
+    places = {_id(node): place for place, node in enumerate(nodes)}
+    return [
+        {name: value for name, value in entry.items() if name != "id"} | {"source": _id(node), "target": _id(entry)}
+        for node, entries in zip(nodes, lists, strict=True)
+        for entry in (_object(each, "a neighbour") for each in _list(entries, "adjacency"))
+        if directed or places.get(_id(entry), len(nodes)) >= places[_id(node)]
+    ]
 
 
 def _entry(document: Attributes, *names: str) -> Any:
@@ -126,7 +156,7 @@ def _link(entry: Any, options: ReadOptions, number: int) -> tuple[Any, Any, Attr
         return _id(entry[0]), _id(entry[1]), {}
     attributes = dict(_object(entry, "a link"))
     usual = not options.source and not options.target and attributes.keys() >= set(_ENDS)
-    if (ends := _ENDS if usual else headers.find_ends(list(attributes), options)) is None:
+    if (ends := _ENDS if usual else headers.find_ends([key for key in attributes if key != "id"], options)) is None:
         raise ValueError(f"link {number} has no source and target")
     source, target = _id(attributes.pop(ends[0])), _id(attributes.pop(ends[1]))
     return source, target, attributes
@@ -142,12 +172,12 @@ def _id(value: Any) -> Any:
 
 
 def _unnested(attributes: Attributes) -> Attributes:
-    nested = attributes.pop(NESTED) if isinstance(attributes.get(NESTED), dict) else {}
-    return attributes | nested
+    nested = [attributes.pop(key) for key in ("properties", NESTED) if isinstance(attributes.get(key), dict)]
+    return attributes | {name: value for each in nested for name, value in each.items()}
 
 
 def _record(structure: Attributes, attributes: Attributes) -> Attributes:
-    reserved = {NESTED, "undirected", "key", "data", *structure}
+    reserved = {NESTED, "properties", "undirected", "key", "data", *structure}
     clashing = {name: value for name, value in attributes.items() if name in reserved}
     rest = {name: value for name, value in attributes.items() if name not in reserved}
     return structure | rest | ({NESTED: clashing} if clashing else {})

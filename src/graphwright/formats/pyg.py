@@ -32,7 +32,7 @@ def from_pyg(data: Any, directed: bool | None) -> GraphData:
     for name, value in values.items():
         length = len(value) if isinstance(value, list) else -1
         if length == len(sources) and (name.startswith("edge_") or length != size):
-            link_columns[name if name == "edge_attr" else name.removeprefix("edge_")] = value
+            link_columns[{"edge_attr": name, "edge_index_": "index"}.get(name, name.removeprefix("edge_"))] = value
         else:
             (node_columns if length == size else own)[name.removeprefix("node_") if length == size else name] = value
     links = Links(sources, targets, link_columns)
@@ -64,7 +64,10 @@ def to_pyg(data: GraphData) -> Any:
 
     def tensor(values: Sequence[Any]) -> Any:
         try:
-            return torch.tensor(list(map(plain, values)))
+            exact = torch.tensor(list(map(plain, values)))
+            # Above this, single precision would lose whole units, as of a timestamp.
+            too_large = exact.is_floating_point() and exact.numel() and exact.abs().max() >= 2**24
+            return torch.tensor(list(map(plain, values)), dtype=torch.float64) if too_large else exact
         except (TypeError, ValueError, RuntimeError, OverflowError):
             return values
 
@@ -74,7 +77,7 @@ def to_pyg(data: GraphData) -> Any:
     for name, values in data.nodes.columns.items():
         result[f"node_{name}" if name in result or name.startswith(("edge_", "node_")) else name] = tensor(values)
     for name, values in links.columns.items():
-        result[name if name == "edge_attr" else f"edge_{name}"] = tensor(values)
+        result[name if name == "edge_attr" else "edge_index_" if name == "index" else f"edge_{name}"] = tensor(values)
     if data.attributes:
         note(f"The graph's own attributes were left out: {', '.join(map(str, data.attributes))}.")
     return result

@@ -51,6 +51,8 @@ FORMATS = (
     Format("Excel", (".xlsx",), _TABLES, "tables.writing:write_excel"),
     Format("Excel", (".xlsm", ".xls"), _TABLES),
     Format("Parquet", (".parquet",), _TABLES, "tables.writing:write_parquet"),
+    Format("SIF", (".sif",), _TABLES),
+    Format("JSON", (".jsonl",), _JSON),
     Format("an edge list", (".txt", ".edges", ".edgelist", ".el", ".ncol"), _TABLES, "edge_list:write"),
 )
 
@@ -77,6 +79,10 @@ def read_graph(path: Path, options: ReadOptions) -> GraphData:
 
 def check_output(path: Path, force: bool) -> None:
     """Refuse now what `write_graph` would refuse later. A name without an extension is a folder of two tables."""
+    if is_store(path) and path.is_file() and not force:
+        raise InputError(
+            f"{path} exists. --update refreshes it and keeps its edits; --force replaces it, edits and all."
+        )
     if path.suffix:
         if not is_store(path):
             _format_of(path, tuple(each for each in FORMATS if each.writer), "write")

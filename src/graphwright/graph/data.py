@@ -29,6 +29,10 @@ class Link(NamedTuple):
     def relation(self) -> str | None:
         return _relation(self.attributes[name] for name in _relation_columns(tuple(self.attributes)))
 
+    def key(self, directed: bool) -> tuple[Hashable, str | None]:
+        """What makes two links the same link, whatever else they say."""
+        return (self.source, self.target) if directed else frozenset((self.source, self.target)), self.relation
+
 
 @lru_cache(maxsize=256)
 def _relation_columns(names: tuple[str, ...]) -> list[str]:

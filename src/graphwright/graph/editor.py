@@ -1,6 +1,6 @@
 """The edits that can be made to a graph, each checked and written as reversible changes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -10,7 +10,7 @@ from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_colu
 from graphwright.graph.journal import Change, LinkChange, NodeChange, Step
 from graphwright.graph.storage import Storage
 from graphwright.graph.texts import USUAL_NAMES
-from graphwright.graph.values import same
+from graphwright.graph.values import MAX_DEPTH, same, too_deep
 
 ALIASES = "aliases"
 
@@ -31,8 +31,9 @@ class Editor:
         self.step: Step | None = None  # once committed, unless nothing changed
 
     def add_node(self, node: NodeId, attributes: NewValues = None) -> None:
-        if node is None or node == "":
-            raise InputError("A node needs an id.")
+        if node is None or node == "" or not isinstance(node, Hashable):
+            raise InputError(f"{node!r} cannot be a node's id.")
+        node = int(node) if isinstance(node, bool) or (isinstance(node, float) and node.is_integer()) else node
         if self.storage.node(node) is not None:
             raise InputError(f"The node {node} exists already.")
         self.apply(NodeChange(node, None, updated({}, attributes)))
@@ -54,12 +55,18 @@ class Editor:
         keep, other = self.resolve(keep), self.resolve(other)
         if keep == other:
             raise InputError(f"{keep} cannot be merged with itself.")
-        first = len(self.changes)
+        first, own = len(self.changes), self.storage.links_of(keep)
+        # A bare link that both have is one fact. Links with attributes, such as payments, are all kept.
+        bare = {self._key(link) for link in own if link.attributes.keys() <= {RELATION}}
         for link in self.storage.links_of(other):
             self.apply(LinkChange(*link, None))
-            source, target = (keep if end == other else end for end in link[:2])
-            if not any(same(each.attributes, link.attributes) for each in self.storage.links_between(source, target)):
-                self.apply(LinkChange(source, target, None, link.attributes))
+            moved = Link(
+                keep if link.source == other else link.source,
+                keep if link.target == other else link.target,
+                link.attributes,
+            )
+            if self._key(moved) not in bare or not moved.attributes.keys() <= {RELATION}:
+                self.apply(LinkChange(*moved[:2], None, moved.attributes))
         kept, gone = self.storage.node(keep) or {}, self.storage.node(other) or {}
         self.apply(NodeChange(keep, kept, gone | kept | {ALIASES: _aliases(kept, gone, other)}))
         self.apply(NodeChange(other, gone, None))
@@ -94,9 +101,14 @@ class Editor:
             self.storage.apply(change)
             self.changes.append(change)
 
+    def _key(self, link: Link) -> object:
+        return link.key(self.storage.directed)
+
     def _links(self, source: NodeId, target: NodeId, relation: str | None) -> list[Link]:
         between = self.storage.links_between(self.resolve(source), self.resolve(target))
-        links = [link for link in between if relation is None or (link.relation or "") == relation]
+        links = [
+            link for link in between if relation is None or (link.relation or "").casefold() == relation.casefold()
+        ]
         relations = ", ".join(sorted({repr(link.relation or "") for link in between}))
         if not links:
             other = f" with the relation {relation!r}. There is: {relations}" if between else ""
@@ -107,6 +119,8 @@ class Editor:
 
 
 def updated(attributes: Attributes, new: NewValues) -> Attributes:
+    if too_deep([dict(new or {})]):
+        raise InputError(f"A value is nested deeper than the limit of {MAX_DEPTH}.")
     merged = attributes | {str(name): deepcopy(value) for name, value in (new or {}).items()}
     return {name: value for name, value in merged.items() if value is not None}
 

@@ -6,6 +6,8 @@ from typing import TypeVar
 
 from graphwright.graph.data import Attributes, NodeId
 
+UPDATE = "graphwright:update"  # the origin of a step that came from a newer export
+
 
 @dataclass(frozen=True)
 class NodeChange:

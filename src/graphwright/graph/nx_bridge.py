@@ -10,7 +10,7 @@ import networkx as nx
 from graphwright.errors import InputError
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import Change, LinkChange, NodeChange
-from graphwright.graph.storage import VolatileStorage
+from graphwright.graph.storage import Journal, VolatileStorage
 from graphwright.graph.values import same
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 KEY = "key"  # holds a multigraph's edge key where that is more than a counter
 
-_LOCKS: "WeakKeyDictionary[NxGraph, threading.RLock]" = WeakKeyDictionary()
+_JOURNALS: "WeakKeyDictionary[NxGraph, Journal]" = WeakKeyDictionary()
 
 
 def from_networkx(graph: "NxGraph") -> GraphData:
@@ -69,8 +69,8 @@ class NetworkXStorage(VolatileStorage):
     """Edits go straight into the user's graph, and each read scans it, so their own changes are seen."""
 
     def __init__(self, graph: "NxGraph") -> None:
-        # Every wrapper of one graph shares a lock.
-        super().__init__(_LOCKS.setdefault(graph, threading.RLock()))
+        # Every wrapper of one graph shares a lock and a history.
+        super().__init__(_JOURNALS.setdefault(graph, (threading.RLock(), [])))
         self._graph: Any = graph
 
     @property

@@ -5,29 +5,70 @@ The edits in the journal are made again on the new export. The graph is then cha
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from graphwright.graph.data import Attributes, GraphData, Link, NodeId
+from graphwright.errors import InputError
+from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.editor import Editor, updated
-from graphwright.graph.journal import Change, LinkChange, NodeChange
+from graphwright.graph.journal import UPDATE, Change, LinkChange, NodeChange, Step
 from graphwright.graph.memory import MemoryStorage
 from graphwright.graph.origins import ORIGIN, is_unapproved
 from graphwright.graph.undo import standing
 from graphwright.graph.values import same
 
-UPDATE = "update"
+_SHARED_IDS = 0.25  # an export with fewer of the graph's ids has other ids, and no edit would find its place
 
 
 def refresh(edit: Editor, export: GraphData) -> list[str]:
     """Returns where the export and an edit disagree. The edit wins each time."""
     current = edit.storage.read()
+    edits = [step for step in standing(edit.storage.steps()) if step.origin != UPDATE]
+    export = _with_ids_of(current, export, edits)
+    if edits:
+        _check_alike(current, export, edits)
     replay = _Replay(export, current)
-    for step in reversed([step for step in standing(edit.storage.steps()) if step.origin != UPDATE]):
+    for step in reversed(edits):
         for change in step.changes:
             replay.make(change)
     for change in _difference(current, replay.storage.read()):
         edit.apply(change)
     return replay.conflicts
+
+
+def _edited_nodes(edits: list[Step]) -> dict[NodeId, NodeChange]:
+    """The earliest change to each node."""
+    return {each.node: each for step in edits for each in reversed(step.changes) if isinstance(each, NodeChange)}
+
+
+def _with_ids_of(current: GraphData, export: GraphData, edits: list[Step]) -> GraphData:
+    """The node 7 is still itself when a text file calls it "7"."""
+    known = {*current.nodes.ids, *_edited_nodes(edits)}
+    spelled = {str(node): node for node in known if node not in export.nodes.rows}
+    ids = [node if node in known else spelled.pop(str(node), node) for node in export.nodes.ids]
+    return replace(export, nodes=Nodes(ids, export.nodes.columns))
+
+
+def _check_alike(current: GraphData, export: GraphData, edits: list[Step]) -> None:
+    edited = _edited_nodes(edits)
+    imported = [node for node in current.nodes.ids if node not in edited] + [
+        node for node, change in edited.items() if change.before is not None
+    ]
+    if sum(node in export.nodes.rows for node in imported) < _SHARED_IDS * min(
+        len(imported), max(1, len(export.nodes))
+    ):
+        cause = f"hardly any of the graph's ids, such as {imported[0]!r}"
+    elif (
+        len(export.links)
+        and not any(export.links.relations)
+        and 2 * sum(map(bool, current.links.relations)) > len(current.links) + sum(len(step.changes) for step in edits)
+    ):
+        cause = "none of the graph's relations"
+    else:
+        return
+    raise InputError(
+        f"The export has {cause}, so the edits cannot be kept. Read it with the options that you first used."
+    )
 
 
 class _Replay:
@@ -40,7 +81,9 @@ class _Replay:
     def make(self, change: Change) -> None:
         if change.merged_into is not None:
             # The merge itself is made again, so that the export's new links follow it.
-            if isinstance(change, NodeChange) and change.after is None and self.storage.node(change.node) is not None:
+            if isinstance(change, NodeChange) and change.after is None:
+                if self.storage.node(change.node) is None:  # what it handed over stays
+                    self._edit.apply(NodeChange(change.node, None, change.before))
                 self._keep(change.merged_into)
                 self._edit.merge_nodes(change.merged_into, change.node)
         elif isinstance(change, NodeChange):
@@ -62,9 +105,7 @@ class _Replay:
 
     def _link(self, change: LinkChange) -> None:
         ends = change.source, change.target
-        known = Link(*ends, change.before if change.before is not None else change.after or {})
-        alike = [link for link in self.storage.links_between(*ends) if link.relation == known.relation]
-        theirs = max(alike, key=lambda link: _agreement(link.attributes, known.attributes), default=None)
+        theirs = self._counterpart(change)
         if change.after is None:
             if theirs:
                 self._edit.apply(LinkChange(*theirs, None))
@@ -80,6 +121,17 @@ class _Replay:
             change.after.get(ORIGIN)
         ):  # else the export confirms a guess
             self._edit.apply(LinkChange(*theirs, self._edited(theirs.attributes, change, "{} -> {}".format(*ends))))
+
+    def _counterpart(self, change: LinkChange) -> Link | None:
+        """The export's version of an edited link. Among parallel links, only an exact match is taken for it."""
+        between = self.storage.links_between(change.source, change.target)
+        for attributes in (each for each in (change.before, change.after) if each is not None):
+            alike = [link for link in between if link.relation == Link(None, None, attributes).relation]
+            if found := [link for link in alike if same(link.attributes, attributes)] or (
+                alike if len(alike) == 1 else []
+            ):
+                return found[0]
+        return None
 
     def _keep(self, node: NodeId) -> None:
         if self.storage.node(node) is None:
@@ -100,31 +152,24 @@ def _equal(first: Any, second: Any) -> bool:
     return same({"": first}, {"": second})
 
 
-def _agreement(first: Attributes, second: Attributes) -> int:
-    return sum(_equal(first.get(name), second.get(name)) for name in first | second) - len(first | second)
-
-
 def _difference(old: GraphData, new: GraphData) -> Iterator[Change]:
     """The changes that turn `old` into `new`, in an order in which every link has its ends."""
     old_nodes, new_nodes = dict(old.nodes), dict(new.nodes)
     yield from (NodeChange(node, old_nodes.get(node), attributes) for node, attributes in new_nodes.items())
 
-    def key(link: Link) -> tuple[object, str | None]:
-        return link[:2] if old.directed else frozenset(link[:2]), link.relation
-
     unmatched: dict[object, list[Link]] = defaultdict(list)
     for link in old.each_link():
-        unmatched[key(link)].append(link)
+        unmatched[link.key(old.directed)].append(link)
     different = []
     for link in new.each_link():
-        alike = unmatched.get(key(link), [])
+        alike = unmatched.get(link.key(old.directed), [])
         twin = next((place for place, each in enumerate(alike) if same(each.attributes, link.attributes)), None)
         if twin is None:
             different.append(link)
         else:
             del alike[twin]
     for link in different:
-        alike = unmatched.get(key(link), [])
+        alike = unmatched.get(link.key(old.directed), [])
         yield LinkChange(*alike.pop(0), link.attributes) if alike else LinkChange(*link[:2], None, link.attributes)
     yield from (LinkChange(*link, None) for links in unmatched.values() for link in links)
     yield from (NodeChange(node, attributes, None) for node, attributes in old_nodes.items() if node not in new_nodes)

@@ -3,10 +3,12 @@
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import Change, Step, inverse
+
+Journal: TypeAlias = "tuple[threading.RLock, list[Step]]"
 
 
 class Storage(Protocol):
@@ -43,9 +45,8 @@ class Storage(Protocol):
 class VolatileStorage:
     """Transactions and a journal for storage that lives in this process."""
 
-    def __init__(self, lock: "threading.RLock | None" = None) -> None:
-        self._lock = lock or threading.RLock()
-        self._steps: list[Step] = []
+    def __init__(self, journal: "Journal | None" = None) -> None:
+        self._lock, self._steps = journal or (threading.RLock(), [])
         self._applied: list[Change] = []
 
     @contextmanager

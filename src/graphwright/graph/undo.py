@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from graphwright.errors import InputError
+from graphwright.graph.data import Link
 from graphwright.graph.editor import Editor
-from graphwright.graph.journal import Change, NodeChange, Step, inverse
+from graphwright.graph.journal import UPDATE, Change, LinkChange, NodeChange, Step, inverse
 from graphwright.graph.storage import Storage
 from graphwright.graph.values import same
 
@@ -21,11 +22,19 @@ def standing(newest_first: Iterable[Step]) -> Iterator[Step]:
 
 def undo(edit: Editor, number: int | None = None) -> None:
     """Reverse the step with this number, or the latest. It is refused if a later edit depends on it."""
-    step = next((each for each in standing(edit.storage.steps()) if number in (None, each.number)), None)
-    if step is None:
+    later: list[Step] = []
+    for step in standing(edit.storage.steps()):
+        if number in (None, step.number):
+            break
+        later.append(step)
+    else:
         raise InputError(
             "There is nothing to undo." if number is None else f"Step {number} is not an edit that is in effect."
         )
+    for other in later:
+        # An update was worked out with this step in effect, even where it changed nothing that the step did.
+        if other.origin == UPDATE or _links_in(other, edit.storage.directed) & _links_in(step, edit.storage.directed):
+            raise InputError(f"Step {step.number} cannot be undone before step {other.number}, which builds on it.")
     for change in map(inverse, reversed(step.changes)):
         if not _fits(change, edit.storage):
             what = (
@@ -36,6 +45,11 @@ def undo(edit: Editor, number: int | None = None) -> None:
             raise InputError(f"Step {step.number} cannot be undone, because {what} has changed since.")
         edit.apply(change)
     edit.undoes = step.number
+
+
+def _links_in(step: Step, directed: bool) -> set[object]:
+    changes = (change for change in step.changes if isinstance(change, LinkChange))
+    return {Link(each.source, each.target, each.after or each.before or {}).key(directed) for each in changes}
 
 
 def _fits(change: Change, storage: Storage) -> bool:

@@ -65,7 +65,7 @@ def top_columns(scores: Dense, count: int) -> Indices:
     """For each row, the columns of its `count` highest scores, in no order."""
     if count >= scores.shape[1]:
         return np.broadcast_to(np.arange(scores.shape[1]), scores.shape)
-    return np.argpartition(np.ascontiguousarray(-scores), count, axis=1)[:, :count]
+    return np.argpartition(np.ascontiguousarray(-scores), count, axis=1)[:, :count].copy()  # a view would keep all
 
 
 def blocks(rows: Indices, width: int) -> list[Indices]:

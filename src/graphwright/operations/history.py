@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PlainSerializer
 
 from graphwright.graph.data import GraphData, Link
-from graphwright.graph.journal import Change, NodeChange, Step
-from graphwright.graph.refresh import UPDATE, refresh
+from graphwright.graph.journal import UPDATE, Change, NodeChange, Step
+from graphwright.graph.refresh import refresh
 from graphwright.graph.values import tagged
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.workspace import Workspace

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, tee, zip_longest
 from pathlib import Path
 
 import polars as pl
@@ -30,6 +30,9 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES - 1))
 
 def read_table(path: Path, options: ReadOptions) -> Table:
     text = read_text(path, options.encoding)
+    for mark in "_-":  # Neo4j's importer keeps the header in a file of its own
+        if (separate := path.with_name(f"{stem_of(path)}{mark}header.csv")).exists():
+            text = read_text(separate, options.encoding).rstrip() + "\n" + text
     if "\x00" in text[:4]:
         raise InputError(f"{path} is not text, or is UTF-16 without a byte-order mark: try --encoding utf-16-le.")
     separator = _separator(text, options)
@@ -43,6 +46,11 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     if body is None:
         body = _frame(rows, schema, path, skipped + 2)
     return tidy(stem_of(path), str(path), header, body, {";": True, ",": False}.get(separator))
+
+
+def is_header_file(path: Path) -> bool:
+    match = re.fullmatch(r"(.+)[_-]header\.csv", path.name)
+    return bool(match and any(path.with_name(match[1] + suffix).exists() for suffix in (".csv", ".csv.gz")))
 
 
 def has_header(text: str, options: ReadOptions) -> bool:
@@ -87,19 +95,30 @@ def _regular_frame(text: str, separator: str, schema: Schema, skipped: int) -> p
 
 
 def _rows(text: str, separator: str, path: Path) -> Iterator[list[str]]:
-    """The rows, unless a quotation is left open.
+    """Read leniently, since people leave spaces after a closing quotation mark.
 
-    Strict parsing would refuse a space after a closing quotation mark, and lenient parsing lets an open one swallow
-    the rest of the file. So an empty line is added, which comes out as a row only if every quotation was closed.
+    But then a stray quotation mark swallows the lines after it. So a row of several lines must also read strictly.
     """
     lines = chain.from_iterable(io.StringIO(block, newline="") for block in _blocks(text))
-    rows = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True)
-    row = next(rows)
-    for following in rows:
+    ahead, behind = tee(lines)
+    rows, done = csv.reader(ahead, delimiter=separator, skipinitialspace=True), 0
+    for row in rows:
+        spanned, done = list(islice(behind, rows.line_num - done)), rows.line_num
+        if len(spanned) > 1 or spanned[0].count('"') % 2:
+            try:
+                next(
+                    csv.reader(
+                        (re.sub(r'" +', '"', line) for line in spanned),
+                        delimiter=separator,
+                        skipinitialspace=True,
+                        strict=True,
+                    )
+                )
+            except csv.Error:
+                raise InputError(
+                    f"{path} is cut short, or a quotation mark on line {done - len(spanned) + 1} is never closed."
+                ) from None
         yield row
-        row = following
-    if row:
-        raise InputError(f"{path} is cut short, or the quotation mark before {row[-1][:30]!r} is never closed.")
 
 
 def _sample(text: str, separator: str) -> list[list[str]]:

@@ -19,7 +19,9 @@ def from_linked_tables(tables: Sequence[Table], mapping: TableMapping, options: 
     for name, role in mapping.tables.items():
         by_name[name] = distinct_rows(by_name[name], role.id) if role.id else by_name[name]
     ids = {name: keys_of(by_name[name], role.id) for name, role in mapping.tables.items() if role.id}
-    if pl.concat([pl.Series(dtype=pl.String), *ids.values()]).is_duplicated().any():  # person 1 and company 1
+    # Person 1 is not company 1. Numbers that do not overlap today will in a later export, and ids must not change then.
+    numbered = sum(bool(each.str.contains(r"^\d+$").any()) for each in ids.values())
+    if numbered > 1 or pl.concat([pl.Series(dtype=pl.String), *ids.values()]).is_duplicated().any():
         kinds = [role.kind for role in mapping.tables.values()]
         ids = {
             name: prefixed(kind if kinds.count(kind := mapping.tables[name].kind) == 1 else name, each)

@@ -51,6 +51,8 @@ def header_row(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
     for number, row in enumerate(rows):
         if headers.find_ends([cell.strip() for cell in row[:200]], options):
             return number
+    if len(rows) > 1 and rows[0] and not rows[0][0].strip() and filled[0] == usual - 1 > 1:  # a matrix's empty corner
+        return 0
     known = (number for number, row in enumerate(rows) if filled[number] >= usual and is_known_header(row, options))
     return next(
         known, next((number for number, count in enumerate(filled) if count >= max(usual, min(2, max(filled)))), 0)
@@ -73,6 +75,11 @@ def tidy(name: str, place: str, header: Sequence[str], body: pl.DataFrame, decim
     body = body.select(pl.col(column).alias(title) for column, title in names.items())
     rule = pl.all_horizontal(cells.is_null() | cells.str.contains(r"^([-=_]{3,}|```\w*)$"))
     comment = pl.first().str.starts_with("# ").fill_null(False)
+    if len(remarks := body.filter(comment)) and remarks.width > 1 and remarks[:, 1].count():
+        note(
+            f"{place}: rows that start with '# ', such as {remarks[0, 0]!r}, are comments. "
+            "An apostrophe in front keeps one."
+        )
     keep = body.select(~(rule | comment)).to_series()
     body, row_numbers = body if keep.all() else body.filter(keep), keep.arg_true()
     if len(body) > 1 and _is_total(body):
@@ -93,4 +100,4 @@ def _is_total(body: pl.DataFrame) -> bool:
     row = body.row(-1)
     words = [cell for cell in row if cell and not re.fullmatch(r"[-+\d\s.,]+", cell)]
     is_sum = len(words) == 1 and re.fullmatch(r"(grand |sub)?totals?:?|sum:?", words[0], re.IGNORECASE)
-    return bool(is_sum) and None in row and sum(map(bool, row)) > 1
+    return bool(is_sum) and None in row and sum(map(bool, row)) > 1 and next(filter(None, row)) == words[0]

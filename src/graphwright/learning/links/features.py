@@ -1,5 +1,6 @@
 """For some questions, the answers worth scoring and the features of each."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ class Candidates(NamedTuple):
     features: Dense
     front: Mask
     names: Sequence[str]
+    structural: Mask  # the features that do not compare the two texts
 
 
 class Options(NamedTuple):
@@ -69,7 +71,9 @@ class Features:
         self._traits = Traits(content, structure)
         self._meaning = Meaning(content.texts, structure, options.spread_words) if content.texts else None
         self.facts = Facts(links, layout, content.texts, cache) if layout.relations else None
-        self._of_nodes = structure.node_features() | (self._meaning.node_features() if self._meaning else {})
+        of_text = self._meaning.node_features() if self._meaning else {}
+        self._of_nodes = structure.node_features() | of_text
+        self._from_text = set(of_text)
         self._nominations = _TYPED_NOMINATIONS if self.facts else _NOMINATIONS
 
     def of(self, rows: Indices, possible: Mask, wanted: Mask | None = None, at_least: int = 0) -> Candidates:
@@ -99,12 +103,19 @@ class Features:
         if self.facts:
             columns |= {name: values[positions] for name, values in self.facts.row_features(rows)}
         features = np.array(list(columns.values()), dtype=np.float32).T
-        return Candidates(rows[positions], targets, features, front[positions, targets], list(columns))
+        structural = np.array(
+            [re.sub("^(best|relative|source's|target's) ", "", name) not in self._from_text for name in columns]
+        )
+        return Candidates(rows[positions], targets, features, front[positions, targets], list(columns), structural)
 
     def signals(self, rows: Indices) -> dict[str, Dense]:
         sources, again = np.unique(rows % self._layout.size, return_inverse=True)
-        parts = (part for part in (self.structure, self._meaning, self._traits) if part)
-        signals = {name: _dense(scores) for part in parts for name, scores in part.signals(sources)}
+        signals = {
+            name: _dense(scores) for part in (self.structure, self._traits) for name, scores in part.signals(sources)
+        }
+        of_text = {name: _dense(scores) for name, scores in self._meaning.signals(sources)} if self._meaning else {}
+        self._from_text.update(of_text)
+        signals |= of_text
         if not np.array_equal(sources, rows):
             signals = {name: scores[again] for name, scores in signals.items()}
         return signals | ({name: _dense(scores) for name, scores in self.facts.signals(rows)} if self.facts else {})

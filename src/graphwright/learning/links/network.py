@@ -6,6 +6,7 @@ labelled false, so even a certain link is labelled true only part of the time. T
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,10 @@ _BATCH = 1024
 _EPOCHS = 8
 _MOST_STEPS = 10_000
 _RATE = 5e-3
-_DECAY = 0.1
+_DECAY = 0.15
+_CALIBRATED_PER_LINK = 5
+_SURE = np.float32(np.log(9))  # a confidence of 0.9
+_TIE_BREAK = np.float32(0.05)
 
 
 def sigmoid(logits: Dense) -> Dense:
@@ -30,40 +34,75 @@ def sigmoid(logits: Dense) -> Dense:
     return chances
 
 
+class Examples(NamedTuple):
+    features: Dense
+    labels: Mask
+    weights: Dense
+    held_out: Mask  # for calibration
+    structural: Mask  # the columns that do not compare the two texts
+
+
 @dataclass(frozen=True)
 class Network:
     arrays: Arrays
 
     def logits(self, features: Dense) -> Dense:
-        """Log-odds of a link in a graph from which nothing was hidden on purpose."""
-        layers = [(self.arrays[f"weights{k}"], self.arrays[f"biases{k}"]) for k in range(len(_WIDTHS) + 1)]
-        output = _forward(layers, self.standardised(features))[-1][:, 0]
-        return output + np.float32(np.log(1 - _LABELLED))
+        """Log-odds of a link in a graph from which nothing was hidden on purpose.
 
-    def standardised(self, features: Dense) -> Dense:
-        inputs: Dense = (np.arcsinh(features / self.arrays["scale"]) - self.arrays["mean"]) / self.arrays["spread"]
-        return inputs.clip(-8, 8)
+        The rarest features are the least tested: two copies of one text look like the surest link of all. So to rise
+        above `_SURE`, a link must also convince a second network that does not compare the texts.
+        """
+        inputs = _standardised(features, self.arrays)
+        logits = self._opinion("all", inputs)
+        if "links.calibration" in self.arrays and (sure := logits > _SURE).any():
+            second = self._opinion("links", inputs[sure][:, self.arrays["structural"]])
+            agreed = np.minimum(logits[sure], second).clip(_SURE)
+            logits[sure] = agreed + _TIE_BREAK * (logits[sure] - agreed)
+        return logits
+
+    def _opinion(self, name: str, inputs: Dense) -> Dense:
+        layers = [
+            (self.arrays[f"{name}.weights{k}"], self.arrays[f"{name}.biases{k}"]) for k in range(len(_WIDTHS) + 1)
+        ]
+        slope, offset = self.arrays[f"{name}.calibration"]
+        logits: Dense = slope * _forward(layers, inputs)[-1][:, 0] + offset + np.float32(np.log(1 - _LABELLED))
+        return logits
 
 
-def fit(features: Dense, labels: Mask, weights: Dense, random: np.random.Generator) -> Network:
-    """Overwrites `features`, which can be large."""
-    network = Network(_scaling(features[:: len(features) // 100_000 + 1]))
-    for start in range(0, len(features), 1 << 14):
-        features[start : start + (1 << 14)] = network.standardised(features[start : start + (1 << 14)])
-    weights = weights / weights.mean()
+def fit(examples: Examples, random: np.random.Generator) -> Network:
+    """Overwrites the features, which can be large."""
+    inputs = examples.features
+    arrays = _scaling(inputs[:: len(inputs) // 100_000 + 1]) | {"structural": examples.structural}
+    for start in range(0, len(inputs), 1 << 14):
+        inputs[start : start + (1 << 14)] = _standardised(inputs[start : start + (1 << 14)], arrays)
+    views = {"all": slice(None)} | ({} if examples.structural.all() else {"links": examples.structural})
+    for name, columns in views.items():
+        layers = _trained(examples, columns, random)
+        for depth, (weights, biases) in enumerate(layers):
+            arrays |= {f"{name}.weights{depth}": weights, f"{name}.biases{depth}": biases}
+        outputs = _forward(layers, inputs[examples.held_out][:, columns])[-1][:, 0]
+        arrays[f"{name}.calibration"] = _calibration(
+            outputs, examples.labels[examples.held_out], examples.weights[examples.held_out]
+        )
+    return Network(arrays)
+
+
+def _trained(examples: Examples, columns: slice | Mask, random: np.random.Generator) -> list[tuple[Dense, Dense]]:
+    inputs, labels, weights = examples.features, examples.labels, examples.weights / examples.weights.mean()
+    usable = np.flatnonzero(~examples.held_out)
     layers = [
-        (random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32), np.zeros(outputs, dtype=np.float32))
-        for inputs, outputs in pairwise((features.shape[1], *_WIDTHS, 1))
+        (random.normal(0, size**-0.5, (size, width)).astype(np.float32), np.zeros(width, dtype=np.float32))
+        for size, width in pairwise((inputs[:1, columns].shape[1], *_WIDTHS, 1))
     ]
     layers[-1][0][:] = 0
     layers[-1][1][:] = np.log(np.average(labels, weights=weights) / _LABELLED + 1e-9)
     parameters = [array for layer in layers for array in layer]
     means, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
-    steps = min(_MOST_STEPS, _EPOCHS * len(features) // _BATCH + 1)
+    steps = min(_MOST_STEPS, _EPOCHS * len(usable) // _BATCH) // (1 if isinstance(columns, slice) else 2) + 1
     with progress("Learning to rank", steps, "steps") as bar:
         for step in range(1, steps + 1):
-            batch = random.integers(len(features), size=_BATCH)
-            gradients = _gradients(layers, features[batch], labels[batch], weights[batch])
+            batch = usable[random.integers(len(usable), size=_BATCH)]
+            gradients = _gradients(layers, inputs[batch][:, columns], labels[batch], weights[batch])
             rate = _RATE * min(10 * step / steps, 1 - (step - 1) / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
             for array, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):  # AdamW
                 mean += 0.1 * (gradient - mean)
@@ -73,9 +112,27 @@ def fit(features: Dense, labels: Mask, weights: Dense, random: np.random.Generat
                     for values in (array, mean, square):
                         values[np.abs(values) < 1e-20] = 0
             bar.update()
-    for depth, (layer_weights, biases) in enumerate(layers):
-        network.arrays.update({f"weights{depth}": layer_weights, f"biases{depth}": biases})
-    return network
+    return layers
+
+
+def _calibration(outputs: Dense, labels: Mask, weights: Dense) -> Dense:
+    """A slope and an offset, fitted on the likelier candidates of nodes that the network has not seen."""
+    from scipy.optimize import minimize
+
+    top = np.argsort(-outputs, kind="stable")[: _CALIBRATED_PER_LINK * int(labels.sum())]
+    outputs, labels, weights = outputs[top], labels[top], weights[top]
+
+    def loss(line: np.ndarray) -> float:
+        chance = _LABELLED / (1 + np.exp(-(line[0] * outputs.astype(np.float64) + line[1]).clip(-30, 30)))
+        doubt = 2 * (line[0] - 1) ** 2 + line[1] ** 2  # keeps a handful of examples from deciding
+        return float(doubt - weights @ np.log(np.where(labels, chance, 1 - chance)))
+
+    return np.asarray(minimize(loss, [1, 0], bounds=[(0.2, 2), (-5, 5)]).x, dtype=np.float32)
+
+
+def _standardised(features: Dense, scaling: Arrays) -> Dense:
+    inputs: Dense = (np.arcsinh(features / scaling["scale"]) - scaling["mean"]) / scaling["spread"]
+    return inputs.clip(-8, 8)
 
 
 def _scaling(sample: Dense) -> Arrays:

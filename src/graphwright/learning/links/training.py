@@ -9,7 +9,7 @@ from graphwright.graph.data import Indices
 from graphwright.learning.links import network
 from graphwright.learning.links.features import Candidates
 from graphwright.learning.links.layout import Layout
-from graphwright.learning.links.network import HIDDEN_SHARE, Network
+from graphwright.learning.links.network import HIDDEN_SHARE, Examples, Network
 from graphwright.learning.matrices import Dense, Mask, Sparse, row_sums
 from graphwright.progress import progress
 
@@ -46,7 +46,8 @@ def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: 
     """`examine` gives the candidates for some questions in the graph that it is shown."""
     random = np.random.default_rng(seed)
     budget = int(np.clip(_CELLS / layout.size, *_QUESTIONS))
-    features, labels, weights = [], [], []
+    features, labels, weights, held_out = [], [], [], []
+    calibrating = random.permutation(layout.size) % _FOLDS == 0
     with progress("Hiding links to learn from", budget, "questions") as bar:
         asked = 0
         for fold in folds(links, layout, random):
@@ -57,6 +58,7 @@ def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: 
                 kept = random.random(len(real)) < chance
                 features.append(candidates.features[kept])
                 labels.append(real[kept])
+                held_out.append(calibrating[candidates.rows[kept] % layout.size])
                 weights.append((weight[rows.searchsorted(candidates.rows)] / chance)[kept])
             bar.update(count)
             if (asked := asked + count) >= budget:
@@ -64,7 +66,11 @@ def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: 
     stacked = np.empty((sum(map(len, features)), features[0].shape[1]), dtype=np.float32)
     np.concatenate(features, out=stacked)
     del features
-    return network.fit(stacked, np.concatenate(labels), np.concatenate(weights), random)
+    unseen = np.concatenate(held_out)
+    examples = Examples(
+        stacked, np.concatenate(labels), np.concatenate(weights), unseen & (unseen.mean() < 0.5), candidates.structural
+    )
+    return network.fit(examples, random)
 
 
 def _questions(fold: Fold, askable: Mask, most: int, random: np.random.Generator) -> tuple[Indices, Dense, int]:
