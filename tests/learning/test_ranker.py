@@ -109,3 +109,25 @@ def test_a_damaged_cache_is_a_miss(empty_cache):
     for path in empty_cache.rglob("*.npz"):
         path.write_bytes(path.read_bytes()[:100])
     assert gw.suggest_links(graph) == before
+
+
+def test_a_new_node_with_text_gets_links_to_its_topic():
+    graph = plain(communities(inside=0.8))
+    nx.set_node_attributes(graph, {node: f"topic{node // 12} field{node // 12} item{node}" for node in graph}, "text")
+    graph.add_node(999, text="topic7 field7 newcomer")
+    result = gw.suggest_links(graph, 5, node=999, embedding_model=WordCounts(256))
+    assert {link.target // 12 for link in result.links} == {7}
+
+
+def test_attributes_and_weights_are_learned_from():
+    rng, graph = random.Random(0), nx.empty_graph(600)
+    nx.set_node_attributes(graph, {node: node % 100 for node in graph}, "office")
+    graph.add_weighted_edges_from((node, (node + 100 * rng.randrange(1, 6)) % 600, rng.random()) for node in range(400))
+    assert all(source % 100 == target % 100 for source, target in pairs(gw.suggest_links(graph, 50)))
+
+
+def test_a_graph_too_large_to_search_whole_is_searched_where_it_is_promising(monkeypatch):
+    monkeypatch.setattr("graphwright.learning.links.ranker.MOST_QUESTIONS_SEARCHED", 40)
+    graph = nx.disjoint_union(nx.empty_graph(100), nx.complete_graph(6))
+    graph.remove_edge(100, 101)
+    assert pairs(gw.suggest_links(graph, 1)) == [(100, 101)]

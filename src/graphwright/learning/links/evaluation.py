@@ -93,7 +93,7 @@ def run_trial(graph: Snapshot, content: Content, hide: Mask, shown: Mask, seed: 
     answers = [entries(hidden, row) for row in rows]
     sizes = [len(each) for each in answers]
     reciprocals = {
-        name: np.concatenate([np.empty(0), *map(_reciprocals, each, answers)]) for name, each in lists.items()
+        name: np.concatenate([np.empty(0), *map(reciprocal_ranks, each, answers)]) for name, each in lists.items()
     }
     count = hidden.nnz // 2 if layout.mirrored else hidden.nnz
     return Trial(
@@ -109,7 +109,7 @@ def interval(values: np.ndarray, questions: Indices) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _reciprocals(ranked: Indices, answers: Indices) -> np.ndarray:
+def reciprocal_ranks(ranked: Indices, answers: Indices) -> np.ndarray:
     """A question's other hidden answers do not count against each one."""
     right = np.isin(ranked, answers)
     ranks = dict(zip(ranked[right].tolist(), (np.cumsum(~right)[right] + 1).tolist(), strict=True))

@@ -24,7 +24,6 @@ _EPOCHS = 8
 _MOST_STEPS = 10_000
 _RATE = 5e-3
 _DECAY = 0.15
-_CALIBRATED_PER_LINK = 5
 _SURE = np.float32(np.log(9))  # a confidence of 0.9
 _TIE_BREAK = np.float32(0.05)
 
@@ -38,7 +37,6 @@ class Examples(NamedTuple):
     features: Dense
     labels: Mask
     weights: Dense
-    held_out: Mask  # for calibration
     structural: Mask  # the columns that do not compare the two texts
 
 
@@ -54,7 +52,7 @@ class Network:
         """
         inputs = _standardised(features, self.arrays)
         logits = self._opinion("all", inputs)
-        if "links.calibration" in self.arrays and (sure := logits > _SURE).any():
+        if "links.weights0" in self.arrays and (sure := logits > _SURE).any():
             second = self._opinion("links", inputs[sure][:, self.arrays["structural"]])
             agreed = np.minimum(logits[sure], second).clip(_SURE)
             logits[sure] = agreed + _TIE_BREAK * (logits[sure] - agreed)
@@ -64,15 +62,28 @@ class Network:
         layers = [
             (self.arrays[f"{name}.weights{k}"], self.arrays[f"{name}.biases{k}"]) for k in range(len(_WIDTHS) + 1)
         ]
-        slope, offset = self.arrays[f"{name}.calibration"]
-        logits: Dense = slope * _forward(layers, inputs)[-1][:, 0] + offset + np.float32(np.log(1 - _LABELLED))
+        logits: Dense = _forward(layers, inputs)[-1][:, 0] + np.float32(np.log(1 - _LABELLED)) + self.arrays["offset"]
         return logits
+
+    def calibrated(self, in_fold: Dense, in_whole: Dense) -> "Network":
+        """Signals are stronger in the whole graph than in a fold, yet the same links are missing from both.
+
+        The arguments are the features of the same questions' candidates in each.
+        """
+        fold, whole = (self._opinion("all", _standardised(each, self.arrays)) for each in (in_fold, in_whole))
+        missing = (1 - _LABELLED) * sigmoid(fold - np.float32(np.log(1 - _LABELLED))).sum()
+        return Network(
+            self.arrays | {"offset": np.array(offset_for(whole, missing) if missing else 0, dtype=np.float32)}
+        )
 
 
 def fit(examples: Examples, random: np.random.Generator) -> Network:
     """Overwrites the features, which can be large."""
     inputs = examples.features
-    arrays = _scaling(inputs[:: len(inputs) // 100_000 + 1]) | {"structural": examples.structural}
+    arrays = _scaling(inputs[:: len(inputs) // 100_000 + 1]) | {
+        "structural": examples.structural,
+        "offset": np.array(0, dtype=np.float32),
+    }
     for start in range(0, len(inputs), 1 << 14):
         inputs[start : start + (1 << 14)] = _standardised(inputs[start : start + (1 << 14)], arrays)
     views = {"all": slice(None)} | ({} if examples.structural.all() else {"links": examples.structural})
@@ -80,16 +91,11 @@ def fit(examples: Examples, random: np.random.Generator) -> Network:
         layers = _trained(examples, columns, random)
         for depth, (weights, biases) in enumerate(layers):
             arrays |= {f"{name}.weights{depth}": weights, f"{name}.biases{depth}": biases}
-        outputs = _forward(layers, inputs[examples.held_out][:, columns])[-1][:, 0]
-        arrays[f"{name}.calibration"] = _calibration(
-            outputs, examples.labels[examples.held_out], examples.weights[examples.held_out]
-        )
     return Network(arrays)
 
 
 def _trained(examples: Examples, columns: slice | Mask, random: np.random.Generator) -> list[tuple[Dense, Dense]]:
     inputs, labels, weights = examples.features, examples.labels, examples.weights / examples.weights.mean()
-    usable = np.flatnonzero(~examples.held_out)
     layers = [
         (random.normal(0, size**-0.5, (size, width)).astype(np.float32), np.zeros(width, dtype=np.float32))
         for size, width in pairwise((inputs[:1, columns].shape[1], *_WIDTHS, 1))
@@ -98,10 +104,10 @@ def _trained(examples: Examples, columns: slice | Mask, random: np.random.Genera
     layers[-1][1][:] = np.log(np.average(labels, weights=weights) / _LABELLED + 1e-9)
     parameters = [array for layer in layers for array in layer]
     means, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
-    steps = min(_MOST_STEPS, _EPOCHS * len(usable) // _BATCH) // (1 if isinstance(columns, slice) else 2) + 1
+    steps = min(_MOST_STEPS, _EPOCHS * len(inputs) // _BATCH) // (1 if isinstance(columns, slice) else 2) + 1
     with progress("Learning to rank", steps, "steps") as bar:
         for step in range(1, steps + 1):
-            batch = usable[random.integers(len(usable), size=_BATCH)]
+            batch = random.integers(len(inputs), size=_BATCH)
             gradients = _gradients(layers, inputs[batch][:, columns], labels[batch], weights[batch])
             rate = _RATE * min(10 * step / steps, 1 - (step - 1) / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
             for array, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):  # AdamW
@@ -115,19 +121,10 @@ def _trained(examples: Examples, columns: slice | Mask, random: np.random.Genera
     return layers
 
 
-def _calibration(outputs: Dense, labels: Mask, weights: Dense) -> Dense:
-    """A slope and an offset, fitted on the likelier candidates of nodes that the network has not seen."""
-    from scipy.optimize import minimize
-
-    top = np.argsort(-outputs, kind="stable")[: _CALIBRATED_PER_LINK * int(labels.sum())]
-    outputs, labels, weights = outputs[top], labels[top], weights[top]
-
-    def loss(line: np.ndarray) -> float:
-        chance = _LABELLED / (1 + np.exp(-(line[0] * outputs.astype(np.float64) + line[1]).clip(-30, 30)))
-        doubt = 2 * (line[0] - 1) ** 2 + line[1] ** 2  # keeps a handful of examples from deciding
-        return float(doubt - weights @ np.log(np.where(labels, chance, 1 - chance)))
-
-    return np.asarray(minimize(loss, [1, 0], bounds=[(0.2, 2), (-5, 5)]).x, dtype=np.float32)
+def offset_for(logits: Dense, links: float) -> float:
+    """What to add to these log-odds for their chances to add up to this many links."""
+    offsets = np.linspace(-25, 5, 121, dtype=np.float32)
+    return float(np.interp(links, [sigmoid(logits + offset).sum() for offset in offsets], offsets))
 
 
 def _standardised(features: Dense, scaling: Arrays) -> Dense:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphwright.learning.links.features import Candidates
-from graphwright.learning.links.network import sigmoid
+from graphwright.learning.links.network import offset_for
 from graphwright.learning.matrices import Dense
 
 # Log-odds for each unit of a signal: round numbers that say which evidence is strong, fitted to nothing.
@@ -38,9 +38,7 @@ class Prior:
         """The prior whose confidences in `sample` add up to this many links."""
         names = sample[0].names
         logits = np.concatenate([Prior(names).logits(each.features) for each in sample])
-        offsets = np.linspace(-25, 0, 101, dtype=np.float32)
-        totals = [sigmoid(logits + offset).sum() for offset in offsets]
-        return Prior(names, float(np.interp(links, totals, offsets)))
+        return Prior(names, offset_for(logits, links))
 
     def logits(self, features: Dense) -> Dense:
         weights = np.array([_LOG_ODDS.get(name, 0) for name in self.names], dtype=np.float32)

@@ -175,7 +175,7 @@ class Ranker:
 
         def learn() -> Arrays:
             def examine(shown: Sparse, rows: Indices) -> Iterator[Candidates]:
-                return self._candidates(self.view_of(shown), rows)
+                return self._candidates(self.view if shown is self.links else self.view_of(shown), rows)
 
             return training.train(self.links, self.layout, self.roles.askable(), examine, self._seed).arrays
 

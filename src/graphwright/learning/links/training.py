@@ -16,6 +16,7 @@ from graphwright.progress import progress
 _FOLDS = round(1 / HIDDEN_SHARE)
 _QUESTIONS = 4000, 20_000  # that lost an answer, over all folds
 _CELLS = 4e8  # questions times nodes, which sets the number between those bounds
+_QUESTIONS_TO_CALIBRATE = 600
 _EASY_SHARE = 0.2  # of the false answers that no signal puts in front, which stand in for the rest
 
 Examine = Callable[[Sparse, Indices], Iterator[Candidates]]
@@ -46,8 +47,7 @@ def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: 
     """`examine` gives the candidates for some questions in the graph that it is shown."""
     random = np.random.default_rng(seed)
     budget = int(np.clip(_CELLS / layout.size, *_QUESTIONS))
-    features, labels, weights, held_out = [], [], [], []
-    calibrating = random.permutation(layout.size) % _FOLDS == 0
+    features, labels, weights = [], [], []
     with progress("Hiding links to learn from", budget, "questions") as bar:
         asked = 0
         for fold in folds(links, layout, random):
@@ -58,7 +58,6 @@ def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: 
                 kept = random.random(len(real)) < chance
                 features.append(candidates.features[kept])
                 labels.append(real[kept])
-                held_out.append(calibrating[candidates.rows[kept] % layout.size])
                 weights.append((weight[rows.searchsorted(candidates.rows)] / chance)[kept])
             bar.update(count)
             if (asked := asked + count) >= budget:
@@ -66,11 +65,14 @@ def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: 
     stacked = np.empty((sum(map(len, features)), features[0].shape[1]), dtype=np.float32)
     np.concatenate(features, out=stacked)
     del features
-    unseen = np.concatenate(held_out)
-    examples = Examples(
-        stacked, np.concatenate(labels), np.concatenate(weights), unseen & (unseen.mean() < 0.5), candidates.structural
+    fitted = network.fit(
+        Examples(stacked, np.concatenate(labels), np.concatenate(weights), candidates.structural), random
     )
-    return network.fit(examples, random)
+    del stacked
+    sample = np.sort(random.permutation(np.flatnonzero(row_sums(fold.shown)))[:_QUESTIONS_TO_CALIBRATE])
+    return fitted.calibrated(
+        *(np.concatenate([each.features for each in examine(shown, sample)]) for shown in (fold.shown, links))
+    )
 
 
 def _questions(fold: Fold, askable: Mask, most: int, random: np.random.Generator) -> tuple[Indices, Dense, int]:
