@@ -88,7 +88,7 @@ class Rules:
             ]
         if not candidates:
             return None
-        _, place, nodes = max(candidates)
+        _, place, nodes = max(candidates, key=lambda each: each[0])  # among equals the first, which is the shortest
         base, shape = self._layout.slots + 1, int(self._rules[place]) // self._layout.slots
         slots = [shape // base**power % base - 1 for power in reversed(range(len(nodes) - 1))]
         return Rule(nodes, slots, int(self._held[place]), int(self._cases[place]))
