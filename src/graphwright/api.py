@@ -232,7 +232,14 @@ def parse_links(text: str, graph: AnyGraph) -> CheckedLinks:
 
 
 def _workspace(graph: AnyGraph, **settings: Any) -> Workspace:
-    return Workspace(as_graph(graph), **settings)
+    """The last call's if the settings are the same, so that what it loaded and learned is at hand."""
+    graph = as_graph(graph)
+    if not settings.get("cache", True):
+        return Workspace(graph, **settings)
+    key = {name: value if isinstance(value, str | int | None) else id(value) for name, value in settings.items()}
+    if (kept := graph.memo.get("workspace")) is None or kept[0] != key:
+        kept = graph.memo["workspace"] = key, Workspace(graph, **settings)
+    return kept[1]  # type: ignore[no-any-return]
 
 
 def _numbered(items: Sequence[Any] | Mapping[int, Any]) -> Mapping[int, Any]:

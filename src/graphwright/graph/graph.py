@@ -37,6 +37,7 @@ class Graph:
         self.text_columns = [text] if isinstance(text, str) else list(text)
         self._latest: Snapshot | None = None
         self._names: Names | None = None
+        self.memo: dict[str, Any] = {}  # what other layers keep for as long as the graph lives
 
     def __repr__(self) -> str:
         data = self.storage.read()

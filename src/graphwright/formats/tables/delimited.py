@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import chain, islice, tee, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import polars as pl
@@ -94,31 +94,30 @@ def _regular_frame(text: str, separator: str, schema: Schema, skipped: int) -> p
         return None
 
 
+def _lines(text: str) -> Iterator[str]:
+    return chain.from_iterable(io.StringIO(block, newline="") for block in _blocks(text))
+
+
 def _rows(text: str, separator: str, path: Path) -> Iterator[list[str]]:
     """Read leniently, since people leave spaces after a closing quotation mark.
 
-    But then a stray quotation mark swallows the lines after it. So a row of several lines must also read strictly.
+    But then a stray quotation mark swallows the lines after it. So a row of several lines must also read strictly, and
+    so must the last.
     """
-    lines = chain.from_iterable(io.StringIO(block, newline="") for block in _blocks(text))
-    ahead, behind = tee(lines)
-    rows, done = csv.reader(ahead, delimiter=separator, skipinitialspace=True), 0
+    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    rows, doubtful, start, end = reader(_lines(text)), {}, 0, 0
     for row in rows:
-        spanned, done = list(islice(behind, rows.line_num - done)), rows.line_num
-        if len(spanned) > 1 or spanned[0].count('"') % 2:
-            try:
-                next(
-                    csv.reader(
-                        (re.sub(r'" +', '"', line) for line in spanned),
-                        delimiter=separator,
-                        skipinitialspace=True,
-                        strict=True,
-                    )
-                )
-            except csv.Error:
-                raise InputError(
-                    f"{path} is cut short, or a quotation mark on line {done - len(spanned) + 1} is never closed."
-                ) from None
+        start, end = end, rows.line_num
+        if end - start > 1:
+            doubtful[start] = end
         yield row
+    lines, passed = _lines(text), 0
+    for first, stop in (doubtful | {start: end}).items():
+        spanned, passed = list(islice(lines, first - passed, stop - passed)), stop
+        try:
+            next(reader((re.sub(r'" +', '"', line) for line in spanned), strict=True), None)
+        except csv.Error:
+            raise InputError(f"{path} is cut short, or a quotation mark on line {first + 1} is never closed.") from None
 
 
 def _sample(text: str, separator: str) -> list[list[str]]:
