@@ -239,7 +239,7 @@ def _workspace(graph: AnyGraph, **settings: Any) -> Workspace:
     key = {name: value if isinstance(value, str | int | None) else id(value) for name, value in settings.items()}
     if (kept := graph.memo.get("workspace")) is None or kept[0] != key:
         kept = graph.memo["workspace"] = key, Workspace(graph, **settings)
-    return kept[1]  # type: ignore[no-any-return]
+    return kept[1]
 
 
 def _numbered(items: Sequence[Any] | Mapping[int, Any]) -> Mapping[int, Any]:

@@ -4,8 +4,10 @@ from support.fakes import WordCounts, plain
 import graphwright as gw
 
 
-def evidence(graph, source, target):
-    links = gw.suggest_links(graph, 100, node=source, explain=True, embedding_model=WordCounts()).links
+def evidence(graph, source, target, relation=None):
+    links = gw.suggest_links(
+        graph, 100, node=source, relation=relation, explain=True, embedding_model=WordCounts()
+    ).links
     return next([fact.text for fact in link.evidence] for link in links if link.target == target)
 
 
@@ -41,3 +43,19 @@ def test_only_a_real_name_is_a_mention():
         "The text of Will mentions “Ada Lovelace”."
     ]
     assert not [fact for fact in evidence(graph, "Will", "Dr. Jones") if "mentions" in fact or "“job”" in fact]
+
+
+def test_a_mention_is_quoted_from_the_text():
+    graph = nx.Graph()
+    graph.add_node("Ann", text="She is new. York gave her a high mark")
+    graph.add_nodes_from(["New York", "Mark"], text="something")
+    assert not [fact for fact in evidence(graph, "Ann", "New York") if "mentions" in fact]
+    assert evidence(graph, "Ann", "Mark")[0] == "The text of Ann mentions “mark”."
+
+
+def test_an_undirected_rule_counts_each_pair_once():
+    graph = nx.Graph()
+    for start in (0, 10, 20):
+        nx.add_path(graph, range(start, start + 3), relation="a")
+    graph.add_edges_from([(0, 2), (10, 12)], relation="b")
+    assert evidence(graph, 20, 22, "b")[0].endswith("Of 3 pairs seen with such a path, 2 have the link “b”.")

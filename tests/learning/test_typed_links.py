@@ -89,3 +89,30 @@ def test_complete_adds_typed_links_with_the_rule_as_reason(world):
         for link in result.added
     )
     assert len(graph.edges) == len(world.edges) + 3
+
+
+def test_other_relations_on_the_same_pairs_are_learned_anew(world):
+    gw.suggest_links(world)
+    shuffled, rng = world.copy(), random.Random(1)
+    for *_, link in shuffled.edges(data=True):
+        link["relation"] = rng.choice(["in", "lives in", "knows", "citizen of"])
+    assert gw.suggest_links(shuffled) == gw.suggest_links(shuffled, cache=False)
+
+
+def test_an_undirected_graph_with_relations_keeps_its_two_sides():
+    rng = random.Random(0)
+    graph = nx.Graph((rng.randrange(20), 100 + rng.randrange(15), {"relation": rng.choice("ab")}) for _ in range(80))
+    assert all((link.source < 100) != (link.target < 100) for link in gw.suggest_links(graph, 200).links)
+
+
+def test_a_pair_is_linked_once_and_only_by_a_relation_that_exists():
+    graph = nx.Graph([(0, 1, {"relation": "a"}), (1, 2, {"relation": "b"}), (2, 3, {"relation": "a"})])
+    model = reviewer(lambda *_: True, proposals="0 -[zzz]-> 2\n0 -[a]-> 2\n0 -[b]-> 2")
+    assert "zzz" not in {link.relation for link in gw.complete(graph, 9, model=model).added}
+    assert not gw.complete(graph, 9, relation="a", model=model).added
+
+
+def test_a_pair_that_a_model_linked_is_not_suggested_again(world):
+    graph = world.copy()
+    graph.add_edge("p2", "k2", relation="visits", origin="model:add_edge")
+    assert "k2" not in {link.target for link in gw.suggest_links(graph, 50, node="p2").links}

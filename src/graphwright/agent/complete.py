@@ -67,6 +67,7 @@ def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
     predictor = workspace.predictor(graph)
     most_reviews = REVIEWS_PER_LINK * arguments.top
     ranked = best_candidates(predictor, row, most_reviews + arguments.top, relation, targets)
+    ranked = [each for each in ranked if not len(graph.links.between(*each[:2], graph.directed))]
     trust = measure_trust(asker, predictor)
     proposed, refused = _proposals(asker, predictor, ranked, row, arguments.top, relation, targets)
 
@@ -151,7 +152,8 @@ def _proposals(
         [] if row is None else [row, *(end for each in ranked[:_CANDIDATES_SHOWN] for end in each[:2] if end != row)]
     )
     checked = propose(asker, graph, around, count)
-    candidates, refused = [], list(checked.rejected)
+    candidates: list[Candidate] = []
+    refused = list(checked.rejected)
     for link in checked.links:
         source, target = graph.nodes.rows[link.source], graph.nodes.rows[link.target]
         sought = [source if row == target else target, *([source] if row is None and not graph.directed else [])]
@@ -161,8 +163,12 @@ def _proposals(
             targets is not None and not targets[sought].any()
         ):
             cause = "It is not what was asked for."
-        elif not relation and len(graph.links.between(source, target, graph.directed)):
+        elif len(graph.links.between(source, target, graph.directed)) or pair_key(graph, source, target) in {
+            pair_key(graph, *each[:2]) for each in candidates
+        }:
             cause = "The two are linked already, by another relation."
+        elif predictor.layout.relations and link.relation and link.relation not in predictor.layout.relations:
+            cause = f"The graph has no relation {link.relation!r}."
         elif scored := predictor.between(source, target, link.relation or relation):
             candidates.append(scored[0])
             continue

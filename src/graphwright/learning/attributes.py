@@ -72,7 +72,19 @@ def as_number(cell: Any) -> float:
 def kinds(nodes: Nodes) -> Indices:
     """Each node's kind as a code, and -1 where it has none."""
     column = find_column(nodes.columns, USUAL_KINDS)
-    cells = [None if cell is None else str(cell) for cell in nodes.columns[column]] if column else []
+    labels = (
+        [
+            [str(each) for each in (cell if isinstance(cell, list) else [cell]) if each is not None]
+            for cell in nodes.columns[column]
+        ]
+        if column
+        else []
+    )
+    uses = Counter(label for each in labels for label in each)
+    # Of several labels, a node's kind is the broadest that still tells nodes apart: a Classic is a Film.
+    cells = [
+        max(each, key=lambda label: (uses[label] < len(nodes), uses[label], label), default=None) for each in labels
+    ]
     names = sorted({cell for cell in cells if cell is not None})
     if not 0 < len(names) <= _MOST_KINDS:
         return np.full(len(nodes), -1)

@@ -1,6 +1,7 @@
 """How well links can be predicted on this graph, by the ranker and by the usual methods."""
 
-from datetime import date, datetime
+import re
+from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,8 @@ def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
                 low=round(low, 4),
                 high=round(high, 4),
                 hits10=None if method == CHANCE else round(float((values >= 0.1).mean()), 4),
-                beats_popularity=method != CHANCE and interval(values - popular, trial.questions)[0] > 0,
+                beats_popularity=low > trial.reciprocals[CHANCE].mean()
+                and interval(values - popular, trial.questions)[0] > 0,
             )
         )
     scores.sort(key=lambda score: -score.mrr)
@@ -71,7 +73,7 @@ def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
     lead = interval(trial.reciprocals[RANKER] - trial.reciprocals[rival.method], trial.questions)
     if all(score.low <= by_name[CHANCE].mrr for score in scores):
         verdict = "Nothing beats popularity, or even chance: these links cannot be predicted from this graph."
-    elif not any(score.beats_popularity and score.low > by_name[CHANCE].mrr for score in scores):
+    elif not any(score.beats_popularity for score in scores):
         verdict = "Nothing beats popularity: suggesting the most linked nodes does as well as any method."
     else:
         standing = "beats" if lead[0] > 0 else "does worse than" if lead[1] < 0 else "cannot be told apart from"
@@ -105,9 +107,11 @@ def _times(graph: Snapshot, wanted: str) -> np.ndarray:
 
 def _moment(cell: Any, column: str) -> float:
     try:
-        cell = datetime.fromisoformat(cell) if isinstance(cell, str) and not cell.isdigit() else cell
-        if isinstance(cell, datetime):
-            return cell.toordinal() + (cell.hour * 3600 + cell.minute * 60 + cell.second) / 86400
-        return np.nan if cell is None else float(cell.toordinal() if isinstance(cell, date) else cell)
+        if isinstance(cell, str) and re.match(r"\d{4}-", cell):
+            cell = datetime.fromisoformat(f"{cell}-01" if len(cell) == len("2024-12") else cell)
+        if isinstance(cell, date):
+            moment = cell if isinstance(cell, datetime) else datetime(cell.year, cell.month, cell.day)
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return np.nan if cell is None else float(cell)
     except (TypeError, ValueError):
         raise InputError(f"{column} holds {cell!r}, which is neither a number nor a date such as 2024-12-31.") from None

@@ -86,6 +86,8 @@ def suggest_links(workspace: Workspace, arguments: SuggestArguments) -> Suggesti
     if sources is not None and targets is not None:
         if row is not None and not sources[row]:
             sources, targets = targets, sources
+        if row is not None and not sources[row]:
+            raise InputError(f"{graph.label(row)} is not among the nodes that the links should be between.")
         if not _ever_linked(graph, sources, targets):
             if relation:
                 raise InputError(f"The graph never links {first} with {second}, so such pairs have no relation.")

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from graphwright.files import fingerprint
+from graphwright.graph.data import USUAL_KINDS, find_column
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.texts import NodeTexts
 from graphwright.learning import attributes
@@ -87,6 +88,7 @@ class Content:
         self.texts = Texts(graph.texts, embedder, cache) if embedder else None
         self.categories = attributes.categories(graph.nodes, leave_out=graph.texts.name_columns)
         self.numbers = attributes.numbers(graph.nodes)
+        self.kind_column = find_column(graph.nodes.columns, USUAL_KINDS)
         self.kinds = attributes.kinds(graph.nodes)
 
     @cached_property

@@ -1,5 +1,6 @@
 """The facts in a graph that speak for a link. Each is computed, so each is true."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -85,9 +86,10 @@ class Witness:
     def _mentions(self, texts: Texts, source: int, target: int) -> Iterator[Fact]:
         for speaker, named in ((source, target), (target, source)):
             if named in entries(texts.mentions, speaker):
-                yield Fact(
-                    "mention", f"The text of {self._name(speaker)} mentions “{self._graph.texts.headings[named]}”."
-                )
+                # The signal ignores punctuation and case. Evidence quotes the text, so it needs the name to the letter.
+                name = r"\s+".join(map(re.escape, self._graph.texts.headings[named].split()))
+                if quote := re.search(rf"(?<!\w){name}(?!\w)", self._graph.texts.descriptions[speaker], re.IGNORECASE):
+                    yield Fact("mention", f"The text of {self._name(speaker)} mentions “{' '.join(quote[0].split())}”.")
 
     def _shared_neighbours(self, source: int, target: int) -> Iterator[Fact]:
         first, second = self._name(source), self._name(target)
@@ -127,6 +129,7 @@ class Witness:
         shared = [
             (np.count_nonzero(members.indices == code), f"{column} “{as_text(values[code])}”")
             for column, members, values in self._content.categories
+            if column != self._content.kind_column
             for code in np.intersect1d(entries(members, source), entries(members, target))
         ]
         # In a graph of any size, a value that most nodes hold says nothing.

@@ -15,7 +15,8 @@ from graphwright.learning.links.structure import EASE_NODES, Signal, ease, share
 from graphwright.learning.matrices import Dense, Sparse, binary, blocks, inverse_power, row_sums, scaled, transposed
 from graphwright.models.embedding.encoder import unit
 
-_NAMED_SLOTS = 48  # the most used, which the network can tell apart and which get a text map of their own
+NAMED_RELATIONS = 24  # the most used, which the network can tell apart
+_MOST_MAPS = 48
 _LINKS_FOR_A_MAP = 50
 
 
@@ -69,10 +70,8 @@ class Facts:
         yield "links of the slot", totals[slots]
         yield "answers a question", (totals / askers.clip(1))[slots]
         yield "questions an answer", (totals / askers.clip(1))[self._layout.inverse(slots)]
-        relations = len(self._layout.relations)  # in order of use
-        for slot in np.flatnonzero(
-            np.arange(self._layout.slots) % relations < _NAMED_SLOTS * relations // self._layout.slots
-        ):
+        relations = len(self._layout.relations)
+        for slot in np.flatnonzero(np.arange(self._layout.slots) % relations < NAMED_RELATIONS):
             yield f"slot {slot} {self._layout.relations[slot % relations]}", (slots == slot).astype(np.float32)
 
     def promise(self) -> Dense:
@@ -139,9 +138,7 @@ class Facts:
         """For each well-used slot, a ridge regression from a source's text to its answers' text."""
         maps: Arrays = {}
         totals, size = np.count_nonzero(self._counts, axis=1), self._layout.size
-        mapped = [
-            slot for slot in np.argsort(-totals)[:_NAMED_SLOTS] if self._texts and totals[slot] >= _LINKS_FOR_A_MAP
-        ]
+        mapped = [slot for slot in np.argsort(-totals)[:_MOST_MAPS] if self._texts and totals[slot] >= _LINKS_FOR_A_MAP]
         for slot in mapped:
             assert self._texts
             sources = np.flatnonzero(self._counts[slot])

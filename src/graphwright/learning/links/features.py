@@ -118,7 +118,9 @@ class Features:
         signals |= of_text
         if not np.array_equal(sources, rows):
             signals = {name: scores[again] for name, scores in signals.items()}
-        return signals | ({name: _dense(scores) for name, scores in self.facts.signals(rows)} if self.facts else {})
+        typed = {name: _dense(scores) for name, scores in self.facts.signals(rows)} if self.facts else {}
+        self._from_text.update(name for name in typed if "text" in name)
+        return signals | typed
 
     def promise(self) -> Dense:
         """For each question, a cheap guess at how sure its best answer is."""

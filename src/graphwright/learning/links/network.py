@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from graphwright.learning.array_cache import Arrays
 from graphwright.learning.matrices import Dense, Mask
@@ -105,7 +106,8 @@ def _trained(examples: Examples, columns: slice | Mask, random: np.random.Genera
     parameters = [array for layer in layers for array in layer]
     means, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
     steps = min(_MOST_STEPS, _EPOCHS * len(inputs) // _BATCH) // (1 if isinstance(columns, slice) else 2) + 1
-    with progress("Learning to rank", steps, "steps") as bar:
+    # One thread: on matrices this small, more gain little, and lose tenfold when a core is busy.
+    with progress("Learning to rank", steps, "steps") as bar, threadpool_limits(1):
         for step in range(1, steps + 1):
             batch = random.integers(len(inputs), size=_BATCH)
             gradients = _gradients(layers, inputs[batch][:, columns], labels[batch], weights[batch])

@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from graphwright.errors import InputError
+from graphwright.files import fingerprint
+from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links import affinity
 from graphwright.learning.links.content import Content
 from graphwright.learning.links.evidence import Fact, Witness
+from graphwright.learning.links.facts import NAMED_RELATIONS
 from graphwright.learning.links.layout import Layout
-from graphwright.learning.links.ranker import Ranked, Ranker
+from graphwright.learning.links.ranker import Ranked, Ranker, Wanted
 from graphwright.learning.links.reuse import Lineage
 from graphwright.learning.matrices import Mask, Sparse, transposed
 
@@ -44,7 +47,7 @@ class Predictor:
         # A label that differs on almost every link is no relation.
         most = min(MOST_RELATIONS, max(20, len(graph.trusted_links) // 5), _MOST_TYPED_ROWS // (2 * len(graph.nodes)))
         self.layout = Layout(
-            len(graph.nodes), graph.directed, tuple(self._usual) if 1 < len(self._usual) <= most else ()
+            len(graph.nodes), graph.directed, _in_stable_order(self._usual) if 1 < len(self._usual) <= most else ()
         )
         self._links = self.layout.of(graph.trusted_links)
         self._existing = self._links if graph.trusted_links is graph.links else self.layout.of(graph.links)
@@ -62,7 +65,7 @@ class Predictor:
         for (backward, any_relation), numbers in groups.items():
             ranker = self._backward if backward and not self.layout.mirrored else self.ranker
             rows = [self._rows(questions[number]) for number in numbers]
-            found = iter(ranker.answer(np.concatenate(rows), count, ranker.unlinked(ranker.view, among, any_relation)))
+            found = iter(ranker.answer(np.concatenate(rows), count, self._wanted(among, any_relation)))
             for number, own in zip(numbers, rows, strict=True):
                 ranked = Ranked.joined([next(found) for _ in own])
                 candidates = self.candidates(ranked.best(len(ranked.rows)), backward, questions[number].relation)
@@ -70,9 +73,13 @@ class Predictor:
         return [answers[number] for number in range(len(questions))]
 
     def overall(self, count: int, sources: Mask | None, targets: Mask | None, relation: str | None) -> list[Candidate]:
-        slot = self._slot(relation) if relation and self.layout.relations else None
+        slots = np.isin(np.arange(self.layout.slots), self._slots(relation))
+        asked = np.outer(slots, np.ones(self.layout.size, dtype=bool) if sources is None else sources).ravel()
+        key = fingerprint(b"" if targets is None else targets.tobytes(), self._linked.indices.tobytes(), str(relation))
         # Several relations may be suggested for one pair, and only the best is kept.
-        ranked = self.ranker.overall(2 * count if self.layout.relations else count, sources, targets, slot)
+        ranked = self.ranker.overall(
+            2 * count if self.layout.relations else count, asked, self._wanted(targets, relation is None), key
+        )
         if not self.graph.directed and sources is None and targets is None:
             ranked = Ranked(*self.layout.canonical(ranked.rows, ranked.targets), ranked.logits)
         return _one_for_each_pair(self.candidates(ranked, relation=relation), self.graph.directed)[:count]
@@ -82,11 +89,14 @@ class Predictor:
         known = relation if relation in self.layout.relations else None
         rows = self._rows(Question(source, None, known))
         ranked = Ranked(rows, np.full(len(rows), target), self.ranker.score(rows, np.full(len(rows), target)))
-        return [each for each in self.candidates(ranked.best(len(rows)), relation=relation) if np.isfinite(each.logit)]
+        best = ranked.best(len(rows) if relation is None else 1)
+        return [each for each in self.candidates(best, relation=relation) if np.isfinite(each.logit)]
 
     def most_shared(self, sources: Mask, targets: Mask, count: int) -> list[Candidate]:
         """Each candidate has a plain score in place of log-odds."""
-        found = affinity.most_shared(self.layout.pairs(self._links), self.content, sources, targets, count)
+        found = affinity.most_shared(
+            self.layout.pairs(self._links), self._linked, self.content, sources, targets, count
+        )
         return [
             Candidate(source, target, None, score)
             for source, target, score in zip(*(each.tolist() for each in found), strict=True)
@@ -123,26 +133,50 @@ class Predictor:
     def _backward(self) -> Ranker:
         return self._ranker(transposed(self._links), transposed(self._existing))
 
-    def _slot(self, relation: str) -> int:
-        if relation not in self.layout.relations:
+    def _slots(self, relation: str | None) -> Indices:
+        """Those that read this relation, or any, forwards."""
+        if relation is not None and relation not in self._usual:
             raise InputError(f"No confirmed link has the relation {relation!r}, so nothing can be learned about it.")
-        return self.layout.relations.index(relation)
+        relations = self.layout.relations
+        return np.array([relations.index(relation)]) if relations and relation else np.arange(len(relations) or 1)
 
-    def _rows(self, question: Question) -> np.ndarray:
-        layout = self.layout
-        named = question.relation is not None and layout.relations
-        slots = np.array([self._slot(str(question.relation))]) if named else np.arange(len(layout.relations) or 1)
+    def _rows(self, question: Question) -> Indices:
+        layout, slots = self.layout, self._slots(question.relation)
         if question.source is None:
             return layout.inverse(slots) * layout.size + int(question.target or 0)
         return slots * layout.size + question.source
 
     def _ranker(self, links: Sparse, existing: Sparse) -> Ranker:
-        graph, texts = self.graph, self.content.texts
-        nodes = [key + document for key, document in zip(graph.nodes.id_strings, graph.texts.documents, strict=True)]
-        lineage = Lineage(
-            self.layout.pairs(links), nodes, f"{graph.directed} {texts.encoder if texts else ''}", self._cache
-        )
+        texts = self.content.texts
+        setting = str((self.graph.directed, self.graph.texts.text_columns, texts.encoder if texts else None))
+        lineage = Lineage(links, self.layout, self.graph.nodes, setting, self._cache)
         return Ranker(links, existing, self.layout, self.content, lineage, self._cache, self._seed)
+
+    def _wanted(self, among: Mask | None, unlinked: bool) -> Wanted | None:
+        """Answers `among` these nodes, and with `unlinked` only those that no relation ties to the asker yet."""
+        size, relations = self.layout.size, len(self.layout.relations)
+        if among is None and not (unlinked and relations):
+            return None
+        linked = self._linked, transposed(self._linked)
+
+        def wanted(rows: Indices) -> Mask:
+            mask = np.repeat((np.ones(size, dtype=bool) if among is None else among)[None], len(rows), axis=0)
+            if unlinked and relations:
+                for side, pairs in zip((rows < relations * size, rows >= relations * size), linked, strict=True):
+                    mask[side] &= pairs[rows[side] % size].toarray() == 0
+            return mask
+
+        return wanted
+
+    @cached_property
+    def _linked(self) -> Sparse:
+        """The pairs that any link joins, whatever its relation or origin."""
+        return Layout(self.layout.size, self.graph.directed).of(self.graph.links)
+
+
+def _in_stable_order(most_used_first: list[str | None]) -> tuple[str | None, ...]:
+    """An edit that makes one relation outnumber another must not renumber them, or the ranker would be retrained."""
+    return (*sorted(most_used_first[:NAMED_RELATIONS], key=str), *sorted(most_used_first[NAMED_RELATIONS:], key=str))
 
 
 def _one_for_each_pair(best_first: Iterator[Candidate], directed: bool) -> list[Candidate]:

@@ -96,46 +96,15 @@ class Ranker:
         starts, ends = found.rows.searchsorted(rows), found.rows.searchsorted(rows, side="right")
         return [found.take(np.arange(start, end)) for start, end in zip(starts, ends, strict=True)]
 
-    def overall(
-        self, count: int, sources: Mask | None = None, targets: Mask | None = None, relation: int | None = None
-    ) -> Ranked:
-        """The best `count` links of the whole graph. Unless a relation is named, their ends are not linked yet."""
-        depth = max(_KEPT, count)
-
-        def search() -> Arrays:
-            slots = np.arange(self.layout.slots)
-            in_slot = slots < max(1, len(self.layout.relations)) if relation is None else slots == relation
-            asked = (
-                self.roles.askable()
-                & np.outer(in_slot, np.ones(self.layout.size, bool) if sources is None else sources).ravel()
-            )
-            return self._overall(
-                self.view, np.flatnonzero(asked), depth, self.unlinked(self.view, targets, relation is None)
-            )._asdict()
-
+    def overall(self, count: int, asked: Mask, wanted: Wanted | None, key: str) -> Ranked:
+        """The best `count` answers to all the `asked` questions together. `key` stands for `wanted` in the cache."""
+        depth, rows = max(_KEPT, count), np.flatnonzero(asked & self.roles.askable())
         state = [
             part.tobytes() for each in (self.links, self._existing) for part in (each.indptr, each.indices, each.data)
         ]
-        limits = [b"" if each is None else each.tobytes() for each in (sources, targets)]
-        key = fingerprint(str((depth, self.layout, self._seed, relation)), self.content.key, *state, *limits)
-        return Ranked(**self._cache.remember("best links", key, search)).best(count)
-
-    def unlinked(self, view: View, targets: Mask | None, by_any_relation: bool) -> Wanted | None:
-        """Answers among `targets`, and if asked only those that no relation ties to the source yet."""
-        size = self.layout.size
-        if targets is None and not (by_any_relation and self.layout.relations):
-            return None
-        forwards = self.layout.pairs(view.existing, forwards_only=True)
-
-        def wanted(rows: Indices) -> Mask:
-            mask = np.repeat((np.ones(size, dtype=bool) if targets is None else targets)[None], len(rows), axis=0)
-            if by_any_relation:
-                backwards = rows >= size * max(1, len(self.layout.relations))
-                mask[~backwards] &= forwards[rows[~backwards] % size].toarray() == 0
-                mask[backwards] &= forwards[:, rows[backwards] % size].T.toarray() == 0 if backwards.any() else True
-            return mask
-
-        return wanted
+        key = fingerprint(key, str((depth, self.layout, self._seed)), self.content.key, rows.tobytes(), *state)
+        found = self._cache.remember("best links", key, lambda: self._overall(self.view, rows, depth, wanted)._asdict())
+        return Ranked(**found).best(count)
 
     def score(self, rows: Indices, targets: Indices, view: View | None = None) -> Dense:
         """The log-odds of these very answers, and minus infinity for one that exists or cannot."""

@@ -7,6 +7,7 @@ from graphwright.learning.links.layout import Layout
 from graphwright.learning.matrices import Mask, Sparse, matrix, row_sums, transposed
 
 _LINKS_OF_A_KIND = 4  # fewer do not show what a kind is never linked to
+_CYCLES_FOR_TWO_SIDES = 8  # each is of even length by chance half the time
 _LINKS_FOR_A_PATTERN = 20  # fewer may fall into sides by chance
 
 
@@ -51,8 +52,8 @@ def _modes(links: Sparse, layout: Layout) -> Indices:
 
     if links.nnz < _LINKS_FOR_A_PATTERN:
         return np.full(layout.size, -1)
-    if not layout.directed and not layout.relations:
-        return _sides(links)
+    if not layout.directed and ((sides := _sides(layout.pairs(links))).max() > 0 or not layout.relations):
+        return sides
     counts = row_sums(links if layout.mirrored else sparse.vstack([links, transposed(links)], format="csr"))
     roles = matrix(*np.divmod(np.flatnonzero(counts), layout.size), (len(counts) // layout.size, layout.size))
     _, modes = csgraph.connected_components(roles @ roles.T)
@@ -71,5 +72,5 @@ def _sides(links: Sparse) -> Indices:
     sides = np.where(reached, np.nan_to_num(distance, posinf=0) % 2, -1).astype(np.int64)
     sources, targets = links[np.flatnonzero(reached)].nonzero()
     cycles = len(sources) // 2 - reached.sum() + 1  # a tree has two sides, but that means nothing
-    two_mode = cycles >= _LINKS_FOR_A_PATTERN and (sides[reached][sources] != sides[targets]).all()
+    two_mode = cycles >= _CYCLES_FOR_TWO_SIDES and (sides[reached][sources] != sides[targets]).all()
     return sides if two_mode else np.full(len(sides), -1)

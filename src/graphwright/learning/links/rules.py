@@ -91,7 +91,8 @@ class Rules:
         _, place, nodes = max(candidates, key=lambda each: each[0])  # among equals the first, which is the shortest
         base, shape = self._layout.slots + 1, int(self._rules[place]) // self._layout.slots
         slots = [shape // base**power % base - 1 for power in reversed(range(len(nodes) - 1))]
-        return Rule(nodes, slots, int(self._held[place]), int(self._cases[place]))
+        views = 2 if not self._layout.directed and slots == slots[::-1] else 1  # such a pair was counted from both ends
+        return Rule(nodes, slots, -(-int(self._held[place]) // views), -(-int(self._cases[place]) // views))
 
     def _find(self, shapes: Indices, slots: Indices) -> tuple[Indices, np.ndarray]:
         return _look_up(self._rules, shapes * self._layout.slots + slots)

@@ -48,7 +48,11 @@ def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: 
     random = np.random.default_rng(seed)
     budget = int(np.clip(_CELLS / layout.size, *_QUESTIONS))
     features, labels, weights = [], [], []
-    with progress("Hiding links to learn from", budget, "questions") as bar:
+    with progress(
+        "Hiding links to learn from",
+        min(budget, links.nnz, _FOLDS * int(np.count_nonzero(row_sums(links)))),
+        "questions",
+    ) as bar:
         asked = 0
         for fold in folds(links, layout, random):
             rows, weight, count = _questions(fold, askable, min(budget - asked, budget // 2), random)

@@ -1,0 +1,26 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from support.servers import SMALL_MODEL
+
+from graphwright.models.hub import fetch
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(page, cli, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("graphwright.models.chat.decoder.fetch", lambda _: fetch(SMALL_MODEL))
+    for language, code in re.findall(r"```(sh|python)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        if language == "python":
+            exec(code, {})
+        for command in re.findall(r"(?m)^(?:scripts/)?graphwright (.*(?:examples/|studio\.gw).*)", code):
+            run = cli(*shlex.split(command))
+            assert run.code == 0, run.err
