@@ -23,7 +23,7 @@ from graphwright.operations.link_results import (
     named,
 )
 from graphwright.operations.links import Limits, best_candidates, known_relation, ranker_kind
-from graphwright.operations.proposals import Refusal, pair_key
+from graphwright.operations.proposals import Refusal
 from graphwright.operations.selection import select
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import progress
@@ -121,8 +121,8 @@ def _queue(
     """Best first. The model's proposals come no later than right after the ranker's best `count`."""
     latest = ranked[count].logit if len(ranked) > count else -math.inf
     entries: list[tuple[float, Candidate, Proposer]] = [(max(each.logit, latest), each, "model") for each in proposed]
-    taken = {pair_key(graph, *each[:2]) for each in proposed}
-    entries += [(each.logit, each, "ranker") for each in ranked if pair_key(graph, *each[:2]) not in taken]
+    taken = {graph.pair(*each[:2]) for each in proposed}
+    entries += [(each.logit, each, "ranker") for each in ranked if graph.pair(*each[:2]) not in taken]
     return deque(entry[1:] for entry in sorted(entries, key=lambda entry: -entry[0]))
 
 
@@ -163,8 +163,8 @@ def _proposals(
             targets is not None and not targets[sought].any()
         ):
             cause = "It is not what was asked for."
-        elif len(graph.links.between(source, target, graph.directed)) or pair_key(graph, source, target) in {
-            pair_key(graph, *each[:2]) for each in candidates
+        elif len(graph.links.between(source, target, graph.directed)) or graph.pair(source, target) in {
+            graph.pair(*each[:2]) for each in candidates
         }:
             cause = "The two are linked already, by another relation."
         elif predictor.layout.relations and link.relation and link.relation not in predictor.layout.relations:

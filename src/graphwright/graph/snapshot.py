@@ -36,5 +36,9 @@ class Snapshot(GraphData):
         """The most frequent first."""
         return {name: count for name, count in Counter(self.links.relations).most_common() if name is not None}
 
+    def pair(self, source: int, target: int) -> tuple[int, int]:
+        """Two rows as a key, which in an undirected graph is the same in either order."""
+        return (source, target) if self.directed or source < target else (target, source)
+
     def label(self, row: int) -> str:
         return self.names.labels[row]

@@ -20,10 +20,6 @@ class CheckedLinks(Result):
     rejected: list[Refusal]
 
 
-def pair_key(graph: Snapshot, source: int, target: int) -> tuple[int, int]:
-    return (source, target) if graph.directed or source < target else (target, source)
-
-
 def check_links(graph: Snapshot, written: Iterable[tuple[str, str, str | None]]) -> CheckedLinks:
     """Keep the links that are new, once each, and give the cause for every other."""
     links, rejected, seen = [], [], set()
@@ -45,7 +41,7 @@ def check_links(graph: Snapshot, written: Iterable[tuple[str, str, str | None]])
             cause = "It links a node to itself."
         elif repeats(relation, existing):
             cause = "The link exists already."
-        elif (key := (pair_key(graph, source, target), relation)) in seen:
+        elif (key := (graph.pair(source, target), relation)) in seen:
             cause = "It repeats an earlier link."
         else:
             seen.add(key)

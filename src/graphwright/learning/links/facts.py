@@ -11,8 +11,18 @@ from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.links.content import Texts
 from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.rules import Rules
-from graphwright.learning.links.structure import EASE_NODES, Signal, ease, shares, without_self
-from graphwright.learning.matrices import Dense, Sparse, binary, blocks, inverse_power, row_sums, scaled, transposed
+from graphwright.learning.links.structure import EASE_NODES, Signal, closest_shares, ease, shares, without_self
+from graphwright.learning.matrices import (
+    Dense,
+    Sparse,
+    binary,
+    blocks,
+    inverse_power,
+    row_sums,
+    scaled,
+    transposed,
+    unit_rows,
+)
 from graphwright.models.embedding.encoder import unit
 
 NAMED_RELATIONS = 24  # the most used, which the network can tell apart
@@ -28,8 +38,7 @@ class Facts:
         self._used = np.flatnonzero(self._counts)
         holders = self._links[self._used]
         rarity = np.log1p(layout.size * inverse_power(row_sums(holders)))
-        weighted = transposed(scaled(holders, np.sqrt(rarity)))
-        self._profiles = scaled(weighted, inverse_power(row_sums(weighted * weighted), 0.5))
+        self._profiles = unit_rows(transposed(scaled(holders, np.sqrt(rarity))))
         self._profiles_t = transposed(self._profiles)
         self._fitted = cache.remember("facts", fingerprint(self.rules.key, texts.key if texts else ""), self._fit)
         self._common = transposed(self._links[self._fitted["common"]])
@@ -48,7 +57,7 @@ class Facts:
         yield "peers' answers", self._answers(shares(peers.copy()), slots)
         yield (
             "closest peers' answers",
-            self._answers(shares(np.square(np.square(peers / (peers.max(axis=1, keepdims=True) + 1e-9)))), slots),
+            self._answers(closest_shares(peers), slots),
         )
         yield "like its answers", scaled(own, inverse_power(row_sums(own))) @ self._profiles @ self._profiles_t
         yield "next to its answers", own @ self._pairs

@@ -69,7 +69,7 @@ class Predictor:
             for number, own in zip(numbers, rows, strict=True):
                 ranked = Ranked.joined([next(found) for _ in own])
                 candidates = self.candidates(ranked.best(len(ranked.rows)), backward, questions[number].relation)
-                answers[number] = _one_for_each_pair(candidates, self.graph.directed)[:count]
+                answers[number] = _one_for_each_pair(candidates, self.graph)[:count]
         return [answers[number] for number in range(len(questions))]
 
     def overall(self, count: int, sources: Mask | None, targets: Mask | None, relation: str | None) -> list[Candidate]:
@@ -82,7 +82,7 @@ class Predictor:
         )
         if not self.graph.directed and sources is None and targets is None:
             ranked = Ranked(*self.layout.canonical(ranked.rows, ranked.targets), ranked.logits)
-        return _one_for_each_pair(self.candidates(ranked, relation=relation), self.graph.directed)[:count]
+        return _one_for_each_pair(self.candidates(ranked, relation=relation), self.graph)[:count]
 
     def between(self, source: int, target: int, relation: str | None = None) -> list[Candidate]:
         """The relations that could newly link two nodes, best first. One that the graph lacks is scored as the best."""
@@ -117,17 +117,11 @@ class Predictor:
 
     def witness_of(self, shown: Sparse) -> Witness:
         """Evidence from these links alone."""
-        return Witness(
-            self.graph,
-            self.layout,
-            shown,
-            self.content,
-            self._cache if shown is self._links else ArrayCache(enabled=False),
-        )
+        return Witness(self.graph, self.layout, shown, self.content, ArrayCache(enabled=False))
 
     @cached_property
     def _witness(self) -> Witness:
-        return self.witness_of(self._links)
+        return Witness(self.graph, self.layout, self._links, self.content, self._cache)
 
     @cached_property
     def _backward(self) -> Ranker:
@@ -179,8 +173,8 @@ def _in_stable_order(most_used_first: list[str | None]) -> tuple[str | None, ...
     return (*sorted(most_used_first[:NAMED_RELATIONS], key=str), *sorted(most_used_first[NAMED_RELATIONS:], key=str))
 
 
-def _one_for_each_pair(best_first: Iterator[Candidate], directed: bool) -> list[Candidate]:
-    kept: dict[object, Candidate] = {}
+def _one_for_each_pair(best_first: Iterator[Candidate], graph: Snapshot) -> list[Candidate]:
+    kept: dict[tuple[int, int], Candidate] = {}
     for candidate in best_first:
-        kept.setdefault(candidate[:2] if directed else frozenset(candidate[:2]), candidate)
+        kept.setdefault(graph.pair(candidate.source, candidate.target), candidate)
     return list(kept.values())

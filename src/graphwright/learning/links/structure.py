@@ -45,9 +45,9 @@ class Structure:
         yield "two steps", two
         yield "three steps", (three := two @ self._balanced)
         yield "four steps", three @ self._balanced
-        # What the nodes with the most similar targets link to. The power leaves only the very closest a vote.
+        # What the nodes with the most similar targets link to.
         peers = without_self((out @ self._rare_targets).toarray(), sources)
-        yield "peers' links", shares(np.square(np.square(peers / (peers.max(axis=1, keepdims=True) + 1e-9)))) @ self.out
+        yield "peers' links", closest_shares(peers) @ self.out
         yield from self._model_signals(sources)
         if self._balanced_weights is not None:
             two = without_self((self._balanced_weights[sources] @ self._balanced_weights).toarray(), sources)
@@ -140,6 +140,11 @@ def balanced(symmetric: Sparse) -> Sparse:
 def without_self(scores: Dense, sources: Indices) -> Dense:
     scores[np.arange(len(sources)), sources] = 0
     return scores
+
+
+def closest_shares(likeness: Dense) -> Dense:
+    """Shares of a vote, in which the fourth power leaves only the very closest a say."""
+    return shares(np.square(np.square(likeness / (likeness.max(axis=1, keepdims=True) + 1e-9))))
 
 
 def shares(weights: Dense) -> Dense:
