@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from graphwright.errors import GraphwrightError, InputError, ModelError, NodeError
 
 if TYPE_CHECKING:
+    from graphwright.agent.graph_agent import create_graph_agent
     from graphwright.api import (
+        ask,
         complete,
         describe,
         embed,
@@ -28,17 +30,23 @@ if TYPE_CHECKING:
     )
     from graphwright.graph.graph import Graph
     from graphwright.models.chat.local import LocalChatModel
+    from graphwright.models.embedding.local import LocalEmbeddings
+    from graphwright.tools.retriever import GraphRetriever
     from graphwright.tools.toolkit import GraphToolkit
 
 __all__ = [
     "Graph",
+    "GraphRetriever",
     "GraphToolkit",
     "GraphwrightError",
     "InputError",
     "LocalChatModel",
+    "LocalEmbeddings",
     "ModelError",
     "NodeError",
+    "ask",
     "complete",
+    "create_graph_agent",
     "describe",
     "embed",
     "evaluate",
@@ -59,7 +67,14 @@ __all__ = [
 ]
 
 # Imported on first use, because LangChain alone takes a second.
-_HOMES = {"Graph": "graph.graph", "GraphToolkit": "tools.toolkit", "LocalChatModel": "models.chat.local"}
+_HOMES = {
+    "Graph": "graph.graph",
+    "GraphToolkit": "tools.toolkit",
+    "GraphRetriever": "tools.retriever",
+    "LocalChatModel": "models.chat.local",
+    "LocalEmbeddings": "models.embedding.local",
+    "create_graph_agent": "agent.graph_agent",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from graphwright.agent.complete import Completion
+    from graphwright.agent.conversation import Answers
     from graphwright.graph.nx_bridge import NxGraph
     from graphwright.models.chat.choose import ChatChoice
     from graphwright.models.embedding.embedder import EmbeddingChoice
@@ -200,6 +201,16 @@ def complete(
             where=where or {},
         ),
     )
+
+
+def ask(graph: AnyGraph, questions: str | Sequence[str], *, apply: bool = False, **settings: Any) -> "Answers":
+    """Answer each question on its own. Edits are made only with `apply`. Settings go to `create_graph_agent`."""
+    asked = [questions] if isinstance(questions, str) else list(questions)
+    if not asked or not all(isinstance(question, str) and question.strip() for question in asked):
+        raise InputError("The question is empty.")
+    from graphwright.agent import conversation
+
+    return conversation.ask(conversation.Conversation(as_graph(graph), approve=not apply, **settings), asked)
 
 
 def evaluate(graph: AnyGraph, *, date: str | None = None, **settings: Unpack[Settings]) -> evaluating.Evaluation:

@@ -71,8 +71,7 @@ class Asker:
             if type(error).__name__ == "LengthFinishReasonError":
                 usage = getattr(getattr(error, "completion", None), "usage", None)
                 raise self._out_of_budget(usage and usage.completion_tokens) from error
-            unsupported = isinstance(error, NotImplementedError) or getattr(error, "status_code", None) in _REFUSED
-            if not (self._structured and unsupported):
+            if not (self._structured and is_refusal(error)):
                 raise remote.failure(self.model, error) from error
         self._structured = False
         return self._call(question, corrections)
@@ -83,6 +82,11 @@ class Asker:
             f"The model {self.name} used its whole {budget} without answering. "
             "Turn its reasoning down or raise max_tokens."
         )
+
+
+def is_refusal(error: Exception) -> bool:
+    """Whether a model or its server does not take this form of request."""
+    return isinstance(error, NotImplementedError) or getattr(error, "status_code", None) in _REFUSED
 
 
 def _was_cut_short(message: AIMessage) -> bool:

@@ -22,9 +22,9 @@ from graphwright.operations.link_results import (
     evidence_of,
     named,
 )
-from graphwright.operations.links import Limits, best_candidates, known_relation, ranker_kind
+from graphwright.operations.links import Limits, best_candidates, ranker_kind
 from graphwright.operations.proposals import Refusal
-from graphwright.operations.selection import select
+from graphwright.operations.selection import known_relation, select
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import progress
 

@@ -6,7 +6,7 @@ import inspect
 import json
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import typer
 
@@ -39,16 +39,21 @@ def _about(
     """Let language models work on graphs."""
 
 
-def command(function: Callable[..., Result]) -> Callable[..., Result]:
-    """Register a command that returns its result. A parameter that is a dataclass stands for all its fields."""
-    own = inspect.signature(function).parameters
+def command(function: Callable[..., Result | None]) -> Callable[..., Result | None]:
+    """Register a command that returns its result. A parameter that is a dataclass stands for all its fields.
+
+    A command that prints for itself returns None, and may take `as_json`.
+    """
+    own = dict(inspect.signature(function).parameters)
+    wants_json = own.pop(_JSON.name, None) is not None
     groups = {name: each.annotation for name, each in own.items() if dataclasses.is_dataclass(each.annotation)}
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}  # type: ignore[arg-type]
 
     @functools.wraps(function)
     def run(as_json: bool, **values: Any) -> None:
         grouped = {name: groups[name](**{field: values.pop(field) for field in fields[name]}) for name in groups}  # type: ignore[operator]
-        _print(function(**grouped, **values), as_json)
+        if (result := function(**grouped, **values, **({_JSON.name: as_json} if wants_json else {}))) is not None:
+            _print(result, as_json)
 
     flat = [parameter for name in own for parameter in (fields[name].values() if name in groups else [own[name]])]
     flat.sort(key=lambda parameter: parameter.name not in own and parameter.default is not parameter.empty)  # own first
@@ -64,5 +69,9 @@ def _print(result: Result, as_json: bool) -> None:
         print(json.dumps(result.model_dump(mode="json")))
         return
     heading, entries = lines_of(result)
-    encoding = sys.stdout.encoding or "utf-8"
-    print(printable("\n".join([heading, *entries])).encode(encoding, "backslashreplace").decode(encoding))
+    show("\n".join([heading, *entries]), sys.stdout)
+
+
+def show(text: str, stream: TextIO, end: str = "\n") -> None:
+    encoding = stream.encoding or "utf-8"
+    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream, end=end, flush=True)

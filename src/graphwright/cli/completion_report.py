@@ -2,7 +2,8 @@
 
 from graphwright.agent.complete import Completion
 from graphwright.graph.text_safety import one_line
-from graphwright.tools.lines import Lines, arrow, counted, lines_of
+from graphwright.operations.findings import counted
+from graphwright.tools.lines import Lines, arrow, lines_of
 
 
 class CompletionReport(Completion):

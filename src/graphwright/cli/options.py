@@ -53,6 +53,12 @@ class GraphOptions:
             save_mapping=self.save_mapping,
         )
 
+    def load_kept(self, read_only: bool = False) -> tuple[Graph, Path]:
+        """The graph with its edits so far, and the store that keeps them."""
+        from graphwright.formats.keeping import kept
+
+        return (self.load(), self.graph) if read_only else kept(self.load(), self.graph)
+
 
 @dataclass(frozen=True)
 class EncoderOptions:

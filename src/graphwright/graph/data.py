@@ -27,7 +27,7 @@ class Link(NamedTuple):
 
     @property
     def relation(self) -> str | None:
-        return _relation(self.attributes[name] for name in _relation_columns(tuple(self.attributes)))
+        return _relation(self.attributes[name] for name in relation_columns(tuple(self.attributes)))
 
     def key(self, directed: bool) -> tuple[Hashable, str | None]:
         """What makes two links the same link, whatever else they say."""
@@ -35,7 +35,7 @@ class Link(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _relation_columns(names: tuple[str, ...]) -> list[str]:
+def relation_columns(names: tuple[str, ...]) -> list[str]:
     return [column for usual in USUAL_RELATIONS if (column := find_column(names, [usual]))]
 
 
@@ -107,7 +107,7 @@ class Links:
 
     @cached_property
     def relations(self) -> list[str | None]:
-        columns = [self.columns[name] for name in _relation_columns(tuple(self.columns))]
+        columns = [self.columns[name] for name in relation_columns(tuple(self.columns))]
         return [_relation(values) for values in zip(*columns, strict=True)] if columns else [None] * len(self)
 
     def pairs(self, directed: bool = True) -> Iterator[tuple[int, int]]:
@@ -138,6 +138,12 @@ class Links:
     def entering(self, node: int) -> Indices:
         return _rows_with(node, *self._by_target)
 
+    def leaving_any(self, nodes: Indices) -> Indices:
+        return _rows_with_any(nodes, *self._by_source)
+
+    def entering_any(self, nodes: Indices) -> Indices:
+        return _rows_with_any(nodes, *self._by_target)
+
     def touching(self, node: int) -> Indices:
         return np.union1d(self.leaving(node), self.entering(node))
 
@@ -163,6 +169,13 @@ def _sorted_index(ends: Indices) -> tuple[Indices, Indices]:
 
 def _rows_with(node: int, ends: Indices, order: Indices) -> Indices:
     return order[ends.searchsorted(node) : ends.searchsorted(node, side="right")]
+
+
+def _rows_with_any(nodes: Indices, ends: Indices, order: Indices) -> Indices:
+    firsts = ends.searchsorted(nodes)
+    counts = ends.searchsorted(nodes, side="right") - firsts
+    rows: Indices = order[np.repeat(firsts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())]
+    return rows
 
 
 def index_links(links: Sequence[Link], rows: Mapping[NodeId, int]) -> Links:

@@ -1,13 +1,14 @@
 """The edits that can be made to a graph, each checked and written as reversible changes."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 from graphwright.errors import InputError
 from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_column, repeats
-from graphwright.graph.journal import Change, LinkChange, NodeChange, Step
+from graphwright.graph.journal import Change, LinkChange, NodeChange, Step, inverse
 from graphwright.graph.storage import Storage
 from graphwright.graph.texts import USUAL_NAMES
 from graphwright.graph.values import MAX_DEPTH, same, too_deep
@@ -100,6 +101,15 @@ class Editor:
         if not same(change.before, change.after):
             self.storage.apply(change)
             self.changes.append(change)
+
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """Within the block, the graph is as it was before this transaction."""
+        for change in reversed(self.changes):
+            self.storage.apply(inverse(change))
+        yield
+        for change in self.changes:
+            self.storage.apply(change)
 
     def _key(self, link: Link) -> object:
         return link.key(self.storage.directed)

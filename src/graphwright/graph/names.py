@@ -117,24 +117,33 @@ class Names:
     def _attributes(self) -> Index:
         return _short_texts(self._nodes.columns.values())
 
-    def _typos(self, wanted: str) -> list[int]:
-        from rapidfuzz import distance, process
+    @cached_property
+    def spellings(self) -> list[str]:
+        """Every id and name, folded."""
+        return list(self._folded)
 
-        typed = fold(wanted)
-        close = process.extract(typed, list(self._folded), scorer=distance.OSA.distance, score_cutoff=1, limit=None)
-        return sorted({row for name, _, _ in close if _is_slip(typed, name) for row in self._folded[name]})
+    def _typos(self, wanted: str) -> list[int]:
+        return sorted({row for name in slips(wanted, self.spellings) for row in self._folded[name]})
 
     def _near(self, wanted: str) -> list[str]:
         from rapidfuzz import fuzz, process
 
-        close = process.extract(
-            fold(wanted)[:200], list(self._folded), scorer=fuzz.WRatio, score_cutoff=65, limit=_SHOWN
-        )
+        close = process.extract(fold(wanted)[:200], self.spellings, scorer=fuzz.WRatio, score_cutoff=65, limit=_SHOWN)
         return list(dict.fromkeys(self.labels[row] for name, _, _ in close for row in self._folded[name]))[:_SHOWN]
+
+
+def slips(typed: str, spellings: Sequence[str]) -> list[str]:
+    """The folded spellings from which `typed` differs by a slip of the fingers."""
+    from rapidfuzz import distance, process
+
+    close = process.extract(typed := fold(typed), spellings, scorer=distance.OSA.distance, score_cutoff=1, limit=None)
+    return [name for name, _, _ in close if _is_slip(typed, name)]
 
 
 def _is_slip(typed: str, name: str) -> bool:
     """Whether one edit is a slip of the fingers. Iran is not Iraq, Gambia not Zambia, and gate 12 not gate 13."""
     if len(typed) < 4 or typed[0] != name[:1] or re.findall(r"\d+", typed) != re.findall(r"\d+", name):
         return False
-    return sorted(typed) == sorted(name) or (len(typed) >= 6 and typed[-1] == name[-1])
+    doubled = re.sub(r"(.)\1", r"\1", typed) == re.sub(r"(.)\1", r"\1", name)
+    cut_short = len(typed) >= 7 and name.startswith(typed)
+    return doubled or cut_short or sorted(typed) == sorted(name) or (len(typed) >= 6 and typed[-1] == name[-1])

@@ -3,7 +3,7 @@
 ORIGIN = "origin"
 MODEL_PREFIX = "model:"
 COMPLETED = f"{MODEL_PREFIX}complete"
-ADDED_BY_TOOL = f"{MODEL_PREFIX}add_edge"
+APPROVED_PREFIX = "approved:"
 
 
 def is_unapproved(origin: object) -> bool:

@@ -1,8 +1,10 @@
 """A graph at one moment, with the look-ups that readers share."""
 
 from collections import Counter
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,11 +13,20 @@ from graphwright.graph.names import Names, fold
 from graphwright.graph.origins import ORIGIN, is_unapproved
 from graphwright.graph.texts import NodeTexts
 
+Kept = TypeVar("Kept")
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot(GraphData):
     texts: NodeTexts = field(kw_only=True)
     names: Names = field(kw_only=True)
+    _kept: dict[Hashable, Any] = field(default_factory=dict, kw_only=True, repr=False, init=False)
+
+    def remember(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
+        """Something that follows from this snapshot alone, computed once."""
+        if key not in self._kept:
+            self._kept[key] = compute()
+        return self._kept[key]  # type: ignore[no-any-return]
 
     @cached_property
     def trusted_links(self) -> Links:

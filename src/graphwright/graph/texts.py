@@ -11,6 +11,7 @@ from graphwright.graph.values import as_text
 
 USUAL_NAMES = ("name", "title", "label")
 USUAL_TEXTS = ("text", "description", "abstract", "summary", "desc", "bio", "comment")
+_CODES = ("code", "username", "ticker", "sku")
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # letters alone: "n12" and "Q42" hold none
 _NOT_PROSE = re.compile(r"#[0-9a-fA-F]{3,8}|\w+://\S+")
 
@@ -101,11 +102,24 @@ class NodeTexts:
         """The first usual column, and any other that names nodes it leaves unnamed: people have names, deals titles."""
         columns: list[str] = []
         rows: Sequence[int] = range(len(self.nodes))
-        for column in self._usual(USUAL_NAMES):
+        for column in filter(self._tells_apart, self._usual(USUAL_NAMES)):
             still = [row for row in rows if self.nodes.columns[column][row] is None]
             columns += [column] if len(still) < len(rows) else []
             rows = still
-        return columns
+        return columns or self._codes()
+
+    def _tells_apart(self, column: str) -> bool:
+        """A title or label that many nodes share is a job or a class, and no name."""
+        values = [as_text(value) for value in self.nodes.columns[column][:1000] if value is not None]
+        return column.lower() == "name" or len(values) < 10 or 2 * len(set(values)) > len(values)
+
+    def _codes(self) -> list[str]:
+        """Where ids are bare numbers, an attribute such as an airport's code names a node better."""
+        columns = self._usual(_CODES)[:1]
+        if not columns or not all(key.isdigit() for key in self.nodes.id_strings):
+            return []
+        codes = self.nodes.columns[columns[0]]
+        return columns if all(isinstance(code, str) for code in codes) and len(set(codes)) == len(codes) else []
 
     def _joined(self, columns: list[str], separator: str, form: str = "{value}") -> list[str]:
         parts = [

@@ -66,6 +66,18 @@ def tagged(value: Any) -> Any:
     return str(value)
 
 
+def readable(value: Any) -> Any:
+    """`value` in JSON's types, for a reader who needs no exact copy: what JSON lacks becomes text."""
+    match value := plain(value):
+        case list() | tuple() | set() | frozenset():
+            return [readable(item) for item in value]
+        case dict():
+            return {str(key): readable(item) for key, item in value.items()}
+        case Decimal():
+            return float(value)
+    return value if tagged(value) is value else as_text(value)
+
+
 def revive(entry: dict[str, Any]) -> Any:
     """The `object_hook` that undoes `tagged`."""
     if len(entry) == 1:

@@ -1,25 +1,136 @@
-"""Edits that a model asks for."""
+"""Edits that a model asks for. Each is one step of the history, and rests on exact names only."""
+
+from collections.abc import Callable
+from typing import Any
 
 from pydantic import Field
 
 from graphwright.errors import InputError
-from graphwright.graph.origins import ADDED_BY_TOOL, ORIGIN
+from graphwright.graph.data import find_column
+from graphwright.graph.editor import Editor
+from graphwright.graph.origins import ORIGIN
 from graphwright.operations.base import Arguments, Node
+from graphwright.operations.history import StepMade, step_made
 from graphwright.operations.link_results import NamedLink
 from graphwright.operations.workspace import Workspace
 
+_NEW_VALUES = "Attribute values to set. Null removes an attribute."
 
-class AddEdgeArguments(Arguments):
+
+class LinkArguments(Arguments):
     source: Node = Field(description="Id or exact name of the node that the link starts at.")
     target: Node = Field(description="Id or exact name of the node that the link ends at.")
     relation: str | None = Field(None, description="What kind of link it is, such as 'friend'.")
 
 
-def add_edge(workspace: Workspace, arguments: AddEdgeArguments) -> NamedLink:
-    with workspace.graph.edit(ADDED_BY_TOOL) as edit:
+class ChangeLinkArguments(LinkArguments):
+    attributes: dict[str, Any] = Field(description=_NEW_VALUES)
+
+
+class NodeArguments(Arguments):
+    node: Node = Field(description="Id or exact name of the node.")
+
+
+class AddNodeArguments(Arguments):
+    node: str = Field(min_length=1, description="The new node's name, which is its id too.")
+    attributes: dict[str, Any] = Field({}, description="Its attribute values.")
+
+
+class ChangeNodeArguments(NodeArguments):
+    attributes: dict[str, Any] = Field(description=_NEW_VALUES)
+
+
+class MergeArguments(Arguments):
+    keep: Node = Field(description="Id or exact name of the node that stays.")
+    other: Node = Field(description="Id or exact name of its duplicate.")
+
+
+class AddedLink(NamedLink):
+    step: int
+
+
+class Edited(StepMade):
+    summary: str
+
+
+def add_edge(workspace: Workspace, arguments: LinkArguments) -> AddedLink:
+    with workspace.edit("add_edge") as edit:
         source, target = edit.resolve(arguments.source), edit.resolve(arguments.target)
         if source == target:
             raise InputError(f"{arguments.source} cannot be linked to itself.")
         names = {"source_name": workspace.graph.name_of(source), "target_name": workspace.graph.name_of(target)}
-        link = edit.add_link(source, target, arguments.relation or None, {ORIGIN: ADDED_BY_TOOL})
-    return NamedLink(source=source, target=target, relation=link.relation, **names)
+        link = edit.add_link(source, target, arguments.relation or None, {ORIGIN: workspace.origin("add_edge")})
+    assert edit.step
+    return AddedLink(source=source, target=target, relation=link.relation, step=edit.step.number, **names)
+
+
+def remove_edge(workspace: Workspace, arguments: LinkArguments) -> Edited:
+    source, target, relation = arguments.source, arguments.target, arguments.relation or None
+    return _edited(workspace, "remove_edge", arguments, lambda edit: edit.remove_link(source, target, relation))
+
+
+def change_edge(workspace: Workspace, arguments: ChangeLinkArguments) -> Edited:
+    if find_column(arguments.attributes, [ORIGIN]):
+        raise InputError("A link's origin cannot be changed by a tool.")
+    link = arguments.source, arguments.target, arguments.relation or None
+    return _edited(workspace, "change_edge", arguments, lambda edit: edit.change_link(*link, arguments.attributes))
+
+
+def add_node(workspace: Workspace, arguments: AddNodeArguments) -> Edited:
+    def add(edit: Editor) -> None:
+        graph = workspace.graph.snapshot()
+        if rows := graph.names.matches(arguments.node, strict=True):
+            raise InputError(f"The node {graph.label(rows[0])} exists already.")
+        edit.add_node(
+            arguments.node, dict.fromkeys(graph.texts.name_columns[:1], arguments.node) | arguments.attributes
+        )
+
+    return _edited(workspace, "add_node", arguments, add)
+
+
+def change_node(workspace: Workspace, arguments: ChangeNodeArguments) -> Edited:
+    return _edited(
+        workspace, "change_node", arguments, lambda edit: edit.change_node(arguments.node, arguments.attributes)
+    )
+
+
+def remove_node(workspace: Workspace, arguments: NodeArguments) -> Edited:
+    return _edited(workspace, "remove_node", arguments, lambda edit: edit.remove_node(arguments.node))
+
+
+def merge_nodes(workspace: Workspace, arguments: MergeArguments) -> Edited:
+    return _edited(workspace, "merge_nodes", arguments, lambda edit: edit.merge_nodes(arguments.keep, arguments.other))
+
+
+_IN_WORDS = {
+    "add_edge": "add the link {source} {joint} {target}",
+    "remove_edge": "remove the link {source} {joint} {target}",
+    "change_edge": "set {values} on the link {source} {joint} {target}",
+    "add_node": "add the node {node} {values}",
+    "change_node": "set {values} on {node}",
+    "remove_node": "remove {node} and its links",
+    "merge_nodes": "merge {other} into {keep}",
+    "undo": "undo {step}",
+}
+
+
+def in_words(action: str, arguments: dict[str, Any]) -> str:
+    """An edit as it is put to the person who approves it."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    parts = given | {
+        "joint": f"-[{given['relation']}]->" if given.get("relation") else "->",
+        "values": given.get("attributes") or "",
+        "step": f"step {given['step']}" if "step" in given else "the latest edit",
+    }
+    try:
+        return _IN_WORDS[action].format_map(parts).strip()
+    except KeyError:  # a call that lacks an argument, or one that needs no wording of its own
+        return f"{action.replace('_', ' ')} with {given}"
+
+
+def _edited(workspace: Workspace, action: str, arguments: Arguments, change: Callable[[Editor], None]) -> Edited:
+    with workspace.edit(action) as edit:
+        change(edit)
+    if edit.step is None:
+        raise InputError("That is how it is already, so nothing has changed.")
+    return Edited(**dict(step_made(edit.step)), summary=in_words(action, dict(arguments)))

@@ -10,6 +10,7 @@ from pydantic import Field, PlainSerializer
 from graphwright.graph.data import GraphData, Link
 from graphwright.graph.journal import UPDATE, Change, NodeChange, Step
 from graphwright.graph.refresh import refresh
+from graphwright.graph.undo import undo as reverse
 from graphwright.graph.values import tagged
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.workspace import Workspace
@@ -69,7 +70,10 @@ def history(workspace: Workspace, arguments: HistoryArguments) -> History:
 
 
 def undo(workspace: Workspace, arguments: UndoArguments) -> StepMade:
-    return step_made(workspace.graph.undo(arguments.step))
+    with workspace.edit("undo") as edit:
+        reverse(edit, arguments.step)
+    assert edit.step
+    return step_made(edit.step)
 
 
 def update(workspace: Workspace, export: GraphData, reason: str) -> Update:

@@ -18,7 +18,7 @@ from graphwright.operations.link_results import (
     evidence_of,
     named,
 )
-from graphwright.operations.selection import select
+from graphwright.operations.selection import known_relation, select
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -59,6 +59,11 @@ class QueriesArguments(Limits):
     queries: dict[int, Query]
     top: Top = 10
     explain: bool = False
+
+
+class ExplainArguments(Arguments):
+    source: Node = Field(description="Id or name of the node that the link would start at.")
+    target: Node = Field(description="Id or name of the node that it would end at.")
 
 
 class Suggestion(NamedLink):
@@ -142,11 +147,13 @@ def best_candidates(
     return found if found or sources is None else predictor.overall(count, targets, sources, relation)
 
 
-def known_relation(graph: Snapshot, relation: str | None) -> str | None:
-    if relation is not None and graph.known_relation(relation) is None:
-        known = ", ".join(list(graph.relation_counts)[:20]) or "none"
-        raise InputError(f"No link has the relation {relation!r}. There are: {known}.")
-    return relation and graph.known_relation(relation)
+def explain_link(workspace: Workspace, arguments: ExplainArguments) -> Suggestions:
+    graph = workspace.graph.snapshot()
+    source, target = graph.names.find(arguments.source), graph.names.find(arguments.target)
+    if source == target or len(graph.links.between(source, target, graph.directed)):
+        raise InputError(f"{graph.label(source)} and {graph.label(target)} are linked already, or the same node.")
+    predictor = workspace.predictor(graph)
+    return _suggestions(predictor, [(0, predictor.between(source, target, None)[:1])], explain=True)
 
 
 def ranker_kind(predictor: "Predictor") -> RankerKind:

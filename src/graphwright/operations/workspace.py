@@ -1,16 +1,25 @@
 """A graph together with the models and caches that work on it."""
 
+import copy
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from graphwright.errors import InputError
-from graphwright.graph.graph import Graph
+from graphwright.graph.editor import Editor
+from graphwright.graph.graph import Graph, as_graph
+from graphwright.graph.journal import Change
+from graphwright.graph.origins import APPROVED_PREFIX, MODEL_PREFIX
 from graphwright.graph.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from graphwright.graph.nx_bridge import NxGraph
     from graphwright.learning.links.content import Content
     from graphwright.learning.links.predictor import Predictor
     from graphwright.models.chat.choose import ChatChoice
@@ -18,51 +27,97 @@ if TYPE_CHECKING:
     from graphwright.models.embedding.encoder import Vectors
 
 
-class Workspace:
-    """Models are loaded when first needed, so an operation that needs none costs none."""
+class ProposedEdit(NamedTuple):
+    graph: Graph
+    action: str  # the tool's name, without a prefix
+    changes: list[Change]
 
-    def __init__(
-        self,
-        graph: Graph,
-        *,
-        model: "ChatChoice" = None,
-        base_url: str | None = None,
-        embedding_model: "EmbeddingChoice" = None,
-        embedding_base_url: str | None = None,
-        cache: bool = True,
-        seed: int = 0,
-    ) -> None:
-        if seed < 0:
-            raise InputError("The seed cannot be negative.")
-        self.graph = graph
-        self._chat_choice = model, base_url
-        self._embedding_choice = embedding_model, embedding_base_url
-        self._cache, self.seed = cache, seed
-        self._lock = threading.Lock()
-        self._predictor: Predictor | None = None
-        self._vectors: tuple[list[str], Vectors] | None = None
+
+EditHook = Callable[[ProposedEdit], bool | str | None]  # False or a reason refuses the edit
+
+
+@dataclass
+class Models:
+    """Loaded when first needed, so an operation that needs none costs none."""
+
+    model: "ChatChoice" = None
+    base_url: str | None = None
+    embedding_model: "EmbeddingChoice" = None
+    embedding_base_url: str | None = None
+    cache: bool = True
 
     @cached_property
     def chat_model(self) -> "BaseChatModel":
         from graphwright.models.chat.choose import choose_chat_model
 
-        return choose_chat_model(*self._chat_choice)
+        return choose_chat_model(self.model, self.base_url)
 
     @cached_property
     def embedder(self) -> "Embedder":
         from graphwright.models.embedding.embedder import Embedder
 
-        return Embedder(*self._embedding_choice, use_cache=self._cache)
+        return Embedder(self.embedding_model, self.embedding_base_url, use_cache=self.cache)
+
+
+@dataclass
+class _Learned:
+    """What was computed from one graph. It holds snapshots only, so it does not keep that graph alive."""
+
+    lock: threading.RLock = field(default_factory=threading.RLock)
+    predictor: "Predictor | None" = None
+    vectors: "tuple[list[str], Vectors] | None" = None
+
+
+class Workspace:
+    """`approved` says that a person has agreed to each edit before it arrives here."""
+
+    def __init__(
+        self, graph: Graph, *, seed: int = 0, before_edit: EditHook | None = None, approved: bool = False, **models: Any
+    ) -> None:
+        if seed < 0:
+            raise InputError("The seed cannot be negative.")
+        self.graph, self.seed, self.models = graph, seed, Models(**models)
+        self._before_edit, self._approved = before_edit, approved
+        self._learned = _Learned()
+        self._learned_of: WeakKeyDictionary[object, _Learned] = WeakKeyDictionary()
+
+    def on(self, graph: "Graph | NxGraph") -> "Workspace":
+        """The same models and settings for another graph, with which nothing else is shared."""
+        other = copy.copy(self)
+        other.graph, other._learned = as_graph(graph), self._learned_of.setdefault(graph, _Learned())
+        return other
+
+    @property
+    def chat_model(self) -> "BaseChatModel":
+        return self.models.chat_model
+
+    @property
+    def embedder(self) -> "Embedder":
+        return self.models.embedder
+
+    def origin(self, action: str) -> str:
+        return action if action == "undo" else (APPROVED_PREFIX if self._approved else MODEL_PREFIX) + action
+
+    @contextmanager
+    def edit(self, action: str, reason: str = "") -> Iterator[Editor]:
+        """A transaction whose changes the hook sees before the graph has them."""
+        with self.graph.edit(self.origin(action), reason) as edit:
+            yield edit
+            if self._before_edit and edit.changes:
+                with edit.set_aside():
+                    verdict = self._before_edit(ProposedEdit(self.graph, action, list(edit.changes)))
+                if verdict is False or isinstance(verdict, str):
+                    raise InputError(f"The edit was refused{f': {verdict}' if verdict else '.'}")
 
     def vectors(self, graph: Snapshot) -> "Vectors":
         """A vector for each node's text."""
-        documents = graph.texts.documents
+        documents, learned = graph.texts.documents, self._learned
         if not any(documents):
             raise InputError("No node has any text. Name the attributes that describe a node with --text.")
-        with self._lock:
-            if self._vectors is None or self._vectors[0] != documents:
-                self._vectors = documents, self.embedder.embed(documents)
-            return self._vectors[1]
+        with learned.lock:
+            if learned.vectors is None or learned.vectors[0] != documents:
+                learned.vectors = documents, self.embedder.embed(documents)
+            return learned.vectors[1]
 
     def content(self, graph: Snapshot) -> "Content":
         from graphwright.learning.array_cache import ArrayCache
@@ -70,15 +125,16 @@ class Workspace:
 
         if len(graph.nodes) < 2:
             raise InputError("The graph has fewer than two nodes, so no link can be missing.")
-        if self._predictor is not None and self._predictor.graph.nodes is graph.nodes:
-            return self._predictor.content
-        return Content(graph, self.embedder if any(graph.texts.documents) else None, ArrayCache(self._cache))
+        if (predictor := self._learned.predictor) is not None and predictor.graph.nodes is graph.nodes:
+            return predictor.content
+        return Content(graph, self.embedder if any(graph.texts.documents) else None, ArrayCache(self.models.cache))
 
     def predictor(self, graph: Snapshot) -> "Predictor":
         from graphwright.learning.array_cache import ArrayCache
         from graphwright.learning.links.predictor import Predictor
 
-        with self._lock:
-            if self._predictor is None or self._predictor.graph is not graph:
-                self._predictor = Predictor(graph, self.content(graph), ArrayCache(self._cache), self.seed)
-            return self._predictor
+        learned = self._learned
+        with learned.lock:
+            if learned.predictor is None or learned.predictor.graph is not graph:
+                learned.predictor = Predictor(graph, self.content(graph), ArrayCache(self.models.cache), self.seed)
+            return learned.predictor

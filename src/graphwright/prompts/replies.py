@@ -39,6 +39,12 @@ class Proposals(BaseModel):
     links: list[ProposedLink]
 
 
+class Pick(BaseModel):
+    """The query that answers the question."""
+
+    query: str
+
+
 def review_schema(facts: int) -> Schema:
     return _narrowed(Review, evidence=_one_of(range(1, facts + 1)), verdict=_one_of(["yes", "no"]))
 
@@ -50,6 +56,10 @@ def proposals_schema(lacking: Mapping[str, Sequence[str]], most: int) -> Schema:
         groups = [(list(lacking), list(dict.fromkeys(target for _, targets in groups for target in targets)))]
     links = [_narrowed(ProposedLink, source=_one_of(sources), target=_one_of(targets)) for sources, targets in groups]
     return _narrowed(Proposals, links={"type": "array", "items": {"anyOf": links}, "maxItems": most})
+
+
+def pick_schema(queries: Sequence[str]) -> Schema:
+    return _narrowed(Pick, query=_one_of(queries))
 
 
 def _one_of(options: Sequence[str | int]) -> Schema:

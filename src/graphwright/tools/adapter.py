@@ -1,18 +1,20 @@
-"""From an operation to a LangChain tool."""
+"""From an operation to a tool: its arguments, and a page of its result in words."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
-from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from pydantic import Field, ValidationError, create_model
 
-from graphwright.errors import GraphwrightError
 from graphwright.operations.base import Arguments, Result, explained
 from graphwright.operations.workspace import Workspace
-from graphwright.prompts.budget import defused, estimate_tokens
-from graphwright.tools.lines import Lines, lines_of
+from graphwright.prompts.budget import defused, estimate_tokens, shorten
+from graphwright.tools.lines import lines_of
 
 PAGE_TOKENS = 1200
+
+Effect = Literal["reads", "adds", "destroys"]
 
 
 @dataclass(frozen=True)
@@ -21,33 +23,35 @@ class ToolSpec:
     description: str
     arguments: type[Arguments]
     operation: Callable[[Workspace, Any], Result]
+    effect: Effect = "reads"
+    paged: bool = False
 
+    @cached_property
+    def schema(self) -> type[Arguments]:
+        if not self.paged:
+            return self.arguments
+        offset = (int, Field(0, ge=0, description="How many entries to skip, to see the next page."))
+        return create_model(self.arguments.__name__, __base__=self.arguments, offset=offset)
 
-def as_tool(spec: ToolSpec, workspace: Workspace) -> BaseTool:
-    """The model gets short text, and the program the whole result as the artifact. An error is text for the model."""
-
-    def run(**arguments: Any) -> tuple[str, Result]:
+    def run(self, workspace: Workspace, given: dict[str, Any]) -> tuple[str, Result]:
+        """Short text for the model, and the whole result for the program."""
         try:
-            result = spec.operation(workspace, spec.arguments(**arguments))
-        except GraphwrightError as error:
-            raise ToolException(defused(str(error))) from error
-        return defused(_page(lines_of(result))), result
+            arguments = self.schema(**given)
+        except ValidationError as error:
+            raise explained(error) from None
+        result = self.operation(workspace, arguments)
+        return defused(self._page(result, getattr(arguments, "offset", 0))), result
 
-    return StructuredTool.from_function(
-        run,
-        name=spec.name,
-        description=spec.description,
-        args_schema=spec.arguments,
-        response_format="content_and_artifact",
-        handle_tool_error=True,
-        handle_validation_error=lambda error: str(explained(error)),
-    )
+    def _page(self, result: Result, offset: int) -> str:
+        heading, entries = lines_of(result)
+        shown, spent = [_fitted(heading)], 0
+        for number, entry in enumerate(entries[offset : offset + PAGE_TOKENS], offset):
+            if (spent := spent + 1 + estimate_tokens(entry := _fitted(entry))) > PAGE_TOKENS and number > offset:
+                more = f" For those, use offset {number}." if self.paged else ""
+                return "\n".join([*shown, f"({len(entries) - number:,} more are not shown.{more})"])
+            shown.append(entry)
+        return "\n".join(shown)
 
 
-def _page(lines: Lines) -> str:
-    shown, spent = [lines.heading], 0
-    for count, entry in enumerate(lines.entries):
-        if (spent := spent + estimate_tokens(entry)) > PAGE_TOKENS and count:
-            return "\n".join([*shown, f"({len(lines.entries) - count:,} more are not shown.)"])
-        shown.append(entry)
-    return "\n".join(shown)
+def _fitted(text: str) -> str:
+    return "\n".join(line if len(line) < PAGE_TOKENS else shorten(line, PAGE_TOKENS // 2) for line in text.split("\n"))

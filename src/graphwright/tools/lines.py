@@ -6,13 +6,16 @@ from typing import NamedTuple
 from graphwright.graph.text_safety import one_line
 from graphwright.graph.values import as_text
 from graphwright.operations.describe import Description
+from graphwright.operations.edits import Edited
 from graphwright.operations.evaluate import Evaluation
+from graphwright.operations.findings import Finding, counted
 from graphwright.operations.history import ChangeMade, History, StepMade, Update
 from graphwright.operations.link_results import NamedLink
 from graphwright.operations.links import Suggestions
 from graphwright.operations.vectors import Embedding, Matches
 from graphwright.prompts.budget import shorten
 
+READING = "Read as: "
 _LISTED = 20
 _SIGNS = {"add": "+", "change": "~", "remove": "-"}
 
@@ -29,10 +32,6 @@ def arrow(link: NamedLink) -> str:
 
 def _joint(relation: str | None) -> str:
     return f"-[{relation}]->" if relation else "->"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: list[str]) -> str:
@@ -61,6 +60,11 @@ def _description(result: Description) -> Lines:
     return Lines(
         f"{counted(result.nodes, 'node')}, {links}.", [f"{name}: {value}" for name, value in rows.items() if value]
     )
+
+
+@lines_of.register
+def _finding(result: Finding) -> Lines:
+    return Lines(f"{READING}{result.reading}.\n{result.statement}", result.entries)
 
 
 @lines_of.register
@@ -133,6 +137,11 @@ def _step(result: StepMade) -> Lines:
     heading = f"Step {result.step}, {result.time.astimezone():%Y-%m-%d %H:%M}, {about}; {counts}"
     more = [f"  and {len(result.changes) - _LISTED:,} more"] if len(result.changes) > _LISTED else []
     return Lines(heading, [*map(_change, result.changes[:_LISTED]), *more])
+
+
+@lines_of.register
+def _edited(result: Edited) -> Lines:
+    return Lines(one_line(f"Done, as step {result.step}: {result.summary}."), _step(result).entries)
 
 
 def _change(change: ChangeMade) -> str:

@@ -1,53 +1,89 @@
-"""The tools that an agent gets for one graph."""
+"""The tools that an agent gets, as LangChain tools."""
 
 from typing import Any
 
-from langchain_core.tools import BaseTool, BaseToolkit
-from pydantic import ConfigDict, PrivateAttr
+from langchain_core.tools import BaseTool, BaseToolkit, StructuredTool, ToolException
+from pydantic import ConfigDict, Field, PrivateAttr
 
-from graphwright.graph.graph import as_graph
-from graphwright.operations import describe, edits, links, vectors
-from graphwright.operations.workspace import Workspace
-from graphwright.tools.adapter import ToolSpec, as_tool
-
-TOOLS = (
-    ToolSpec(
-        "describe_graph",
-        "Count the graph's nodes and links, and list its attributes, relations and most linked nodes.",
-        describe.DescribeArguments,
-        describe.describe,
-    ),
-    ToolSpec("add_edge", "Add a link between two nodes that exist.", edits.AddEdgeArguments, edits.add_edge),
-    ToolSpec("embed", "Compute a vector for the text of each node.", vectors.EmbedArguments, vectors.embed),
-    ToolSpec(
-        "find_similar",
-        "Find the nodes closest in meaning to a node, or to a description in words.",
-        vectors.SimilarArguments,
-        vectors.find_similar,
-    ),
-    ToolSpec(
-        "suggest_links",
-        "List the likeliest missing links of a node or the whole graph, with confidence and evidence. Adds nothing.",
-        links.SuggestArguments,
-        links.suggest_links,
-    ),
-)
+from graphwright.errors import GraphwrightError, InputError
+from graphwright.graph.data import GraphData
+from graphwright.graph.graph import Graph, as_graph
+from graphwright.operations.base import Result, explained
+from graphwright.operations.workspace import Models, Workspace
+from graphwright.prompts.budget import defused
+from graphwright.tools.adapter import ToolSpec
+from graphwright.tools.catalogue import chosen_tools
 
 
 class GraphToolkit(BaseToolkit):
-    """Tools for a `Graph` or a NetworkX graph. `embedding_model` is a name or any LangChain `Embeddings`."""
+    """Tools for a `Graph` or a NetworkX graph, or for the one that `graph(context)` picks from LangGraph's runtime.
+
+    `before_edit` sees each edit first, and refuses it by returning False or a reason. `approved` says that a person
+    agrees to each edit before its tool runs, so that added links count as truth.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
     graph: Any
+    tools: list[str] | None = None
+    read_only: bool = False
+    prefix: str = Field("", pattern=r"^[a-zA-Z0-9_-]{0,40}$")  # providers allow a tool's name 64 of these
+    about: str = ""
+    before_edit: Any = None
+    approved: bool = False
     embedding_model: Any = None
     embedding_base_url: str | None = None
+    cache: bool = True
     _workspace: Workspace = PrivateAttr()
+    _specs: list[ToolSpec] = PrivateAttr()
 
-    def model_post_init(self, context: Any) -> None:
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._specs = chosen_tools(self.tools, self.read_only)
         self._workspace = Workspace(
-            as_graph(self.graph), embedding_model=self.embedding_model, embedding_base_url=self.embedding_base_url
+            Graph(GraphData.from_rows({}, [], directed=True)) if callable(self.graph) else as_graph(self.graph),
+            embedding_model=self.embedding_model,
+            embedding_base_url=self.embedding_base_url,
+            cache=self.cache and not callable(self.graph),  # the cache on disk would be shared between users
+            before_edit=self.before_edit,
+            approved=self.approved,
         )
 
     def get_tools(self) -> list[BaseTool]:
-        return [as_tool(spec, self._workspace) for spec in TOOLS]
+        return list(map(self._tool, self._specs))
+
+    @property
+    def models(self) -> Models:
+        return self._workspace.models
+
+    def workspace(self) -> Workspace:
+        """The graph for the call in hand, with its models."""
+        if not callable(self.graph):
+            return self._workspace
+        from langgraph.runtime import get_runtime
+
+        try:
+            context = get_runtime().context
+        except (RuntimeError, KeyError, AttributeError):
+            context = None
+        if context is None:
+            raise InputError("The graph is picked from the runtime context, but this call has none.")
+        return self._workspace.on(self.graph(context))
+
+    def _tool(self, spec: ToolSpec) -> BaseTool:
+        def run(**arguments: Any) -> tuple[str, Result]:
+            try:
+                return spec.run(self.workspace(), arguments)
+            except GraphwrightError as error:
+                raise ToolException(defused(str(error))) from error
+
+        return StructuredTool.from_function(
+            run,
+            name=self.prefix + spec.name,
+            description=spec.description + (f" This graph: {self.about}" if self.about else ""),
+            args_schema=spec.schema,
+            response_format="content_and_artifact",
+            handle_tool_error=True,
+            handle_validation_error=lambda error: str(explained(error)),
+            metadata={"effect": spec.effect},
+        )

@@ -63,7 +63,7 @@ class Decoder:
                 raise ModelError(f"The reply's schema cannot be enforced: {matcher.get_error().splitlines()[0]}")
             if matcher and matcher.is_stopped():
                 return
-            scores = self._scores(self._logits(tokens, reuse_prefix), matcher)
+            scores = self._scores(self._logits(tokens, reuse_prefix)[0], matcher)
             reuse_prefix = True
             token = int(np.argmax(scores + temperature * random.gumbel(size=len(scores)) if temperature else scores))
             if token in self.template.end_tokens:
@@ -73,15 +73,22 @@ class Decoder:
             tokens.append(token)
             yield self._described(token, scores)
 
-    def _logits(self, tokens: list[int], reuse_prefix: bool) -> Logits:
+    def weigh(self, prompt: list[int], ending: list[int]) -> float:
+        """The log-probability that `ending` follows."""
+        if len(prompt) + len(ending) > self.window:
+            raise ModelError(f"{len(prompt) + len(ending)} prompt tokens exceed the model's window of {self.window}.")
+        logits = self._logits(prompt + ending[:-1], reuse_prefix=True, last=len(ending))
+        return sum(float(self._scores(row, None)[token]) for row, token in zip(logits, ending, strict=True))
+
+    def _logits(self, tokens: list[int], reuse_prefix: bool, last: int = 1) -> Logits:
         """The lock covers one step only, so a stream that is left unfinished blocks nobody."""
         with self._lock:
             shared = sum(
-                1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(self._read, tokens[:-1], strict=False))
+                1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(self._read, tokens[:-last], strict=False))
             )
             kept = shared if reuse_prefix else 0
             self._read = []  # unknown, should the next line be interrupted
-            logits = self._network.feed(tokens[kept:], kept)
+            logits = self._network.feed(tokens[kept:], kept, last)
             self._read = list(tokens)
             return logits
 

@@ -1,7 +1,7 @@
 """A Hugging Face model in this process, as a LangChain chat model."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
@@ -43,6 +43,13 @@ class LocalChatModel(BaseChatModel):
     def load(self) -> None:
         """Download, prepare and load the model now, and not on the first call."""
         decoder_for(self.model)
+
+    def weigh(self, instructions: str, begun: str, endings: Sequence[tuple[str, str]]) -> list[float]:
+        """For each pair of texts, the log-probability of the second, in a reply that has `begun` and then the first."""
+        decoder = decoder_for(self.model)
+        tokens = decoder.template.plain_tokens
+        prompt = decoder.template.tokens([("user", instructions)])
+        return [decoder.weigh(prompt + tokens(begun + given), tokens(wanted)) for given, wanted in endings]
 
     def with_structured_output(
         self, schema: dict[str, Any] | type, *, include_raw: bool = False, **kwargs: Any

@@ -21,8 +21,11 @@ _PAGE_TOKENS = 32  # fixed by OpenVINO's CPU plugin
 
 
 class Network(Protocol):
-    def feed(self, tokens: list[int], position: int) -> Logits:
-        """Read `tokens` as following the first `position` tokens already read, and forget any after those."""
+    def feed(self, tokens: list[int], position: int, last: int) -> Logits:
+        """Read `tokens` as following the first `position` tokens already read, and forget any after those.
+
+        Returns a row of logits for each of the `last` tokens.
+        """
 
 
 def load_network(folder: Path, window: int) -> Network:
@@ -60,7 +63,7 @@ class OpenVinoNetwork:
                 self._pages.append(pages)
                 self._request.set_tensor(port, self._openvino.Tensor(pages, pages.shape, port.element_type))
 
-    def feed(self, tokens: list[int], position: int) -> Logits:
+    def feed(self, tokens: list[int], position: int, last: int) -> Logits:
         end = position + len(tokens)
         pages = -(-end // _PAGE_TOKENS)
         layout = {
@@ -73,17 +76,21 @@ class OpenVinoNetwork:
         inputs = {
             "input_ids": np.array(tokens, dtype=np.int64),
             "position_ids": np.arange(position, end, dtype=np.int64),
+            "first_wanted": np.array([-last], dtype=np.int64),
         }
         outputs = self._request.infer(
             inputs | {name: np.array(value, dtype=np.int32) for name, value in layout.items()}
         )
-        return np.asarray(outputs[0], dtype=np.float32).ravel()
+        return np.asarray(outputs[0], dtype=np.float32).reshape(last, -1)
 
     def _keep_last_logits_only(self, model: Any) -> None:
         head = model.output(0).node
         while head.get_type_name() != "MatMul":
             head = head.input_value(0).node
-        last = self._openvino.opset13.slice(head.input_value(0), [-1], [2**31 - 1], [1], [0])
+        first = self._openvino.opset13.parameter([1], np.int64, name="first_wanted")
+        first.output(0).set_names({"first_wanted"})
+        model.add_parameters([first])
+        last = self._openvino.opset13.slice(head.input_value(0), first, [2**31 - 1], [1], [0])
         head.input(0).replace_source_output(last.output(0))
         model.validate_nodes_and_infer_types()
 
@@ -121,7 +128,7 @@ class TorchNetwork:
         self._past: Any = None
         self._read: list[int] = []
 
-    def feed(self, tokens: list[int], position: int) -> Logits:
+    def feed(self, tokens: list[int], position: int, last: int) -> Logits:
         if position < len(self._read):
             # Sliding-window and recurrent caches cannot be cut back, so the kept tokens are read again.
             tokens, self._past, self._read = self._read[:position] + tokens, None, []
@@ -130,4 +137,4 @@ class TorchNetwork:
             inputs = self._torch.tensor([tokens], device=self._model.device)
             output = self._model(input_ids=inputs, cache=self._past, use_cache=True)
         self._past = output.cache
-        return np.asarray(output.logits[0, -1].float().cpu(), dtype=np.float32)
+        return np.asarray(output.logits[0, -last:].float().cpu(), dtype=np.float32)

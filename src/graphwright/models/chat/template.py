@@ -52,9 +52,14 @@ class ChatTemplate:
 
     def tokens(self, messages: Sequence[tuple[str, str]]) -> list[int]:
         """The prompt for these (role, text) messages. Text that spells a control token stays text."""
-        defused = [
-            {"role": role, "content": self._special.sub(lambda m: f"{m[0][0]} {m[0][1:]}", text)}
-            for role, text in messages
-        ]
-        prompt = self._template.render(messages=defused, add_generation_prompt=True, enable_thinking=False)
-        return list(self.tokenizer.encode(prompt.encode(errors="replace").decode(), add_special_tokens=False).ids)
+        defused = [{"role": role, "content": self._defused(text)} for role, text in messages]
+        return self._encoded(self._template.render(messages=defused, add_generation_prompt=True, enable_thinking=False))
+
+    def plain_tokens(self, text: str) -> list[int]:
+        return self._encoded(self._defused(text))
+
+    def _defused(self, text: str) -> str:
+        return self._special.sub(lambda match: f"{match[0][0]} {match[0][1:]}", text)
+
+    def _encoded(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False).ids)

@@ -1,0 +1,167 @@
+"""The middleware that decides how each step of the agent is taken, and how a turn ends."""
+
+import uuid
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Literal
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
+from langchain_core.runnables import run_in_executor
+from langgraph.errors import GraphBubbleUp
+
+from graphwright.agent.asking import is_refusal
+from graphwright.agent.grounding import is_grounded
+from graphwright.agent.planning.planner import Planner
+from graphwright.agent.turns import KEY, Turn, outcome_of, turns_of
+from graphwright.errors import GraphwrightError
+from graphwright.models import remote
+from graphwright.models.chat.local import LocalChatModel
+from graphwright.operations.history import UndoArguments, undo
+from graphwright.prompts.budget import estimate_tokens
+from graphwright.prompts.render import render
+from graphwright.prompts.replies import without_reasoning
+from graphwright.tools.catalogue import BY_NAME
+from graphwright.tools.toolkit import GraphToolkit
+
+Mode = Literal["auto", "tools", "choices"]
+
+LONGEST_QUESTION = 2000  # characters
+HISTORY_TOKENS = 8000
+_OFF_TOPIC = "The graph holds no answer to that. Ask about its nodes and links, or for an edit."
+
+
+class Conductor(AgentMiddleware[Any, Any, Any]):
+    """A model that calls tools is left to it. Any other gets one call for each question, through choices."""
+
+    def __init__(self, toolkit: GraphToolkit, model: BaseChatModel, mode: Mode, most_calls: int) -> None:
+        self._toolkit, self._model, self._most_calls = toolkit, model, most_calls
+        self._planner = Planner(model, toolkit.models)
+        cannot = isinstance(model, LocalChatModel) or (model.profile or {}).get("tool_calling") is False
+        self._mode: Mode = "choices" if mode == "auto" and cannot else mode
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> Any:
+        if isinstance(prepared := self._before(request), AIMessage):
+            return prepared
+        try:
+            reply: ModelResponse[Any] | Exception = handler(prepared)
+        except GraphBubbleUp:
+            raise
+        except Exception as error:  # every provider has errors of its own
+            reply = error
+        return self._after(prepared, reply)
+
+    async def awrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
+    ) -> Any:
+        if isinstance(prepared := await run_in_executor(None, self._before, request), AIMessage):
+            return prepared
+        try:
+            reply: ModelResponse[Any] | Exception = await handler(prepared)
+        except GraphBubbleUp:
+            raise
+        except Exception as error:
+            reply = error
+        return await run_in_executor(None, self._after, prepared, reply)
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+        return _with_outcome(handler(request))
+
+    async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+        return _with_outcome(await handler(request))
+
+    def _before(self, request: ModelRequest[Any]) -> "ModelRequest[Any] | AIMessage":
+        """The request for the model, or the next message if that needs no free reply."""
+        turns = turns_of(request.messages)
+        turn = turns[-1]
+        if not turn.question.strip():
+            return AIMessage("The question is empty.")
+        if turn.noted("query") and turn.results:
+            return AIMessage(_told(turn.results[-1]))
+        if self._mode == "choices":
+            return self._chosen(request)
+        description, _ = BY_NAME["describe_graph"].run(self._toolkit.workspace(), {})
+        system = SystemMessage("\n\n".join(render("agent", description=description)))
+        return request.override(system_message=system, messages=_recent(request.messages, turns))
+
+    def _after(
+        self, request: ModelRequest[Any], reply: ModelResponse[Any] | Exception
+    ) -> "ModelResponse[Any] | AIMessage":
+        turn = turns_of(request.messages)[-1]
+        if isinstance(reply, Exception):
+            if self._mode == "auto" and is_refusal(reply):
+                self._mode = "choices"
+                return self._chosen(request)
+            return self._failed(
+                turn, str(reply if isinstance(reply, GraphwrightError) else remote.failure(self._model, reply))
+            )
+        message = reply.result[-1]
+        if isinstance(message, AIMessage) and message.tool_calls:
+            self._mode = "tools"
+            if len(turn.calls) + len(message.tool_calls) > self._most_calls:
+                return self._failed(
+                    turn, f"The model found no answer within {self._most_calls} tool calls, so I gave up."
+                )
+            return reply
+        if self._mode == "auto":  # a server may take tools that its model's template never shows
+            return self._chosen(request)
+        text, shown = without_reasoning(message.text), [*filter(None, [request.system_message]), *request.messages]
+        if text and is_grounded(text, shown, self._toolkit.workspace().graph.snapshot()):
+            return reply if text == message.text.strip() else message.model_copy(update={"content": text})  # type: ignore[return-value]
+        return AIMessage(_told(turn.results[-1]), id=message.id) if turn.results else self._chosen(request)
+
+    def _chosen(self, request: ModelRequest[Any]) -> AIMessage:
+        *before, turn = turns_of(request.messages)
+        if len(turn.question) > LONGEST_QUESTION:
+            return AIMessage(f"The question is longer than the limit of {LONGEST_QUESTION:,} characters.")
+        those: list[str] = next(
+            (about for each in reversed(before) for about in reversed(each.noted("about")) if about), []
+        )
+        try:
+            plan = self._planner.plan(self._toolkit.workspace(), turn.question, those)
+        except GraphwrightError as error:
+            return self._failed(turn, str(error))
+        if not plan.call.tool:
+            return AIMessage(_OFF_TOPIC)
+        name = self._toolkit.prefix + plan.call.tool
+        if name not in [getattr(tool, "name", None) for tool in request.tools]:
+            return AIMessage(
+                f"Read as: {plan.query}.\nThat needs the tool {plan.call.tool}, which is not allowed here."
+            )
+        call = {"name": name, "args": plan.call.arguments, "id": f"call_{uuid.uuid4().hex[:24]}"}
+        return AIMessage("", tool_calls=[call], response_metadata={KEY: {"query": plan.query}})
+
+    def _failed(self, turn: Turn, cause: str) -> AIMessage:
+        """A checkpointer does not roll the graph back, so this undoes what the turn has done."""
+        steps = sorted(turn.noted("step"), reverse=True)
+        try:
+            for step in steps:
+                undo(self._toolkit.workspace(), UndoArguments(step=step))
+        except GraphwrightError as error:
+            cause += f" Not all of its edits could be undone: {error}"
+        else:
+            cause += " Its edits are undone." * bool(steps)
+        return AIMessage(cause, response_metadata={KEY: {"failed": True}})
+
+
+def _with_outcome(message: Any) -> Any:
+    if isinstance(message, ToolMessage) and message.artifact is not None:
+        message.response_metadata[KEY] = outcome_of(message.artifact)
+    return message
+
+
+def _told(result: ToolMessage) -> str:
+    return "The edit was not made." if result.text.startswith("User rejected") else result.text
+
+
+def _recent(messages: Sequence[BaseMessage], turns: list[Turn]) -> list[Any]:
+    """The latest turns that fit the budget, and always the one in hand."""
+    kept = spent = 0
+    for turn in reversed(turns):
+        spent += estimate_tokens(turn.question) + sum(estimate_tokens(message.text) for message in turn.messages)
+        if kept and spent > HISTORY_TOKENS:
+            return list(messages[-kept:])
+        kept += 1 + len(turn.messages)
+    return list(messages)

@@ -1,0 +1,154 @@
+"""Putting questions to the agent, and reading its answers as results."""
+
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+from pydantic import Field
+
+from graphwright.agent.graph_agent import Agent, create_graph_agent
+from graphwright.agent.turns import Turn, answer_in, split_reading
+from graphwright.errors import InputError, ModelError
+from graphwright.graph.graph import Graph
+from graphwright.operations.base import Node, Result
+from graphwright.operations.findings import Value
+from graphwright.progress import progress
+from graphwright.tools.lines import READING, Lines, lines_of
+
+
+class Step(Result):
+    tool: str
+    arguments: dict[str, Value]
+    reading: str
+    error: str | None = None
+
+
+class Answer(Result):
+    question: str
+    answer: str
+    nodes: list[Node]
+    value: Value
+    steps: list[Step]
+    about: list[Node]  # the nodes that the answer rests on
+    failed: bool = Field(False, exclude_if=lambda failed: not failed)  # the model did
+
+
+class Answers(Result):
+    answers: list[Answer]
+
+
+class Waiting(Result):
+    """Edits that wait for a decision, in words."""
+
+    edits: list[str]
+
+
+Event = Step | Waiting | Answer
+
+
+class Conversation:
+    """One thread of questions, in which a later one may refer to an earlier. Settings go to `create_graph_agent`."""
+
+    def __init__(self, graph: Graph, **settings: Any) -> None:
+        self._saver = InMemorySaver()
+        self._agent: Agent = create_graph_agent(graph, checkpointer=self._saver, **settings)
+        self._thread = uuid.uuid4().hex
+        self._question = ""
+        self._messages: list[BaseMessage] = []
+        self._waiting = 0
+
+    def forget(self) -> None:
+        self._saver.delete_thread(self._thread)
+        self._waiting = 0
+
+    def say(self, question: str) -> Iterator[Event]:
+        """Each step as it is taken, and then the answer or the edits that wait. Edits left waiting are rejected."""
+        while self._waiting:
+            list(self.decide([False] * self._waiting))
+        self._question, self._messages = question, []
+        yield from self._run({"messages": [HumanMessage(question)]})
+
+    def decide(self, approved: Sequence[bool]) -> Iterator[Event]:
+        if not self._waiting or len(approved) != self._waiting:
+            raise InputError(f"{self._waiting} edits wait for a decision, not {len(approved)}.")
+        yield from self._run(
+            Command(resume={"decisions": [{"type": "approve" if yes else "reject"} for yes in approved]})
+        )
+
+    def answer(
+        self, question: str, approve: Callable[[str], bool], on_step: Callable[[Step], None] = lambda _: None
+    ) -> Answer:
+        events = self.say(question)
+        while not isinstance(event := next(events), Answer):
+            if isinstance(event, Step):
+                on_step(event)
+            else:
+                events = self.decide([approve(edit) for edit in event.edits])
+        return event
+
+    def _run(self, given: Any) -> Iterator[Event]:
+        config: RunnableConfig = {"configurable": {"thread_id": self._thread}}
+        edits: list[str] = []
+        for update in self._agent.stream(given, config, stream_mode="updates"):
+            for interrupt in update.pop("__interrupt__", ()):
+                edits += [request["description"] for request in interrupt.value["action_requests"]]
+            for message in (each for state in update.values() for each in (state or {}).get("messages", [])):
+                self._messages.append(message)
+                if isinstance(message, ToolMessage):
+                    yield self._step(message)
+        self._waiting = len(edits)
+        yield Waiting(edits=edits) if edits else self._answer()
+
+    def _step(self, result: ToolMessage) -> Step:
+        turn = Turn(self._question, self._messages)
+        call = next(call for call in turn.calls if call["id"] == result.tool_call_id)
+        written = ", ".join(f"{name}={value!r}" for name, value in call["args"].items())
+        reading = split_reading(result.text)[0] or next(iter(turn.noted("query")), f"{call['name']}({written})")
+        error = "rejected" if result.text.startswith("User rejected") else result.text
+        return Step(
+            tool=call["name"],
+            arguments=call["args"],
+            reading=reading,
+            error=error if result.status == "error" else None,
+        )
+
+    def _answer(self) -> Answer:
+        turn, last = Turn(self._question, self._messages), self._messages[-1]
+        assert isinstance(last, AIMessage)
+        failed = bool(turn.noted("failed"))
+        nodes, value, about = answer_in(turn.results[-1].artifact if turn.results and not failed else None)
+        return Answer(
+            question=self._question,
+            answer=split_reading(last.text)[1],
+            nodes=nodes,
+            value=value,
+            steps=list(map(self._step, turn.results)),
+            about=about,
+            failed=failed,
+        )
+
+
+def ask(conversation: Conversation, questions: Sequence[str]) -> Answers:
+    """Each question on its own. If the model fails on all, that is an error; if on some, the others are kept."""
+    answers = []
+    with progress("Answering", len(questions), "questions") as bar:
+        for question in questions:
+            conversation.forget()
+            answers.append(conversation.answer(question, approve=lambda _: False))
+            bar.update()
+            if len(answers) == min(len(questions), 3) and all(answer.failed for answer in answers):
+                raise ModelError(answers[0].answer)
+    return Answers(answers=answers)
+
+
+@lines_of.register
+def _answers(result: Answers) -> Lines:
+    def told(answer: Answer) -> str:
+        asked = [f"Q: {answer.question}"] * (len(result.answers) > 1)
+        return "\n".join([*asked, *(f"{READING}{step.reading}." for step in answer.steps), answer.answer])
+
+    return Lines("\n\n".join(map(told, result.answers)), [])

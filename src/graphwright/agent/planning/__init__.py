@@ -1,0 +1,1 @@
+"""Turning a question into a tool call through choices that a small model can make."""

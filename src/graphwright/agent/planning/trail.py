@@ -1,0 +1,163 @@
+"""The steps that a query has taken so far, the nodes that they lead to, and the doubts that these raise."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Self
+
+import numpy as np
+
+from graphwright.agent.planning.drafts import Option
+from graphwright.agent.planning.intent import doubt_against
+from graphwright.agent.planning.mentions import Mention
+from graphwright.agent.planning.slots import Call, Kept, Slots
+from graphwright.agent.planning.support import Use
+from graphwright.agent.planning.traits import INCOMING
+from graphwright.errors import InputError
+from graphwright.graph.data import Indices
+from graphwright.operations.measures import CENTRALITIES
+from graphwright.operations.node_steps import ANY, About, Direction, Filter, Follow, NodeStep, Rank
+
+ANY_DEPTH = 1_000_000
+EMPTY = 4.0  # the doubt, in nats, for a step that leaves no node
+LACKING = 0.7  # for a property that the graph does not have
+AGAINST = 3.0  # for following a relation against its direction, where the wording cannot have asked for that
+VAGUE = 2.0  # for following any link where links have relations
+IDLE = 1.5  # for a step that changes nothing
+BOUNCE = 2.5  # for going back along the relation that was just followed
+TIED = 4.0  # for a ranking that singles nothing out
+
+
+def goes_back(first: NodeStep | None, second: NodeStep) -> bool:
+    return (
+        isinstance(first, Follow)
+        and isinstance(second, Follow)
+        and first.follow == second.follow
+        and first.direction != second.direction
+    )
+
+
+class Trail:
+    def __init__(self, slots: Slots, start: list[str] | None, rows: list[int] | None = None) -> None:
+        self.slots, self.graph, self.vocabulary, self.start = slots, slots.graph, slots.vocabulary, start
+        self.rows = (
+            slots.setting.remember("all", lambda: np.arange(len(self.graph.nodes)))
+            if rows is None
+            else slots.setting.remember(("start", *rows), lambda: np.array(rows, dtype=np.int64))
+        )
+        self.steps: list[NodeStep] = []
+        self._before = self.rows
+        self._turned = False
+        self.refers_back = False
+        self._note_kind()
+
+    @classmethod
+    def from_mentions(cls, slots: Slots, mentions: list[Mention]) -> Self:
+        rows = [slots.rows_of(mention) for mention in mentions]
+        if len(mentions) == 1 and len(rows[0]) > 1 and not mentions[0].rows:
+            attribute, value = next(each for each in mentions[0].values.items() if each[0] in slots.graph.nodes.columns)
+            chain = cls(slots, None)
+            chain.add(Filter(attribute=attribute, value=value))
+            return chain
+        return cls(slots, [slots.name_of(mention) for mention in mentions], [row for each in rows for row in each])
+
+    def add(self, step: NodeStep) -> None:
+        had, self._before = len(self.rows), self.rows
+        self.slots.draft.doubt += BOUNCE * goes_back(self.last_follow, step) + IDLE * (not had and bool(self.steps))
+        self.steps.append(step)
+        # Ranking by a centrality or by meaning can be slow, and neither leaves the set empty, so it waits for the tool.
+        if not isinstance(step, About) and getattr(step, "rank_by", getattr(step, "attribute", "")) not in CENTRALITIES:
+            self.rows = self._remember(repr(step), lambda: self._after(step))
+            self.slots.draft.doubt += IDLE * (isinstance(step, Filter) and len(self.rows) == had > 3)
+            self.slots.draft.doubt += TIED * (
+                isinstance(step, Rank) and len(self.rows) > 2 * step.keep and 2 * len(self.rows) > had
+            )
+        self.slots.draft.doubt += EMPTY * (had > 0 and not len(self.rows) and not isinstance(step, Follow))
+        self._note_kind()
+
+    def _after(self, step: NodeStep) -> Indices:
+        try:
+            return step.apply(self.slots.setting.workspace, self.graph, self.rows).rows
+        except InputError:
+            return self.rows[:0]
+
+    def _remember(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
+        """For this set of nodes. Sets come from memory too, so the same one is the same object."""
+        return self.slots.setting.remember((key, id(self.rows)), lambda: (self.rows, compute()))[1]
+
+    def _note_kind(self) -> None:
+        if len(kinds := self.kinds) == 1 and (self.steps or self.start):
+            self.slots.uses.append(Use(kinds[0]))
+
+    @property
+    def kinds(self) -> list[str]:
+        return self._remember("kinds", lambda: self.vocabulary.kinds_among(self.rows))
+
+    @property
+    def single(self) -> bool:
+        """Whether the set is one node by the query's very form."""
+        last = self.steps[-1] if self.steps else None
+        return (isinstance(last, Rank) and last.keep == 1) or (last is None and len(self.start or ()) == 1)
+
+    @property
+    def last_follow(self) -> Follow | None:
+        return self.steps[-1] if self.steps and isinstance(self.steps[-1], Follow) else None
+
+    def call(self, **report: Any) -> Call:
+        steps = [step.model_dump(exclude_defaults=True) for step in self.steps]
+        arguments = {"start": self.start, "steps": steps or None, **report}
+        return Call("query_nodes", {name: value for name, value in arguments.items() if value is not None})
+
+    def lack(self, attribute: str) -> float:
+        cells = self.graph.nodes.columns.get(attribute)
+        return EMPTY * self._remember(
+            ("lack", attribute), lambda: bool(cells and len(self.rows) and all(cells[row] is None for row in self.rows))
+        )
+
+    def ways(self, relation: str | None) -> dict[Direction, float]:
+        """The directions in which a relation can be meant, each with its doubt."""
+        return self._remember(("ways", relation), lambda: self._find_ways(relation))
+
+    def _find_ways(self, relation: str | None) -> dict[Direction, float]:
+        out, into = (
+            bool(np.isin(self.rows, ends).any()) or not len(self.rows) for ends in self.vocabulary.ends(relation)
+        )
+        if not self.graph.directed:
+            return {"out": EMPTY * (not out and not into)}
+        if self.vocabulary.one_way(relation):
+            return {"both" if out == into else "out" if out else "in": EMPTY * (not out and not into)}
+        return {"out": EMPTY * (not out), "in": EMPTY * (not into)}
+
+    def direction(self, relation: str | None) -> Direction:
+        """The wording tells of one turn against the links, if any."""
+        ways, odds = self.ways(relation), self.slots.setting.intent.odds(INCOMING)
+        if len(ways) == 1:
+            return next(iter(ways))
+        out, into = (0.0, AGAINST) if self._turned else (doubt_against(odds), doubt_against(-odds))
+        self._turned, least = True, min(ways.values())
+        options: dict[str, Option[Direction]] = {
+            "": Option("out", out + ways["out"] - least),
+            "(incoming)": Option("in", into + ways["in"] - least),
+        }
+        return self.slots.choose(options)
+
+    def amend(self, **changes: Any) -> None:
+        last, self.rows = self.steps.pop(), self._before
+        self.add(last.model_copy(update=changes))
+
+    def counts(self, form: str) -> dict[str, Option[Any]]:
+        numbers = (
+            each for each in self.slots.numbers_left() if isinstance(each.number, int) and 0 < each.number < ANY_DEPTH
+        )
+        return {f"{form}{each.number}": Option((each, each.number)) for each in numbers}
+
+    @property
+    def own_links(self) -> dict[str, Any] | None:
+        """Arguments for the links of the one node at the start, if the query has only followed those."""
+        if (step := self.last_follow) is None or len(self.steps) > 1 or len(self.start or ()) != 1 or step.hops > 1:
+            return None
+        arguments = {
+            "target" if step.direction == "in" else "source": (self.start or [""])[0],
+            "either_way": step.direction == "both",
+            "relation": None if step.follow == ANY else step.follow,
+            "where": [each.model_dump() for each in step.where],
+        }
+        return {name: value for name, value in arguments.items() if value}

@@ -1,0 +1,81 @@
+"""Reading a conversation: the question in hand, and what its tool calls found."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypedDict
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
+
+from graphwright.operations.findings import Finding
+from graphwright.operations.history import StepMade
+from graphwright.operations.link_results import NamedLink
+from graphwright.operations.links import Suggestions
+from graphwright.operations.vectors import Matches
+from graphwright.tools.lines import READING
+
+KEY = "graphwright"  # in a message's response_metadata, which is kept in checkpoints and sent to no model
+
+
+class Outcome(TypedDict, total=False):
+    """What later steps need of a tool's result. Unlike its artifact, it comes back from a checkpoint as it went in."""
+
+    about: list[str]  # ids
+    step: int  # of the history, for an edit
+
+
+class Turn(NamedTuple):
+    question: str
+    messages: Sequence[BaseMessage]  # those after the question
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        return [call for message in self.messages if isinstance(message, AIMessage) for call in message.tool_calls]
+
+    @property
+    def results(self) -> list[ToolMessage]:
+        return [message for message in self.messages if isinstance(message, ToolMessage)]
+
+    def noted(self, name: str) -> list[Any]:
+        """What its messages have under this name, in order."""
+        notes = (message.response_metadata.get(KEY, {}) for message in self.messages)
+        return [note[name] for note in notes if name in note]
+
+
+def turns_of(messages: Sequence[BaseMessage]) -> list[Turn]:
+    asked = [number for number, message in enumerate(messages) if isinstance(message, HumanMessage)]
+    ends = [*asked[1:], len(messages)]
+    return [Turn(messages[at].text, messages[at + 1 : end]) for at, end in zip(asked, ends, strict=False)] or [
+        Turn("", [])
+    ]
+
+
+def answer_in(result: object) -> tuple[list[Any], Any, list[Any]]:
+    """The nodes that are the answer, its value, and the nodes that it is about."""
+    match result:
+        case Finding():
+            return result.nodes, result.value, result.about
+        case Matches():
+            nodes = [match.node for match in result.matches]
+        case Suggestions():
+            ends = [(link.source, link.target) for link in result.links]
+            nodes = list(dict.fromkeys(end for pair in ends for end in pair))
+            if len(ends) > 1:  # the node that all the links share is the one that was asked about
+                nodes = [node for node in nodes if not all(node in pair for pair in ends)]
+        case NamedLink():
+            return [], None, [result.source, result.target]
+        case _:
+            nodes = []
+    return nodes, None, nodes
+
+
+def outcome_of(result: object) -> Outcome:
+    outcome = Outcome(about=list(map(str, answer_in(result)[2])))
+    if isinstance(result, StepMade | NamedLink) and isinstance(step := getattr(result, "step", None), int):
+        outcome["step"] = step
+    return outcome
+
+
+def split_reading(text: str) -> tuple[str, str]:
+    """How a tool read its call, if it says, and the rest of its text."""
+    match = re.match(rf"{READING}(.*)\.\n", text)
+    return (match[1], text[match.end() :]) if match else ("", text)

@@ -1,0 +1,117 @@
+"""Commands that take questions: ask, chat and mcp."""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from graphwright import api
+from graphwright.cli.app import command, show
+from graphwright.cli.options import EncoderOptions, GraphOptions, ModelOptions
+from graphwright.errors import InputError
+from graphwright.formats.source import read_text, split_lines
+from graphwright.formats.store import Store
+from graphwright.operations.base import Result
+from graphwright.operations.workspace import Workspace
+from graphwright.progress import note
+from graphwright.tools.lines import READING, lines_of
+
+ReadOnly = Annotated[bool, Option("--read-only", help="Allow no edits.")]
+
+
+@dataclass(frozen=True)
+class AgentOptions(ModelOptions):
+    mode: Annotated[
+        Literal["auto", "tools", "choices"],
+        Option(envvar="GRAPHWRIGHT_MODE", help="Whether the model calls tools itself, or picks among choices."),
+    ] = "auto"
+
+    def settings(self) -> dict[str, Any]:
+        return {"model": self.model, "base_url": self.base_url, "mode": self.mode}
+
+
+@command
+def ask(
+    source: GraphOptions,
+    agent: AgentOptions,
+    encoder: EncoderOptions,
+    question: Annotated[str | None, Argument(metavar="[QUESTION]", help="A question in plain words.")] = None,
+    questions: Annotated[Path | None, Option(metavar="FILE", help="A file with one question a line.")] = None,
+    apply: Annotated[bool, Option("--apply", help="Make the edits that are asked for, in a store.")] = False,
+) -> Result:
+    """Answer questions about a graph, and show how each was read."""
+    if (question is None) == (questions is None):
+        raise InputError("Give either a question or --questions.")
+    asked = [line for _, line in split_lines(read_text(questions))] if questions else [str(question)]
+    graph = source.load()
+    if apply and not isinstance(graph.storage, Store):
+        raise InputError("--apply edits a .gw store, in its own direction. Make one with `convert`, or use `chat`.")
+    result = api.ask(graph, asked, apply=apply, **agent.settings(), **encoder.settings())
+    if any(step.error == "rejected" for answer in result.answers for step in answer.steps):
+        note("`ask` edits only a store, with --apply. `chat` edits any graph, and asks first.")
+    return result
+
+
+@command
+def chat(
+    source: GraphOptions,
+    agent: AgentOptions,
+    encoder: EncoderOptions,
+    read_only: ReadOnly = False,
+    as_json: bool = False,
+) -> None:
+    """Talk about a graph. Each edit waits for your approval."""
+    from graphwright.agent.conversation import Conversation, Step
+
+    graph, store = source.load_kept(read_only)
+    conversation = Conversation(graph, read_only=read_only, **agent.settings(), **encoder.settings())
+    edits = "" if read_only else f" Edits are kept in {store}."
+    print(f"{lines_of(api.describe(graph)).heading}{edits} End with Ctrl-D or `exit`.", file=sys.stderr)
+
+    def approve(edit: str) -> bool:
+        return (_typed(f"May I {edit}? [y/N] ") or "").lower() in ("y", "yes")
+
+    def on_step(step: Step) -> None:
+        show(f"{READING}{step.reading}.", sys.stderr if as_json else sys.stdout)
+
+    answers = []
+    while (question := _typed("> ")) is not None and question.lower() not in ("exit", "quit"):
+        if question:
+            answers.append(conversation.answer(question, approve, on_step))
+            show(answers[-1].answer, sys.stderr if as_json else sys.stdout)
+    if as_json:
+        print(json.dumps({"answers": [answer.model_dump(mode="json") for answer in answers]}))
+
+
+@command
+def mcp(
+    source: GraphOptions,
+    encoder: EncoderOptions,
+    read_only: ReadOnly = False,
+    tool: Annotated[list[str] | None, Option(metavar="NAME", help="Offer only this tool. Repeatable.")] = None,
+) -> None:
+    """Serve the tools to an MCP client, on stdin and stdout."""
+    from graphwright.mcp import serve_on_stdio, server_for
+    from graphwright.tools.catalogue import chosen_tools
+
+    specs = chosen_tools(tool, read_only)
+    graph, store = source.load_kept(read_only)
+    about = f"Tools for the graph {source.graph.name}. Begin with describe_graph."
+    serve_on_stdio(
+        server_for(
+            Workspace(graph, **encoder.settings()), specs, about + f" Edits are kept in {store}." * (not read_only)
+        )
+    )
+
+
+def _typed(prompt: str) -> str | None:
+    """None at the end of the input."""
+    show(prompt, sys.stderr, end="")
+    try:
+        return input().strip()
+    except EOFError:
+        print(file=sys.stderr)
+        return None

@@ -1,0 +1,55 @@
+"""Paths and flow between two nodes."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from graphwright.errors import InputError
+from graphwright.operations.base import Arguments, Node
+from graphwright.operations.findings import Finding, counted, finding, shown, whole
+from graphwright.operations.selection import known_relation, link_values, network_of, select_links
+from graphwright.operations.workspace import Workspace
+
+
+class PathArguments(Arguments):
+    source: Node = Field(description="Id or name of the node to start at.")
+    target: Node = Field(description="Id or name of the node to reach.")
+    report: Literal["path", "exists", "flow"] = Field(
+        "path", description="The shortest path and its length, whether there is any path, or the maximum flow."
+    )
+    weight: str | None = Field(None, description="The link attribute that is a link's length or capacity. Else 1.")
+    relation: str | None = Field(None, description="Use only links of this relation.")
+    either_way: bool = Field(False, description="Whether links may be followed against their direction.")
+
+
+def find_path(workspace: Workspace, arguments: PathArguments) -> Finding:
+    graph, weight = workspace.graph.snapshot(), arguments.weight or None
+    source, target = graph.names.find(arguments.source), graph.names.find(arguments.target)
+    relation = known_relation(graph, arguments.relation or None)
+    network = network_of(graph, relation, weight, not arguments.either_way)
+    ends = f"from {graph.label(source)} to {graph.label(target)}"
+    how = (
+        ends
+        + f" over {relation} links" * bool(relation)
+        + ", in either direction" * (arguments.either_way and graph.directed)
+    )
+    if arguments.report == "flow":
+        if source == target:
+            raise InputError("A flow needs two different nodes.")
+        flow = whole(network.maximum_flow(source, target))
+        reading = f"find the maximum flow {how}, with each link carrying {f'its {weight}' if weight else 1}"
+        return finding(graph, [reading], f"The maximum flow is {shown(flow)}.", value=flow, about=[source, target])
+    nodes, links = network.shortest_path(source, target) or ([], [])
+    way = " -> ".join(map(graph.label, nodes))
+    if arguments.report == "exists":
+        statement = f"Yes: {way}." if nodes else f"No, there is no path {ends}."
+        return finding(graph, [f"see if there is a path {how}"], statement, value=bool(nodes), about=nodes)
+    reading = f"find the shortest path {how}, by {weight or 'the number of links'}"
+    if not nodes:
+        return finding(graph, [reading], f"The graph holds no answer: there is no path {ends}.")
+    statement, length = f"{way}: {counted(len(links), 'link')}", float(len(links))
+    if weight:
+        lengths = link_values(select_links(graph, relation), weight)
+        length = sum(float(lengths[link]) for link in links)
+        statement += f", with a total {weight} of {shown(whole(length))}"
+    return finding(graph, [reading], f"{statement}.", nodes=nodes, value=whole(length))

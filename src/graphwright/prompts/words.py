@@ -1,0 +1,44 @@
+"""English words that carry grammar or a number, and words that are forms of each other."""
+
+import os
+import re
+
+FUNCTION_WORDS = frozenset(
+    """a about above after all also am among an and any anyone anything are as at be because been before being below
+    between both but by can could d did do does down during each either else ever every everyone exactly few for from
+    get give go got had has have he her here hers him his how i if in into is isn it its just least less list ll m many
+    may me might more most much must my neither no nobody none nor not now of off on one only onto or other others our
+    out over per please re s same shall she should show since so some such t tell than that the their theirs them then
+    there these they this those through to under until up us ve via was we were what whats when where whether which
+    while who whom whose why will with within without would yes you your""".split()  # noqa: SIM905
+)
+
+WORD = re.compile(r"[^\W_]+")
+_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
+NUMBER = re.compile(
+    rf"(?<![\w.-])(?P<count>-?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|-?\d*\.?\d+|(?:{'|'.join(_COUNTS)})\b)"
+    r"(?:(?P<scale>k|(?-i:M)| ?thousand| ?million| ?billion)\b)?",
+    re.IGNORECASE,
+)
+
+
+def number_in(match: re.Match[str]) -> float:
+    written = match["count"].lower()
+    count = _COUNTS.index(written) if written in _COUNTS else float(written.replace(",", ""))
+    number = round(count * _SCALES.get((match["scale"] or "").strip().lower(), 1), 10)
+    return int(number) if number % 1 == 0 else number
+
+
+def words_of(name: str) -> str:
+    """`placeOfBirth` and `place_of_birth` as `place of birth`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def same_stem(first: str, second: str) -> bool:
+    """Whether two lower-case words differ only in a short ending, as city and cities do."""
+    shared = len(os.path.commonprefix([first, second]))  # noqa: RUF071
+    shorter, longer = sorted((len(first), len(second)))
+    return first == second or (
+        shared >= max(3, shorter - 1 - (shared > 4)) and longer - shared <= 3 and longer > 3 + (shared < shorter)
+    )
