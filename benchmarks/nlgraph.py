@@ -1,7 +1,8 @@
 """Accuracy on NLGraph (Wang et al. 2023): `python benchmarks/nlgraph.py FOLDER [--count 60]`.
 
 Each problem states a graph in words and then asks. The graph is built from the statement, and the question is put to
-`gw.ask` as it stands, except that a shortest path is said to be by weight, which the statement had made plain.
+`gw.ask` as it stands, with the one sentence of the statement that it cannot do without: that links have weights, or
+that they put nodes in order.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import networkx as nx
 import graphwright as gw
 
 TASKS = ("connectivity", "cycle", "flow", "matching", "shortest_path", "topology")
+CONTEXT = {"shortest_path": "The edges have a weight. ", "topology": "Some nodes should be visited before others. "}
 
 
 def numbers(pattern: str, text: str) -> list[tuple[int, ...]]:
@@ -67,7 +69,7 @@ def main() -> None:
         for problem in drawn:
             statement, question = problem["question"].removesuffix("\nA:").split("\nQ: ")
             graph = graph_of(task, statement, question)
-            question = question.removesuffix(".") + " by weight." if task == "shortest_path" else question
+            question = CONTEXT.get(task, "") + question
             [answer] = gw.ask(graph, question).answers
             results.append(is_right(task, graph, problem["answer"], answer.nodes, answer.value))
             if not results[-1]:

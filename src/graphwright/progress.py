@@ -30,9 +30,17 @@ def silence() -> Iterator[None]:
         _SILENT.reset(token)
 
 
-def progress(task: str, total: int, unit: str) -> "tqdm[NoReturn]":
+def progress(task: str, total: int, unit: str, shown: bool = True) -> "tqdm[NoReturn]":
     """A bar that appears only once the work has taken a second."""
     from tqdm import tqdm
 
     live = sys.stderr.isatty()
-    return tqdm(desc=task, total=total, unit=f" {unit}", delay=1, mininterval=0.2 if live else 5, leave=not live)
+    return tqdm(
+        desc=task,
+        total=total,
+        unit=f" {unit}",
+        delay=1,
+        mininterval=0.2 if live else 5,
+        leave=not live,
+        disable=not shown,
+    )

@@ -17,12 +17,28 @@ params = xllamacpp.CommonParams()
 params.model.path, params.hostnames, params.port = sys.argv[1], ["127.0.0.1"], 0
 params.n_ctx, params.n_parallel, params.verbosity = 4096, 1, 0
 params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores()
+params.chat_template = sys.argv[3]
 if sys.argv[2] == "embeddings":
     params.embedding, params.pooling_type = True, xllamacpp.llama_pooling_type.LLAMA_POOLING_TYPE_MEAN
 server = xllamacpp.Server(params)
 print(server.listening_address, flush=True)
 sys.stdin.read()
 """
+
+
+# The model's own template has no place for tools.
+_TEMPLATE = """
+{%- if tools %}<|im_start|>system
+Call a tool as <tool_call>{"name": ..., "arguments": ...}</tool_call>. The tools are: {{ tools | tojson }}<|im_end|>
+{% endif %}
+{%- for message in messages %}<|im_start|>{{ message.role }}
+{{ message.content or "" }}
+{%- for call in message.tool_calls or [] %}<tool_call>
+{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
+</tool_call>{% endfor %}<|im_end|>
+{% endfor %}
+{%- if add_generation_prompt %}<|im_start|>assistant
+{% endif %}"""
 
 
 class Addresses(NamedTuple):
@@ -39,7 +55,7 @@ def llama_server(folder, model=SMALL_MODEL):
     with ExitStack() as stack:
         addresses = []
         for purpose in Addresses._fields:
-            command = [sys.executable, "-c", _LLAMA, str(folder / "model.gguf"), purpose]
+            command = [sys.executable, "-c", _LLAMA, str(folder / "model.gguf"), purpose, _TEMPLATE]
             process = stack.enter_context(
                 subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
             )

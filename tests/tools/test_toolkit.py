@@ -52,7 +52,7 @@ def test_a_bad_call_tells_the_model_what_to_mend(people, name, arguments, advice
 def test_a_long_result_is_paged():
     message = call(nx.empty_graph(300), "suggest_links", node="0", top=299)
     assert len(message.artifact.links) == 299
-    assert message.content.endswith("more are not shown.)")
+    assert "more are not shown. For those, use offset" in message.content
 
 
 def test_every_argument_has_a_type_and_a_description(people):

@@ -135,7 +135,7 @@ class Conversation:
 def ask(conversation: Conversation, questions: Sequence[str]) -> Answers:
     """Each question on its own. If the model fails on all, that is an error; if on some, the others are kept."""
     answers = []
-    with progress("Answering", len(questions), "questions") as bar:
+    with progress("Answering", len(questions), "questions", shown=len(questions) > 1) as bar:
         for question in questions:
             conversation.forget()
             answers.append(conversation.answer(question, approve=lambda _: False))

@@ -23,7 +23,10 @@ def is_grounded(answer: str, messages: Sequence[BaseMessage], graph: Snapshot) -
             return False
     finder, folded = finder_for(graph), fold(said)
     return all(
-        any(fold(name) in folded for name in (mention.text, *map(graph.label, mention.rows)))
+        any(
+            re.search(rf"(?<!\w){re.escape(fold(name))}(?!\w)", folded)
+            for name in (mention.text, *map(graph.label, mention.rows))
+        )
         for line in answer.splitlines()
         for mention in finder.exact(line)
         if mention.rows and mention.weight == 1

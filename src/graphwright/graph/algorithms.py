@@ -1,15 +1,14 @@
-"""Textbook graph algorithms, run by igraph. Nodes and links are given and returned as rows."""
+"""Paths, flow, pieces, cycles and matching. Nodes and links are given and returned as rows."""
 
-import random
-import threading
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-import igraph
 import numpy as np
+import rustworkx as rx
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from graphwright.errors import InputError
 from graphwright.graph.data import Indices, Links
@@ -17,146 +16,153 @@ from graphwright.graph.data import Indices, Links
 Numbers = NDArray[np.float64]
 
 MOST_WORK = 2_000_000_000  # nodes times links: about half a minute for a search from every node
-_MOST_LINKS_TO_PAIR = 20_000
-_ITERATIONS = 1000
-_SEEDED = threading.Lock()  # igraph has one random generator for the whole process
+_MOST_NODES_TO_PAIR = 5000
+_DISTANCES_AT_ONCE = 1 << 22
 
 
 class Network:
     """`weights` has a number for each link: its length for paths, its capacity for flow, and else its strength."""
 
     def __init__(self, size: int, links: Links, directed: bool, weights: Sequence[float] | None = None) -> None:
-        self.size, self._links, self._directed = size, links, directed
-        self._weights = None if weights is None else [float(weight) for weight in weights]
-        self._graph = igraph.Graph(size, np.column_stack([links.sources, links.targets]), directed=directed)
+        self.size, self.directed, self.weighted, self._links = size, directed, weights is not None, links
+        self._weights = np.ones(len(links)) if weights is None else np.array(weights, dtype=float)
 
-    def shortest_path(self, source: int, target: int) -> tuple[list[int], list[int]] | None:
-        """The nodes and the links on the way."""
-        with warnings.catch_warnings(action="ignore"):  # igraph warns of a target that it cannot reach
-            [links] = self._graph.get_shortest_paths(source, target, weights=self._weights, output="epath")
-        nodes = [source]
-        for link in links:
-            nodes.append(int(self._links.sources[link] + self._links.targets[link]) - nodes[-1])
-        return (nodes, links) if nodes[-1] == target else None
+    @cached_property
+    def strengths(self) -> Any:
+        """The matrix in which parallel links add up."""
+        sources, targets, weights = self._both_ways()
+        return sparse.csr_array((weights, (sources, targets)), shape=(self.size, self.size))
+
+    @cached_property
+    def lengths(self) -> Any:
+        """The matrix in which the shortest of parallel links counts. A stored zero is a link of no length."""
+        sources, targets, weights = self._both_ways()
+        order = np.argsort(weights, kind="stable")
+        kept = order[np.unique((sources.astype(np.int64) * self.size + targets)[order], return_index=True)[1]]
+        return sparse.csr_array((weights[kept], (sources[kept], targets[kept])), shape=(self.size, self.size))
+
+    @cached_property
+    def ties(self) -> Any:
+        """A 1 for each two different nodes that are linked, whichever way."""
+        sources, targets, _ = self._both_ways()
+        other = sources != targets
+        cells = sparse.csr_array((other[other], (sources[other], targets[other])), shape=(self.size, self.size))
+        return (cells + cells.T).astype(float)
+
+    def rustworkx(self, directed: bool) -> Any:
+        """Without loops and parallel links."""
+        cells = (self.lengths if directed else sparse.triu(self.ties)).tocoo()
+        graph: Any = rx.PyDiGraph() if directed else rx.PyGraph()
+        graph.add_nodes_from(range(self.size))
+        pairs = zip(cells.row.tolist(), cells.col.tolist(), strict=True)
+        graph.add_edges_from_no_data([pair for pair in pairs if pair[0] != pair[1]])
+        return graph
+
+    def shortest_path(self, source: int, target: int) -> tuple[list[int], float]:
+        """The nodes on the way, or none, and its length."""
+        if self.weighted:
+            _, before = csgraph.dijkstra(self.lengths, indices=[source], min_only=True, return_predecessors=True)[:2]
+        else:
+            _, before = csgraph.breadth_first_order(self.strengths, source)
+        nodes = [target]
+        while before[nodes[-1]] >= 0:
+            nodes.append(int(before[nodes[-1]]))
+        if nodes[-1] != source:
+            return [], np.inf
+        return nodes[::-1], float(
+            self.lengths[nodes[1:], nodes[:-1]].sum() if self.weighted and nodes[1:] else len(nodes) - 1
+        )
+
+    def distances(self, what: str, inwards: bool = False) -> Iterator[Numbers]:
+        """From every node to all others, or from all others to it, some rows at a time."""
+        if self.size * len(self._links) > MOST_WORK or self.size**2 > MOST_WORK:
+            raise InputError(f"{what} is limited to graphs whose nodes times links or nodes are at most {MOST_WORK:,}.")
+        lengths = self.lengths.T.tocsr() if inwards else self.lengths
+        for rows in np.array_split(np.arange(self.size), 1 + self.size**2 // _DISTANCES_AT_ONCE):
+            yield csgraph.dijkstra(lengths, indices=rows)
 
     def maximum_flow(self, source: int, target: int) -> float:
-        return float(self._graph.maxflow_value(source, target, self._weights))
+        capacities = self.strengths
+        if (capacities.data % 1 == 0).all() and capacities.sum() < 2**31:  # all that SciPy takes
+            return float(csgraph.maximum_flow(capacities.astype(np.int32), source, target).flow_value)
+        import networkx as nx
+
+        graph: Any = nx.from_scipy_sparse_array(capacities, create_using=nx.DiGraph)
+        return float(nx.maximum_flow_value(graph, source, target, "weight"))
 
     def components(self, strong: bool = False) -> Indices:
-        return _largest_first(self._graph.connected_components("strong" if strong else "weak").membership)
+        return largest_first(csgraph.connected_components(self.strengths, connection="strong" if strong else "weak")[1])
 
     def communities(self) -> Indices:
-        """By the Leiden method on modularity, ignoring direction. The same graph gives the same groups."""
-        graph = self._graph.as_undirected("each") if self._directed else self._graph
-        with _SEEDED:
-            igraph.set_random_number_generator(random.Random(0))
-            try:
-                return _largest_first(graph.community_leiden("modularity", weights=self._weights).membership)
-            finally:
-                igraph.set_random_number_generator(random)
+        """By the Louvain method, ignoring direction. The same graph gives the same groups."""
+        from sknetwork.clustering import Louvain
+
+        if not self._weights.any():
+            return np.arange(self.size)
+        louvain = Louvain(modularity="newman", return_probs=False, return_aggregate=False, random_state=0)
+        return largest_first(louvain.fit_predict(sparse.csr_matrix(self.strengths + self.strengths.T)))
 
     def cycle(self) -> list[int]:
         """The nodes of one cycle, in order. Two undirected links between the same nodes are no cycle."""
-        import networkx as nx
-
-        graph = self._graph if self._directed else self._graph.copy().simplify(loops=False)
-        if graph.is_acyclic():
-            return []
-        if loops := np.flatnonzero(self._links.sources == self._links.targets).tolist():
-            return [int(self._links.sources[loops[0]])]
-        # What is left of the graph once everything that cannot be on a cycle is pruned.
-        if self._directed:
-            rows = np.flatnonzero(self.components(strong=True) == 0).tolist()
-        else:
-            rows = np.flatnonzero(np.array(graph.coreness()) > 1).tolist()
-        core: Any = (nx.DiGraph if self._directed else nx.Graph)(graph.induced_subgraph(rows).get_edgelist())
-        return [rows[link[0]] for link in nx.find_cycle(core)]
+        sources, targets, _ = self._both_ways()
+        if self.directed:
+            pieces = self.components(strong=True)
+            closing = np.flatnonzero(pieces[sources] == pieces[targets])
+            way_back = self
+        else:  # any link that a spanning forest lacks closes a cycle in it
+            forest = csgraph.minimum_spanning_tree(self.ties).tocoo()
+            way_back = Network(
+                self.size, Links(forest.row.astype(np.int64), forest.col.astype(np.int64)), directed=False
+            )
+            closing = np.flatnonzero(way_back.ties[sources, targets] == 0) if len(sources) else sources
+        return way_back.shortest_path(int(targets[closing[0]]), int(sources[closing[0]]))[0] if len(closing) else []
 
     def order(self) -> list[int]:
         """Every node, each before those it links to. The graph must be directed and have no cycle."""
-        return list(self._graph.topological_sorting())
+        return list(rx.topological_sort(self.rustworkx(directed=True)))
 
     def matching(self) -> list[tuple[int, int]]:
         """As many links as can be chosen with no node in two."""
-        graph = self._undirected
-        two_sided, sides = graph.is_bipartite(return_types=True)
-        if two_sided:
-            partners = graph.maximum_bipartite_matching(sides).matching
-            return [(row, partner) for row, partner in enumerate(partners) if row < partner]
-        if graph.ecount() > _MOST_LINKS_TO_PAIR:
-            raise InputError(f"Matching is limited to {_MOST_LINKS_TO_PAIR:,} links, unless the graph has two sides.")
-        import networkx as nx
-
-        return sorted(nx.max_weight_matching(nx.Graph(graph.get_edgelist()), maxcardinality=True))
-
-    def diameter(self) -> float:
-        self._check_work("The diameter")
-        return float(self._graph.diameter(weights=self._weights))
-
-    def triangles(self) -> int:
-        degree = np.array(self._undirected.degree())
-        return round(float((self.clustering() * degree * (degree - 1)).sum()) / 6)
-
-    def density(self) -> float:
-        return float(self._simple.density()) if self.size > 1 else 0.0
+        graph = self.rustworkx(directed=False)
+        if (sides := rx.two_color(graph)) is not None:
+            left = np.array(sorted(row for row, side in sides.items() if side == sides[0]))
+            partners = csgraph.maximum_bipartite_matching(self.ties[left], perm_type="column")
+            return [(int(row), int(partner)) for row, partner in zip(left, partners, strict=True) if partner >= 0]
+        if self.size > _MOST_NODES_TO_PAIR:
+            raise InputError(f"Matching is limited to {_MOST_NODES_TO_PAIR:,} nodes, unless the graph has two sides.")
+        return sorted((min(pair), max(pair)) for pair in rx.max_weight_matching(graph, max_cardinality=True))
 
     def cut_nodes(self) -> list[int]:
-        return sorted(self._undirected.articulation_points())
+        return sorted(rx.articulation_points(self.rustworkx(directed=False)))
 
-    @property
-    def betweenness_sample(self) -> int:
-        """From how many nodes paths are counted: all, unless the graph is large."""
-        return min(self.size, max(32, MOST_WORK // max(len(self._links), 1) // 10))
+    def diameter(self) -> float:
+        return max(float(rows[np.isfinite(rows)].max(initial=0)) for rows in self.distances("The diameter"))
 
-    def betweenness(self) -> Numbers:
-        """The share of shortest paths between other nodes that pass through each node."""
-        if self._weights and not all(self._weights):
-            raise InputError("Betweenness needs every link's weight to be above zero.")
-        sources = np.random.default_rng(0).permutation(self.size)[: self.betweenness_sample].tolist()
-        sample = {"sources": sources} if len(sources) < self.size else {}
-        graph = self._graph if self._weights else self._simple
-        paths = np.array(graph.betweenness(weights=self._weights, **sample)) * self.size / max(len(sources), 1)
-        return np.asarray(paths * (1 if self._directed else 2) / max((self.size - 1) * (self.size - 2), 1))
+    def density(self) -> float:
+        cells = self.lengths.tocoo()
+        return float((cells.row != cells.col).sum() / max(self.size * (self.size - 1), 1))
 
-    def closeness(self) -> Numbers:
-        """Over the nodes that reach each node, scaled by their share (Wasserman and Faust), as NetworkX has it."""
-        self._check_work("Closeness")
-        others = np.array(self._graph.neighborhood_size(order=self.size, mode="in")) - 1
-        within: Numbers = np.nan_to_num(np.array(self._graph.closeness(mode="in", weights=self._weights)))
-        return np.asarray(within * others / max(self.size - 1, 1))
+    def triangles(self) -> int:
+        return round(float(self.triangles_at().sum()) / 3)
 
-    def pagerank(self) -> Numbers:
-        return np.array(self._graph.pagerank(weights=self._weights))
+    def triangles_at(self) -> Numbers:
+        """Each link is led towards the busier end, so that a hub costs no more than its links."""
+        rank, cells = np.argsort(np.argsort(np.diff(self.ties.indptr), kind="stable")), self.ties.tocoo()
+        up = rank[cells.row] < rank[cells.col]
+        rising = sparse.csr_array((cells.data[up], (cells.row[up], cells.col[up])), shape=cells.shape)
+        by_ends, by_middle = (rising @ rising) * rising, (rising.T @ rising) * rising
+        return np.asarray(by_ends.sum(axis=0) + by_ends.sum(axis=1) + by_middle.sum(axis=1), dtype=float)
 
-    def eigenvector(self) -> Numbers:
-        """By power iteration from equal scores, as NetworkX has it. igraph's solver fails on a graph in pieces."""
-        links = Links(self._links.sources, self._links.targets, {"weight": self._weights} if self._weights else {})
-        links = links if self._directed else links.with_reverses()
-        weights, scores = np.array(links.columns.get("weight", 1.0)), np.ones(self.size)
-        for _ in range(_ITERATIONS):
-            last, scores = scores, scores + np.bincount(links.targets, weights * scores[links.sources], self.size)
-            scores /= np.linalg.norm(scores)
-            if np.abs(scores - last).sum() < 1e-10 * self.size:
-                break
-        return scores
-
-    def clustering(self) -> Numbers:
-        return np.array(self._undirected.transitivity_local_undirected(mode="zero"))
-
-    @cached_property
-    def _simple(self) -> Any:
-        return self._graph.copy().simplify()
-
-    @cached_property
-    def _undirected(self) -> Any:
-        return self._simple.as_undirected()
-
-    def _check_work(self, what: str) -> None:
-        if self.size * len(self._links) > MOST_WORK:
-            raise InputError(f"{what} is limited to graphs whose nodes times links are at most {MOST_WORK:,}.")
+    def _both_ways(self) -> tuple[Any, Any, Numbers]:
+        sources, targets = self._links.sources.astype(np.int32), self._links.targets.astype(np.int32)
+        back = np.flatnonzero(sources != targets) if not self.directed else sources[:0]
+        return (
+            np.append(sources, targets[back]),
+            np.append(targets, sources[back]),
+            np.append(self._weights, self._weights[back]),
+        )
 
 
-def _largest_first(membership: Sequence[int]) -> Indices:
+def largest_first(groups: NDArray[Any]) -> Indices:
     """The same groups, numbered from 0 by size."""
-    groups = np.array(membership, dtype=np.int64)
-    return np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups]
+    return np.asarray(np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups])

@@ -35,19 +35,26 @@ def node_values(
         return name, graph.texts.names
     values = graph.remember(("measure", name, relation, weight), lambda: _measure(graph, name, relation, weight))
     words = name + (f" over {relation}" if relation else "") + (f" by {weight}" if weight else "")
-    if name == "betweenness" and (sample := network_of(graph, relation, weight).betweenness_sample) < len(values):
-        words += f" (estimated from {sample:,} nodes)"
+    if name == "betweenness":
+        from graphwright.graph.centrality import betweenness_sources
+
+        sample = betweenness_sources(network_of(graph, relation, weight))
+        words += f" (estimated from {sample:,} nodes)" * (sample < len(values))
     return words, values
 
 
 def _measure(graph: Snapshot, name: str, relation: str | None, weight: str | None) -> list[float]:
+    if not len(graph.nodes):
+        return []
     if name in DEGREES:
         links = select_links(graph, relation)
         weights = np.array(weights_of(links, weight), dtype=float) if weight else None
         out, into = (np.bincount(ends, weights, len(graph.nodes)) for ends in (links.sources, links.targets))
         degrees = out + into if name == "degree" or not graph.directed else out if name == "out_degree" else into
         return list(map(whole, degrees.tolist())) if weight else list(degrees.tolist())
+    from graphwright.graph import centrality
+
     network = network_of(graph, relation, weight)
     if name in GROUPINGS:
         return list((1 + (network.communities() if name == "community" else network.components())).tolist())
-    return list(np.round(getattr(network, name)(), 12).tolist())  # rounded, so that equals tie
+    return list(np.round(getattr(centrality, name)(network), 12).tolist())  # rounded, so that equals tie

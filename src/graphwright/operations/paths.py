@@ -7,7 +7,7 @@ from pydantic import Field
 from graphwright.errors import InputError
 from graphwright.operations.base import Arguments, Node
 from graphwright.operations.findings import Finding, counted, finding, shown, whole
-from graphwright.operations.selection import known_relation, link_values, network_of, select_links
+from graphwright.operations.selection import known_relation, network_of
 from graphwright.operations.workspace import Workspace
 
 
@@ -39,7 +39,7 @@ def find_path(workspace: Workspace, arguments: PathArguments) -> Finding:
         flow = whole(network.maximum_flow(source, target))
         reading = f"find the maximum flow {how}, with each link carrying {f'its {weight}' if weight else 1}"
         return finding(graph, [reading], f"The maximum flow is {shown(flow)}.", value=flow, about=[source, target])
-    nodes, links = network.shortest_path(source, target) or ([], [])
+    nodes, length = network.shortest_path(source, target)
     way = " -> ".join(map(graph.label, nodes))
     if arguments.report == "exists":
         statement = f"Yes: {way}." if nodes else f"No, there is no path {ends}."
@@ -47,9 +47,6 @@ def find_path(workspace: Workspace, arguments: PathArguments) -> Finding:
     reading = f"find the shortest path {how}, by {weight or 'the number of links'}"
     if not nodes:
         return finding(graph, [reading], f"The graph holds no answer: there is no path {ends}.")
-    statement, length = f"{way}: {counted(len(links), 'link')}", float(len(links))
-    if weight:
-        lengths = link_values(select_links(graph, relation), weight)
-        length = sum(float(lengths[link]) for link in links)
-        statement += f", with a total {weight} of {shown(whole(length))}"
-    return finding(graph, [reading], f"{statement}.", nodes=nodes, value=whole(length))
+    total = f", with a total {weight} of {shown(whole(length))}" if weight else ""
+    statement = f"{way}: {counted(len(nodes) - 1, 'link')}{total}."
+    return finding(graph, [reading], statement, nodes=nodes, value=whole(length))

@@ -1,6 +1,7 @@
 """The packaged examples: questions about made-up graphs, each with the query that answers it."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -31,6 +32,9 @@ def examples() -> list[Example]:
     types: dict[str, ValueType] = dict.fromkeys(
         re.findall(r"(?:(?<=est\()|(?<=sum\()|(?<=mean\()|(?<=by=)(?=\w+\)\.length))\w+|\w+(?= [<>])", text), "number"
     )
+    years = Counter(re.findall(r"(\w+) [<>=]+ (?:1[5-9]|20)\d\d\)", text))
+    compared = Counter(re.findall(r"(\w+) [<>=]+ \d", text))
+    types |= {term: "date" for term, times in years.items() if 3 * times > 2 * compared[term]}
     types |= dict.fromkeys(re.findall(r"\w+(?= == (?:true|false))", text), "truth")
     found: list[Example] = []
     roles: dict[str, Role] = {}

@@ -15,6 +15,7 @@ FUNCTION_WORDS = frozenset(
 
 WORD = re.compile(r"[^\W_]+")
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman"}
 _SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
 NUMBER = re.compile(
     rf"(?<![\w.-])(?P<count>-?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|-?\d*\.?\d+|(?:{'|'.join(_COUNTS)})\b)"
@@ -37,6 +38,7 @@ def words_of(name: str) -> str:
 
 def same_stem(first: str, second: str) -> bool:
     """Whether two lower-case words differ only in a short ending, as city and cities do."""
+    first, second = _IRREGULAR.get(first, first), _IRREGULAR.get(second, second)
     shared = len(os.path.commonprefix([first, second]))  # noqa: RUF071
     shorter, longer = sorted((len(first), len(second)))
     return first == second or (

@@ -8,7 +8,7 @@ from graphwright.agent.planning.drafts import Option
 from graphwright.agent.planning.properties import write_rank, write_summary, write_tally, write_where
 from graphwright.agent.planning.slots import Call
 from graphwright.agent.planning.support import Use
-from graphwright.agent.planning.trail import ANY_DEPTH, BOUNCE, LACKING, VAGUE, Trail, goes_back
+from graphwright.agent.planning.trail import ANY_DEPTH, BOUNCE, EMPTY, LACKING, VAGUE, Trail, goes_back
 from graphwright.agent.planning.traits import KEYWORDS
 from graphwright.operations.measures import CENTRALITIES
 from graphwright.operations.node_steps import ANY, About, Filter, Follow, LinkedTo
@@ -24,12 +24,15 @@ class Chain(Trail):
     def finish(self) -> Call:
         while True:
             moves = self._endings() | (self._steps() if len(self.steps) < MOST_STEPS else {})
-            if (
-                len(self.start or ()) == 1 and self.steps and isinstance(self.steps[0], Filter)
-            ):  # a question of yes or no
+            if self._asks_yes_or_no:
                 moves = {piece: moves[piece] for piece in (".exists", ".where") if piece in moves}
             if call := self.slots.choose(moves)():
                 return call
+
+    @property
+    def _asks_yes_or_no(self) -> bool:
+        """A filter on one named node can mean nothing else."""
+        return len(self.start or ()) == 1 and not self.refers_back and isinstance(next(iter(self.steps), None), Filter)
 
     def follow_shared(self) -> None:
         self.slots.choose(self._follows())()
@@ -96,6 +99,9 @@ class Chain(Trail):
 
     def _values(self, attribute: str) -> Call:
         self.slots.uses.append(Use(attribute, in_order=True))
+        self.slots.draft.doubt += EMPTY * any(
+            attribute in each.values for each in self.slots.used
+        )  # the question told it
         return self.call(report="values", attribute=attribute)
 
     def _follows(self) -> dict[str, Option[Move]]:

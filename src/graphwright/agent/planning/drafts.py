@@ -8,9 +8,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 Value = TypeVar("Value", covariant=True)
 Written = TypeVar("Written")
 
-_EFFORT = 500  # drafts that are tried, once one is finished
-_MARGIN = 9.0  # above the best finished draft, from where none is of interest
-_FORESIGHT = 0.5  # how much what a draft still lacks counts against it
+_EFFORT = 700  # drafts that are tried, once one is finished
+_MARGIN = 5.0  # above the best finished draft, from where none is of interest
+_FORESIGHT = 2.0  # the most that what a draft still lacks counts against it, since it may yet get all of that
 
 
 class Option(NamedTuple, Generic[Value]):
@@ -70,7 +70,10 @@ def least_doubtful(
             for piece, option in undecided.options.items():
                 has, lacks = doubts(draft.text + piece)
                 least = draft.doubt + option.doubt + has
-                heapq.heappush(waiting, (least + _FORESIGHT * lacks, next(order), least, (*choices, piece)))
+                heapq.heappush(
+                    waiting,
+                    (least + _FORESIGHT * lacks / (lacks + 2 * _FORESIGHT), next(order), least, (*choices, piece)),
+                )
         else:
             draft.doubt += sum(doubts(draft.text))
             finished.append((written, draft))

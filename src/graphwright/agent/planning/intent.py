@@ -69,7 +69,9 @@ class Intent:
     def answer_doubt(self, query: str) -> float:
         doubts = {answer: doubt_against(-self.odds(answer)) for answer in ANSWERS}
         if not any(role.of == "attributes" for role in self._roles.values()):  # then every fact is a node
-            doubts["answer nodes"] = min(doubts["answer nodes"], doubts["answer text"], 1 + doubts["answer number"])
+            doubts["answer nodes"] = min(
+                doubts["answer nodes"], doubts["answer text"], 1 + doubts["answer number"], doubts["answer date"]
+            )
         return 0.85 * (
             doubts.get(answer_of(query, self._roles) or "", 0.5 + min(doubts.values())) - min(doubts.values())
         )
@@ -181,11 +183,7 @@ class IntentModel:
         for word, likeness in zip(words, likenesses(list(map(words_of, words)), terms), strict=True):
             if likeness.max(initial=0) > (_TAGGED if word in tags else 0.85):
                 role = roles[terms[likeness.argmax()]]
-                tags[word] = (
-                    f"{role.of.removeprefix('directed ')} {role.type.replace('date', 'number')}".upper().replace(
-                        " ", "_"
-                    )
-                )
+                tags[word] = f"{role.of.removeprefix('directed ')} {role.type}".upper().replace(" ", "_")
         return [Form(text, [tags.get(word, word) for word in text]) for text in texts]
 
     def _features(self, forms: Sequence[Form], columns: Mapping[str, int]) -> Dense:

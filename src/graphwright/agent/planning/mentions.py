@@ -126,7 +126,9 @@ class Finder:
 
     def _partial(self, question: str, span: Mention) -> Mention | None:
         """Whole words of a name, such as a surname. A lower-case word must fit one name only."""
-        if len(span.text) < 3 or _continues(question, span):
+        if len(span.text) < 3 or any(
+            is_uncommon(word) and not self._in_schema(word.lower()) for word in _beside(question, span)
+        ):
             return None
         wanted, (text, spellings) = f" {words_of(fold(span.text))} ", self._searchable
         lines = [
@@ -192,10 +194,10 @@ def _is_capitalised(question: str, span: Mention) -> bool:
     return any(letter.isupper() for letter in span.text[opens:])
 
 
-def _continues(question: str, span: Mention) -> bool:
-    """Whether a capitalised neighbour belongs to the same name: Ann Smith is not Bob Smith."""
+def _beside(question: str, span: Mention) -> list[str]:
+    """Capitalised neighbours, which may belong to the same name: Ann Smith is not Bob Smith."""
     before, after = (
         re.search(r"\w ([A-Z]\w+) $", question[: span.start]),
         re.match(r" ([A-Z]\w+)", question[span.end :]),
     )
-    return span.text[0].isupper() and bool(before or after)
+    return [match[1] for match in (before, after) if match and span.text[0].isupper()]

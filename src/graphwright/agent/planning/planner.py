@@ -1,5 +1,6 @@
 """From a question to a tool call: code finds the readings that the graph allows, and the model picks among them."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from threading import Lock
@@ -25,7 +26,7 @@ from graphwright.prompts.replies import Pick, pick_schema
 MOST_READINGS = 6
 _CONTESTED = 4.5  # a reading that is this much more doubtful than the best is not put to the model
 _PICKED = 2.0  # what the pick of a model that tells no probabilities counts for
-_MODEL_WEIGHT = 0.35
+_MODEL_WEIGHT = 0.4
 
 
 class Reading(NamedTuple):
@@ -49,9 +50,6 @@ class Planner:
         if not isinstance(self._model, LocalChatModel):
             return self._picked(question, readings, shown)
         fits = self.fits(self._model, question, readings, shown)
-        # A property that the graph lacks is spelled with the question's own word, which any model would find apt.
-        fair = max([fit for each, fit in zip(readings, fits, strict=True) if "?" not in each.query] or [0.0])
-        fits = [min(fit, fair) for fit in fits]
         return min(zip(readings, fits, strict=True), key=lambda each: each[0].doubt - _MODEL_WEIGHT * each[1])[0]
 
     def readings(
@@ -64,7 +62,7 @@ class Planner:
         intents = intent_model(self._models.embedder, ArrayCache(self._models.cache))
         rows = [row for node in those for row in graph.names.matches(node, strict=True)[:1]]
         intent = intents.read(question, mentions, vocabulary.roles, bool(rows))
-        support = Support(question, mentions, vocabulary.terms, intents.lexicon)
+        support = Support(question, mentions, vocabulary, intents.lexicon)
         setting = Setting(workspace, graph, vocabulary, question, mentions, support, intent, rows)
         different: dict[str, Reading] = {}
         for call, draft in least_doubtful(partial(write_query, setting), intent.doubts):
@@ -76,11 +74,13 @@ class Planner:
     ) -> list[float]:
         """The log-probability of the question given each query. Asked the other way, a model favours short queries."""
         prompt = render("question", examples=shown)
+        # A property that the graph lacks is spelled with the question's own word, which would give the question away.
+        queries = [re.sub(r"(?<=[.(])\?\w+", "property", each.query) for each in readings]
         with self._lock:
             return model.weigh(
                 prompt.instructions,
                 f"{prompt.question}\n\n",
-                [(f"Query: {each.query}\nQuestion:", f" {question}\n") for each in readings],
+                [(f"Query: {query}\nQuestion:", f" {question}\n") for query in queries],
             )
 
     def _picked(self, question: str, readings: Sequence[Reading], shown: list[Example]) -> Reading:

@@ -103,7 +103,7 @@ def write_rank(trail: Trail, order: Any) -> Call | None:
 
 def write_summary(trail: Trail, report: str) -> Call:
     trail.slots.say("(")
-    chosen = _property(trail, ("number",), links=trail.own_links is not None)
+    chosen = _property(trail, ("number", "date"), links=trail.own_links is not None)
     name, extra = _measured(trail, chosen)
     if chosen.of_links:
         return Call("query_links", {**(trail.own_links or {}), "report": report, "attribute": name})

@@ -16,6 +16,8 @@ from graphwright.operations.selection import network_of
 
 OFF_TOPIC = Call("", {})
 
+_EDIT = 2.0  # the doubt for taking a question as an edit
+_EDITS = ("add_link", "remove_link", "add_node", "remove_node", "set_value", "merge")
 _ANALYSES = {
     "has_cycle": "cycle",
     "is_connected": "connected",
@@ -28,8 +30,8 @@ _ANALYSES = {
 
 def write_query(setting: Setting, draft: Draft) -> Call:
     slots = Slots(setting, draft)
-    forms = {name: form for name, form in _FORMS.items() if name != "those" or setting.earlier}
-    call = slots.choose({name: Option(form) for name, form in forms.items()})(slots)
+    forms = {name: form for name, form in FORMS.items() if name != "those" or setting.earlier}
+    call = slots.choose({name: Option(form, _EDIT * (name in _EDITS)) for name, form in forms.items()})(slots)
     slots.finish()
     return Call(call.tool, {name: value for name, value in call.arguments.items() if value is not None})
 
@@ -174,14 +176,16 @@ def _path(report: str, slots: Slots) -> Call:
     # In a graph of several kinds, links point every way, so where no path follows them, any chain is meant.
     if report == "path" and slots.graph.directed and any(map(slots.vocabulary.one_way, slots.vocabulary.relations)):
         source, target = (slots.graph.names.matches(arguments[end]) for end in ("source", "target"))
-        if source and target and not network_of(slots.graph, None, None).shortest_path(source[0], target[0]):
+        if source and target and not network_of(slots.graph, None, None).shortest_path(source[0], target[0])[0]:
             arguments["either_way"] = True
     return Call("find_path", arguments)
 
 
 def _analysis(slots: Slots) -> Call:
     analysis = slots.choose({f".{name}": Option(analysis) for name, analysis in _ANALYSES.items()})
-    slots.uses += [Use(term) for term in BUILT_IN if term[:5] in analysis]
+    slots.uses += [
+        Use(term) for term in (*BUILT_IN, *slots.vocabulary.kinds) if term[:5] in analysis or term not in BUILT_IN
+    ]
     if analysis == "overview":
         return Call("describe_graph", {})
     return Call("analyse_graph", {"analysis": analysis, "relation": _relation(slots, "({}", VAGUE)})
@@ -225,7 +229,7 @@ def _merge(slots: Slots) -> Call:
     return Call("merge_nodes", {"keep": keep, "other": other})
 
 
-_FORMS: dict[str, Callable[[Slots], Call]] = {
+FORMS: dict[str, Callable[[Slots], Call]] = {
     "node": _node,
     "nodes": _nodes,
     "those": _those,

@@ -70,10 +70,16 @@ class Slots:
         return self.choose({word: Option(word) for word in words})
 
     def finish(self) -> None:
+        self.used += self._lacking()
         unused = sum(mention.weight for mention in self.unused())
         anchor = next((mention.start for mention in self.used if mention.rows), None)
         self.draft.doubt += self.setting.intent.answer_doubt(self.draft.text)
         self.draft.doubt += UNUSED * unused + self.setting.support.unexplained(self.uses, anchor, self.used)
+
+    def _lacking(self) -> list[Mention]:
+        """The words that the query takes for a property which the graph lacks."""
+        words = re.findall(r"[.(]\?(\w+)", self.draft.text)
+        return [span for span in self._free(1) if span.text.lower() in words]
 
     def unused(self) -> list[Mention]:
         return self._untouched("mentions", self.setting.mentions)

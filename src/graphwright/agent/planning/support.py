@@ -8,7 +8,7 @@ import numpy as np
 
 from graphwright.agent.planning.lexicon import Lexicon
 from graphwright.agent.planning.mentions import Mention
-from graphwright.agent.planning.vocabulary import BUILT_IN
+from graphwright.agent.planning.vocabulary import BUILT_IN, Vocabulary
 from graphwright.prompts.words import FUNCTION_WORDS, WORD
 
 RELATED = 0.25  # the cosine from which a word is taken to speak of a term
@@ -28,8 +28,8 @@ class Use(NamedTuple):
 class Support:
     """`phrases` are the runs of words outside the mentions, as their first word and the word after their last."""
 
-    def __init__(self, question: str, mentions: Sequence[Mention], terms: Sequence[str], lexicon: Lexicon) -> None:
-        names = [each for each in mentions if each.weight > 0.5]
+    def __init__(self, question: str, mentions: Sequence[Mention], vocabulary: Vocabulary, lexicon: Lexicon) -> None:
+        names = [each for each in mentions if each.weight > 0.5 and (each.known or each.number is not None)]
         self._words = list(WORD.finditer(question))
         free = [not any(each.start <= word.start() < each.end for each in names) for word in self._words]
         texts = [word[0].lower() for word in self._words]
@@ -44,7 +44,8 @@ class Support:
             and "s" not in texts[first:end]
         ]
         self._texts = [" ".join(texts[first:end]) for first, end in self._phrases]
-        own, terms = len(terms), list(dict.fromkeys([*terms, *BUILT_IN]))
+        own, terms = len(vocabulary.terms), list(dict.fromkeys([*vocabulary.terms, *BUILT_IN]))
+        self._kinds = set(vocabulary.kinds)
         self._columns = {term: column for column, term in enumerate(terms)}
         self._likeness = lexicon.likeness(self._texts, terms)
         self._likeness[:, own:] *= (
@@ -76,7 +77,12 @@ class Support:
 
     def unexplained(self, uses: Sequence[Use], anchor: int | None, quoted: Sequence[Mention]) -> float:
         """The doubt for words that speak of terms which the query leaves out, or takes in another order."""
-        terms = tuple(sorted(use.term for use in uses))
+        terms = tuple(
+            sorted(
+                [use.term for use in uses if use.term not in self._kinds]
+                + list({use.term for use in uses} & self._kinds)
+            )
+        )
         inside = {
             number
             for number, word in enumerate(self._words)
@@ -93,14 +99,18 @@ class Support:
         return _NATS * max(doubt, 0.0)
 
     def _explained(self, position: int, terms: tuple[str, ...]) -> float:
-        """The most that these terms gain from the words from here on, with each term and each word used once."""
+        """The most that these terms gain from the words from here on, with each word used once.
+
+        So is each term, except that a kind may be spelled out any number of times.
+        """
         if position == len(self._words) or not terms:
             return 0.0
         gains = [self.explained(position + 1, terms)]
         for row, (first, end) in enumerate(self._phrases):
             for number, term in enumerate(terms if first == position else ()):
                 if (gain := float(self._gains[row, self._columns[term]])) > 0:
-                    gains.append(gain + self.explained(end, terms[:number] + terms[number + 1 :]))
+                    again = term in self._kinds and self._likeness[row, self._columns[term]] > _SPELLED
+                    gains.append(gain + self.explained(end, terms if again else terms[:number] + terms[number + 1 :]))
         return max(gains)
 
     def _find_best_possible(self, without: frozenset[int]) -> float:

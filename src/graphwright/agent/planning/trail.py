@@ -18,7 +18,7 @@ from graphwright.operations.node_steps import ANY, About, Direction, Filter, Fol
 
 ANY_DEPTH = 1_000_000
 EMPTY = 4.0  # the doubt, in nats, for a step that leaves no node
-LACKING = 0.7  # for a property that the graph does not have
+LACKING = 0.3  # for a property that the graph does not have
 AGAINST = 3.0  # for following a relation against its direction, where the wording cannot have asked for that
 VAGUE = 2.0  # for following any link where links have relations
 IDLE = 1.5  # for a step that changes nothing

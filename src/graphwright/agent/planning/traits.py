@@ -11,11 +11,12 @@ from graphwright.prompts.examples import Role
 INCOMING = "incoming"
 SWAPPED = "swapped"  # it takes two names in the other order than the question
 
-ANSWERS = ("answer nodes", "answer number", "answer truth", "answer text")
+ANSWERS = ("answer nodes", "answer number", "answer date", "answer truth", "answer text")
 ANY_LINK = ("links", "neighbours")
 _WITHOUT_TERM = ("others", "within", "exactly", "transitive", "about", "only", "linked_to", "not_linked_to", "exists")
 _FIGURES = ("count", "sum", "mean", "median", "count_distinct", "count_by")
 KEYWORDS = frozenset({"where", "highest", "lowest", "commonest", *_FIGURES, *_WITHOUT_TERM})
+_IN_TIME = {"highest": "latest", "lowest": "earliest"}
 _NO_ROLE = Role("attributes")
 _TEXT = re.compile(r'"[^"]*"?')
 _CALL = re.compile(r"(\??\w+)(?:\(((?:[^()]|\([^()]*\)?)*)\)?)?")
@@ -35,7 +36,7 @@ def traits_of(query: str, roles: Mapping[str, Role]) -> set[str]:
         if head == "graph":
             found.append(name)
         elif name in KEYWORDS:
-            found += [name, *_argument_traits(name, arguments, roles)]
+            found += ["ranked" if name in _IN_TIME else name, *_argument_traits(name, arguments, roles)]
         elif head in ("link", "all_links", "shortest_path"):
             found += ["relation"] * (name == "relation")
         else:
@@ -52,7 +53,7 @@ def answer_of(query: str, roles: Mapping[str, Role]) -> str | None:
     if head == "max_flow" or last in (*_FIGURES, "degree", *CENTRALITIES):
         return "answer number"
     if "attributes" in roles.get(last, Role("")).of:
-        return f"answer {roles[last].type.replace('date', 'number')}"
+        return f"answer {roles[last].type}"
     listing = head in ("node", "nodes", "those", "common", "search")
     return "answer nodes" if listing and last not in ("highest", "lowest", "commonest") and last[:1] != "?" else None
 
@@ -67,6 +68,8 @@ def _argument_traits(step: str, arguments: str, roles: Mapping[str, Role]) -> li
     built_in = term[0] in (*CENTRALITIES, "community", "name")
     what = term[0] if built_in else roles.get(term[0], _NO_ROLE).of
     found = [f"of {'links' if _is_relation(term[0], roles) or term[0] == 'degree' else what}"]
-    found += ["ranked"] * (step in ("highest", "lowest")) + ["some"] * bool(re.search(r", \d", arguments))
+    if step in _IN_TIME:  # the oldest has the highest age and the lowest year
+        found.append(_IN_TIME[step] if roles.get(term[0], _NO_ROLE).type == "date" else step)
+    found += ["some"] * bool(re.search(r", \d", arguments))
     found += re.findall(r"!=|contains|false$|true$|(?<=== )0$|node(?=\()|by(?==)|[<>](?==? node)", arguments)
     return found + ["number"] * bool(re.search(r"[<>=] -?[1-9]|[<>]=? 0", arguments))

@@ -22,6 +22,7 @@ BUILT_IN = (*MEASURE_TERMS, *ANALYSIS_TERMS)
 _MOST_KINDS = 50
 _MOST_CATEGORIES = 5000
 _SAMPLE = 200
+_YEARS = range(1000, 2051)
 
 
 class Attribute(NamedTuple):
@@ -80,8 +81,10 @@ class Vocabulary:
     def is_plausible(self, attribute: Attribute, number: float | str) -> bool:
         """Whether a number is of the size of an attribute's values: 2018 is a year, and no age."""
         cells = self.graph.nodes.columns.get(attribute.name) or self.graph.links.columns.get(attribute.name)
-        if not cells or attribute.type != "number" or isinstance(number, str):
-            return (attribute.type == "date") == isinstance(number, str) or attribute.type == "date"
+        if attribute.type == "date":
+            return isinstance(number, str) or number in _YEARS
+        if not cells or isinstance(number, str):
+            return not isinstance(number, str)
         low, high = self.graph.remember(
             ("range", attribute),
             lambda: np.percentile([float(each) for each in cells if is_number(each)] or [0], [0, 100]),
@@ -167,5 +170,7 @@ def _attributes(columns: Columns) -> list[Attribute]:
 def _type_of(cells: Sequence[Any]) -> ValueType:
     present = [cell for cell in cells if cell is not None]
     items = [item for cell in present[:: len(present) // _SAMPLE + 1] for item in items_of(cell)]
+    if len(items) > 2 and all(isinstance(item, int) and item in _YEARS for item in items):
+        return "date"
     tests: dict[ValueType, Any] = {"truth": lambda item: isinstance(item, bool), "number": is_number, "date": is_date}
     return next((name for name, test in tests.items() if 2 * sum(map(test, items)) > len(items)), "text")

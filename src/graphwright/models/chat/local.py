@@ -14,7 +14,7 @@ from langchain_core.output_parsers import JsonOutputParser, PydanticOutputParser
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_json_schema
-from pydantic import BaseModel, ConfigDict
+from langchain_core.utils.pydantic import is_basemodel_subclass
 
 from graphwright.models.chat.decoder import Token, decoder_for
 
@@ -25,11 +25,10 @@ _ROLES = {"system": "system", "ai": "assistant", "AIMessageChunk": "assistant"}
 class LocalChatModel(BaseChatModel):
     """Structured output is enforced while decoding. Replies carry log-probabilities, in OpenAI's layout."""
 
-    model_config = ConfigDict(extra="forbid")
-
     model: str = DEFAULT_MODEL
     max_tokens: int = 512
     temperature: float = 0.0
+    stop: list[str] | None = None
     reuse_prefix: bool = True
 
     @property
@@ -55,7 +54,7 @@ class LocalChatModel(BaseChatModel):
         self, schema: dict[str, Any] | type, *, include_raw: bool = False, **kwargs: Any
     ) -> Runnable[LanguageModelInput, Any]:
         parser: JsonOutputParser = JsonOutputParser()
-        if isinstance(schema, type) and issubclass(schema, BaseModel):
+        if isinstance(schema, type) and is_basemodel_subclass(schema):
             parser = PydanticOutputParser(pydantic_object=schema)
         json_schema = schema if isinstance(schema, dict) and "type" in schema else convert_to_json_schema(schema)
         traced = {"kwargs": {"method": kwargs.get("method", "json_schema")}, "schema": json_schema}
@@ -90,7 +89,7 @@ class LocalChatModel(BaseChatModel):
         run_manager: CallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
-        decoder = decoder_for(self.model)
+        decoder, stop = decoder_for(self.model), stop or self.stop
         prompt = decoder.template.tokens([(_ROLES.get(message.type, "user"), message.text) for message in messages])
         limit, temperature = kwargs.get("max_tokens", self.max_tokens), kwargs.get("temperature", self.temperature)
         utf8 = codecs.getincrementaldecoder("utf-8")(errors="replace")

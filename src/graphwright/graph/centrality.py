@@ -1,0 +1,91 @@
+"""How central each node is. Each measure is defined and scaled as in NetworkX."""
+
+from collections.abc import Callable
+
+import numpy as np
+import rustworkx as rx
+from scipy import sparse
+from scipy.sparse import csgraph, linalg
+
+from graphwright.errors import InputError
+from graphwright.graph.algorithms import MOST_WORK, Network, Numbers
+
+_DAMPING = 0.85
+_ITERATIONS = 1000
+_FEWEST_SOURCES = 16
+
+
+def betweenness_sources(network: Network) -> int:
+    """From how many nodes paths are counted: all, unless the graph is large."""
+    work = network.strengths.nnz + network.size
+    if not network.weighted and network.size * work <= MOST_WORK:
+        return network.size
+    return min(network.size, max(_FEWEST_SOURCES, MOST_WORK // 40 // work))
+
+
+def betweenness(network: Network) -> Numbers:
+    """The share of the shortest paths between other nodes that pass through each node."""
+    size, count = network.size, betweenness_sources(network)
+    if count == size and not network.weighted:
+        return np.array(list(rx.betweenness_centrality(network.rustworkx(network.directed)).values()))
+    if not network.lengths.data.all():
+        raise InputError("Betweenness needs every link's weight to be above zero.")
+    paths = sum(
+        (_dependencies(network, source) for source in np.random.default_rng(0).permutation(size)[:count]),
+        np.zeros(size),
+    )
+    return np.asarray(paths * size / count / max((size - 1) * (size - 2), 1))
+
+
+def _dependencies(network: Network, source: int) -> Numbers:
+    """Brandes's two sweeps, each a triangular system once the nodes are in order of distance."""
+    distance, links = csgraph.dijkstra(network.lengths, indices=[source], min_only=True), network.lengths.tocoo()
+    order = np.argsort(distance, kind="stable")[: np.isfinite(distance).sum()]
+    place, start, end = np.zeros(network.size, dtype=np.int32), distance[links.row], distance[links.col]
+    place[order] = np.arange(len(order))
+    tight = (start < end) & np.isclose(start + links.data, end, rtol=1e-12, atol=0)
+    steps = sparse.csr_array(
+        (-np.ones(tight.sum()), (place[links.row[tight]], place[links.col[tight]])), shape=(len(order),) * 2
+    )
+    paths = linalg.spsolve_triangular(steps.T, np.eye(1, len(order))[0], lower=True, unit_diagonal=True)
+    onwards = linalg.spsolve_triangular(steps, 1 / paths, lower=False, unit_diagonal=True)
+    return np.bincount(order[1:], (onwards * paths - 1)[1:], network.size).astype(float)
+
+
+def closeness(network: Network) -> Numbers:
+    """Over the nodes that reach each node, scaled by their share (Wasserman and Faust)."""
+    scores = []
+    for rows in network.distances("Closeness", inwards=True):
+        others, total = np.isfinite(rows).sum(axis=1) - 1, rows.sum(axis=1, where=np.isfinite(rows))
+        scores.append(others**2 / np.where(total > 0, total, np.inf) / max(network.size - 1, 1))
+    return np.concatenate(scores)
+
+
+def pagerank(network: Network) -> Numbers:
+    out, into = network.strengths.sum(axis=1), network.strengths.T.tocsr()
+    share = np.divide(_DAMPING, out, out=np.zeros(network.size), where=out > 0)
+
+    def step(scores: Numbers) -> Numbers:
+        passed = into @ (scores * share)
+        return np.asarray(passed + (1 - passed.sum()) / network.size)
+
+    return _settled(step, np.full(network.size, 1 / network.size))
+
+
+def eigenvector(network: Network) -> Numbers:
+    into = network.strengths.T.tocsr()
+    return _settled(lambda scores: (more := scores + into @ scores) / np.linalg.norm(more), np.ones(network.size))
+
+
+def clustering(network: Network) -> Numbers:
+    """The share of a node's neighbours' pairs that are linked, ignoring direction and weight."""
+    degree = np.diff(network.ties.indptr).astype(float)
+    return np.asarray(2 * network.triangles_at() / np.maximum(degree * (degree - 1), 1))
+
+
+def _settled(step: Callable[[Numbers], Numbers], scores: Numbers) -> Numbers:
+    for _ in range(_ITERATIONS):
+        last, scores = scores, step(scores)
+        if np.abs(scores - last).sum() < 1e-10 * scores.sum():
+            break
+    return scores

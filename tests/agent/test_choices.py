@@ -1,0 +1,104 @@
+"""Questions through choices, with a real model."""
+
+import io
+import shutil
+
+import networkx as nx
+import pytest
+from support.asking import office
+from support.servers import SMALL_MODEL
+
+import graphwright as gw
+from graphwright.agent.conversation import Conversation
+from graphwright.agent.planning.mentions import finder_for
+from graphwright.agent.planning.queries import FORMS
+from graphwright.agent.planning.traits import traits_of
+from graphwright.prompts.examples import examples
+
+pytestmark = pytest.mark.real_model
+
+
+@pytest.fixture(scope="module")
+def talk():
+    return Conversation(gw.Graph(office()), model=SMALL_MODEL)
+
+
+@pytest.mark.parametrize(
+    ("question", "nodes", "value"),
+    [
+        ("How many people are there?", [], 5),
+        ("who reports to ada", ["Ben", "Cleo"], None),
+        ("Who does Dev report to?", ["Ben"], None),
+        ("Which people in Oslo are over 40?", ["Ada"], None),
+        ("What is the budget of the project that Dev works on?", [], 120),
+        ("Who is the oldest?", ["Ada"], 52),
+        ("Does Cleo report to Ada?", [], True),
+        ("What is the shortest path from Dev to Ada?", ["Dev", "Ben", "Ada"], 2),
+        ("Who knows about computer vision?", ["Ben", "Dev"], None),
+        ("How old is Zelda?", [], None),
+        ("What is the shoe size of Ada?", [], None),
+    ],
+)
+def test_a_question(talk, question, nodes, value):
+    talk.forget()
+    answer = talk.answer(question, approve=lambda _: False)
+    assert (sorted(answer.nodes), answer.value) == (sorted(nodes), value), answer.steps
+
+
+def test_a_follow_up(talk):
+    talk.forget()
+    talk.answer("Who reports to Ada?", approve=lambda _: False)
+    assert talk.answer("And which of those are in Lima?", approve=lambda _: False).nodes == ["Cleo"]
+    assert talk.answer("How old is she?", approve=lambda _: False).value == 44
+
+
+def test_an_edit_never_rests_on_a_guess():
+    graph = nx.empty_graph(["Alice", "Bob"])
+    [answer] = gw.ask(graph, "Connect Alcie to Bob", apply=True, model=SMALL_MODEL).answers
+    assert "Near names: Alice" in answer.answer
+    assert not graph.edges
+
+
+def test_read_only_refuses_an_edit():
+    [answer] = gw.ask(office(), "Delete Eve", read_only=True, model=SMALL_MODEL).answers
+    assert "not allowed here" in answer.answer
+
+
+def test_chat_keeps_approved_edits_beside_the_file(cli, examples, tmp_path, monkeypatch):
+    graph = shutil.copytree(examples / "three-people", tmp_path / "people")
+    monkeypatch.setattr("sys.stdin", io.StringIO("connect Alice to Bob\ny\nconnect Bob to Carl\nn\n"))
+    run = cli("chat", graph, "--model", SMALL_MODEL)
+    assert "May I add the link Alice -[friend]-> Bob? [y/N]" in run.err
+    assert "The edit was not made." in run.out
+    monkeypatch.setattr("sys.stdin", io.StringIO("How many links are there?\n"))
+    assert cli("chat", graph, "--model", SMALL_MODEL, "--json").json["answers"][0]["value"] == 2
+    assert cli("describe", graph, "--json").json["edges"] == 1
+
+
+def test_ask_edits_only_a_store_and_only_with_apply(cli, examples, tmp_path):
+    cli("convert", examples / "three-people", store := tmp_path / "people.gw")
+    ask = ["ask", store, "connect Alice to Bob", "--model", SMALL_MODEL]
+    assert "with --apply" in cli(*ask).err
+    assert cli("describe", store, "--json").json["edges"] == 1
+    cli(*ask, "--apply")
+    assert cli("describe", store, "--json").json["edges"] == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "found"),
+    [
+        ("Is Ann Smith linked to Bob Smith?", [("Ann Smith", ()), ("Bob Smith", (0,))]),
+        ("who knows Smith", [("Smith", (0,))]),
+        ("Where is Ann?", [("Ann", ())]),
+        ("Is C++ in Washington, D.C.?", [("C++", (2,)), ("Washington, D.C.", (3,))]),
+        ("What is Joana's age?", [("Joana", (1,))]),
+    ],
+)
+def test_mentions(question, found):
+    graph = gw.Graph(nx.empty_graph(["Bob Smith", "Joanna", "C++", "Washington, D.C.", "C"])).snapshot()
+    assert [(each.text, each.rows) for each in finder_for(graph).find(question)] == found
+
+
+def test_every_form_of_query_has_examples():
+    starts = {trait for each in examples() for trait in traits_of(each.query, each.roles) if trait.startswith("start")}
+    assert starts == {f"start {form} 0" for form in FORMS}
