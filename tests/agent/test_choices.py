@@ -5,7 +5,7 @@ import shutil
 
 import networkx as nx
 import pytest
-from support.asking import office
+from support.asking import Calling, office
 from support.servers import SMALL_MODEL
 
 import graphwright as gw
@@ -35,8 +35,11 @@ def talk():
         ("Does Cleo report to Ada?", [], True),
         ("What is the shortest path from Dev to Ada?", ["Dev", "Ben", "Ada"], 2),
         ("Who knows about computer vision?", ["Ben", "Dev"], None),
+        ("Whose age is missing?", ["Eve", "Atlas"], None),
+        ("Who joined in November 2019?", ["Ben"], None),
+        ("Who does Ada report to?", [], None),
         ("How old is Zelda?", [], None),
-        ("What is the shoe size of Ada?", [], None),
+        ("What is the favourite colour of Ada?", [], None),
     ],
 )
 def test_a_question(talk, question, nodes, value):
@@ -50,6 +53,23 @@ def test_a_follow_up(talk):
     talk.answer("Who reports to Ada?", approve=lambda _: False)
     assert talk.answer("And which of those are in Lima?", approve=lambda _: False).nodes == ["Cleo"]
     assert talk.answer("How old is she?", approve=lambda _: False).value == 44
+
+
+def test_a_follow_up_that_none_fits_is_not_turned_round(talk):
+    talk.forget()
+    talk.answer("Who works on Atlas?", approve=lambda _: False)
+    assert talk.answer("Are any of them in Lima?", approve=lambda _: False).value is False
+
+
+def test_a_new_node_gets_its_name_and_kind():
+    graph = office()
+    gw.ask(graph, "Add a person called Finn", apply=True, model=SMALL_MODEL)
+    assert graph.nodes["Finn"] == {"kind": "person"}
+
+
+def test_an_answer_that_nothing_computed_is_replaced():
+    [answer] = gw.ask(office(), "How old is Cleo?", model=Calling(replies=["She is old."]), mode="tools").answers
+    assert answer.value == 44
 
 
 def test_an_edit_never_rests_on_a_guess():
@@ -71,7 +91,7 @@ def test_chat_keeps_approved_edits_beside_the_file(cli, examples, tmp_path, monk
     assert "May I add the link Alice -[friend]-> Bob? [y/N]" in run.err
     assert "The edit was not made." in run.out
     monkeypatch.setattr("sys.stdin", io.StringIO("How many links are there?\n"))
-    assert cli("chat", graph, "--model", SMALL_MODEL, "--json").json["answers"][0]["value"] == 2
+    assert cli("chat", graph, "--model", SMALL_MODEL, "--read-only", "--json").json["answers"][0]["value"] == 2
     assert cli("describe", graph, "--json").json["edges"] == 1
 
 

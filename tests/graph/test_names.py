@@ -21,7 +21,15 @@ def find(graph, wanted):
 
 @pytest.mark.parametrize(
     ("typed", "node"),
-    [("alice", "Alice"), ("Alcie", "Alice"), ("Zoe", "Zoë"), ("aus", "a3"), ("Joana", None), ("1 (int)", 1)],
+    [
+        ("alice", "Alice"),
+        ("Alcie", "Alice"),
+        ("Zoe", "Zoë"),
+        ("aus", "a3"),
+        ("Joana", "Joanna"),
+        ("Joann", None),
+        ("1 (int)", 1),
+    ],
 )
 def test_a_node_that_is_clearly_meant_is_found(graph, typed, node):
     if node is None:

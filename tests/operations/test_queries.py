@@ -25,6 +25,8 @@ def where(attribute, op, value):
         ({"steps": [where("joined", ">", 2019)]}, ["Dev"], None),
         ({"steps": [where("joined", "=", "2019-11")]}, ["Ben"], None),
         ({"steps": [where("description", "contains", "VISION")]}, ["Ben", "Dev"], None),
+        ({"steps": [{"attribute": "joined", "op": "missing"}]}, ["Eve", "Atlas"], None),
+        ({"start": ["Dev", "Ben"], "steps": [{"follow": "reports_to", "hops": 5}]}, ["Ada", "Ben"], None),
         ({"steps": [where("degree", "=", 0)]}, ["Eve"], None),
         ({"steps": [{"rank_by": "age", "order": "lowest"}]}, ["Ben", "Dev"], 31),
         ({"steps": [{"rank_by": "in_degree", "relation": "reports_to"}]}, ["Ada"], 2),
@@ -75,6 +77,8 @@ def test_query_links(arguments, value):
         ("query_nodes", {"steps": [where("height", ">", 1)]}, "There are: kind, age"),
         ("query_nodes", {"steps": [where("city", ">", 1)]}, "holds no numbers or dates"),
         ("query_nodes", {"steps": [where("age", ">", "old")]}, "give a number"),
+        ("query_nodes", {"steps": [where("age", ">>", 1)]}, "steps.0.op: Input should be"),
+        ("query_nodes", {"steps": [{"rank_by": "degree"}], "weight": "hours"}, "give them in that step"),
         ("query_nodes", {"report": "sum"}, "name an attribute"),
         ("query_nodes", {"report": "sum", "attribute": "city"}, "no number"),
         ("find_path", {"source": "Ben", "target": "Ada", "weight": "relation"}, "cannot weigh links"),
@@ -112,6 +116,27 @@ def test_an_answer_says_when_it_rests_on_unapproved_links():
     graph = office()
     call(graph, "add_edge", source="Eve", target="Ada")
     assert "1 link that a model added and nobody approved" in call(graph, "query_links", report="count").content
+
+
+@pytest.mark.parametrize(
+    ("values", "step"),
+    [
+        (["9", "100"], {"rank_by": "v"}),
+        (["9", "100"], where("v", ">", 10)),
+        (["2020-01-02T01:00+00:00", "2020-01-01T23:00-05:00"], {"rank_by": "v"}),
+        ([2**53, 2**53 + 1], where("v", "=", str(2**53 + 1))),
+    ],
+)
+def test_values_compare_by_what_they_mean(values, step):
+    graph = nx.empty_graph(2)
+    nx.set_node_attributes(graph, dict(enumerate(values)), "v")
+    assert call(graph, "query_nodes", steps=[step]).artifact.nodes == [1]
+
+
+def test_an_attribute_called_degree_disturbs_no_analysis():
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, "PhD", "degree")
+    assert call(graph, "analyse_graph", analysis="components").artifact.value == 1
 
 
 def test_inspect_node():

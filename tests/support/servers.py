@@ -34,7 +34,7 @@ Call a tool as <tool_call>{"name": ..., "arguments": ...}</tool_call>. The tools
 {%- for message in messages %}<|im_start|>{{ message.role }}
 {{ message.content or "" }}
 {%- for call in message.tool_calls or [] %}<tool_call>
-{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
+{{- '{"name": "' ~ call.function.name ~ '", "arguments": ' ~ (call.function.arguments | tojson) ~ '}' -}}
 </tool_call>{% endfor %}<|im_end|>
 {% endfor %}
 {%- if add_generation_prompt %}<|im_start|>assistant

@@ -94,6 +94,27 @@ def test_the_hook_sees_each_edit_first_and_may_refuse_it(store, tmp_path):
     assert (gw.describe(graph).nodes, gw.describe(graph).edges, len(gw.history(graph).steps)) == (6, 5, 2)
 
 
+async def test_an_async_hook_is_awaited_and_one_that_fails_refuses():
+    async def hook(edit):
+        loops.append(asyncio.get_running_loop())
+        return {"add_edge": False}[edit.action]
+
+    graph, loops = office(), []
+    tools = tools_of(graph=graph, before_edit=hook)
+    assert await tools["add_edge"].ainvoke({"source": "Eve", "target": "Ada"}) == "The edit was refused."
+    assert "failed with KeyError" in await tools["remove_node"].ainvoke({"node": "Eve"})
+    assert loops == [asyncio.get_running_loop()] * 2
+    assert (len(graph), len(graph.edges)) == (6, 5)
+
+
+def test_an_edit_takes_the_graphs_own_spellings_and_types():
+    graph = office()
+    call(graph, "change_node", node="Ben", attributes={"Age": "32"})
+    assert (graph.nodes["Ben"]["age"], "Age" in graph.nodes["Ben"]) == (32, False)
+    assert "holds numbers" in call(graph, "change_node", node="Ben", attributes={"age": "young"}).content
+    assert "exists already" in call(graph, "add_edge", source="Ben", target="Ada", relation="Reports To").content
+
+
 @dataclass
 class User:
     graph: nx.Graph

@@ -74,11 +74,13 @@ class SmallChatModel:
 
     @property
     def chat_model_params(self):
-        return {"model": SMALL_MODEL, "max_tokens": 120}
+        return {"model": SMALL_MODEL, "max_tokens": 100}
 
 
 class TestChatModelUnit(SmallChatModel, unit_tests.ChatModelUnitTests):
-    pass
+    @property
+    def chat_model_params(self):
+        return {"model": SMALL_MODEL}
 
 
 @pytest.mark.real_model

@@ -1,24 +1,23 @@
 """The middleware that decides how each step of the agent is taken, and how a turn ends."""
 
 import uuid
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from typing import Any, Literal
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
+from langchain_core.messages import AIMessage, SystemMessage, ToolCall, ToolMessage
 from langchain_core.runnables import run_in_executor
 from langgraph.errors import GraphBubbleUp
 
 from graphwright.agent.asking import is_refusal
 from graphwright.agent.grounding import is_grounded
 from graphwright.agent.planning.planner import Planner
-from graphwright.agent.turns import KEY, Turn, outcome_of, turns_of
+from graphwright.agent.turns import KEY, Turn, for_the_model, outcome_of, told, turns_of
 from graphwright.errors import GraphwrightError
 from graphwright.models import remote
 from graphwright.models.chat.local import LocalChatModel
-from graphwright.operations.history import UndoArguments, undo
-from graphwright.prompts.budget import estimate_tokens
+from graphwright.operations.history import latest_step, roll_back
 from graphwright.prompts.render import render
 from graphwright.prompts.replies import without_reasoning
 from graphwright.tools.catalogue import BY_NAME
@@ -27,7 +26,6 @@ from graphwright.tools.toolkit import GraphToolkit
 Mode = Literal["auto", "tools", "choices"]
 
 LONGEST_QUESTION = 2000  # characters
-HISTORY_TOKENS = 8000
 _OFF_TOPIC = "The graph holds no answer to that. Ask about its nodes and links, or for an edit."
 
 
@@ -74,17 +72,16 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
 
     def _before(self, request: ModelRequest[Any]) -> "ModelRequest[Any] | AIMessage":
         """The request for the model, or the next message if that needs no free reply."""
-        turns = turns_of(request.messages)
-        turn = turns[-1]
+        turn = turns_of(request.messages)[-1]
         if not turn.question.strip():
             return AIMessage("The question is empty.")
         if turn.noted("query") and turn.results:
-            return AIMessage(_told(turn.results[-1]))
+            return AIMessage(told(turn.results[-1]))
         if self._mode == "choices":
             return self._chosen(request)
         description, _ = BY_NAME["describe_graph"].run(self._toolkit.workspace(), {})
         system = SystemMessage("\n\n".join(render("agent", description=description)))
-        return request.override(system_message=system, messages=_recent(request.messages, turns))
+        return request.override(system_message=system, messages=for_the_model(request.messages))
 
     def _after(
         self, request: ModelRequest[Any], reply: ModelResponse[Any] | Exception
@@ -104,13 +101,14 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
                 return self._failed(
                     turn, f"The model found no answer within {self._most_calls} tool calls, so I gave up."
                 )
+            message.tool_calls = list(map(self._pinned, message.tool_calls))
             return reply
-        if self._mode == "auto":  # a server may take tools that its model's template never shows
-            return self._chosen(request)
+        if not turn.results:  # nothing was computed: a server may take tools that its model's template never shows
+            return self._chosen(request).model_copy(update={"id": message.id})
         text, shown = without_reasoning(message.text), [*filter(None, [request.system_message]), *request.messages]
         if text and is_grounded(text, shown, self._toolkit.workspace().graph.snapshot()):
             return reply if text == message.text.strip() else message.model_copy(update={"content": text})  # type: ignore[return-value]
-        return AIMessage(_told(turn.results[-1]), id=message.id) if turn.results else self._chosen(request)
+        return AIMessage(told(turn.results[-1]), id=message.id)
 
     def _chosen(self, request: ModelRequest[Any]) -> AIMessage:
         *before, turn = turns_of(request.messages)
@@ -130,15 +128,21 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
             return AIMessage(
                 f"Read as: {plan.query}.\nThat needs the tool {plan.call.tool}, which is not allowed here."
             )
-        call = {"name": name, "args": plan.call.arguments, "id": f"call_{uuid.uuid4().hex[:24]}"}
+        call = self._pinned(ToolCall(name=name, args=plan.call.arguments, id=f"call_{uuid.uuid4().hex[:24]}"))
         return AIMessage("", tool_calls=[call], response_metadata={KEY: {"query": plan.query}})
+
+    def _pinned(self, call: ToolCall) -> ToolCall:
+        """By the time that an undo is approved, somebody else's edit may be the latest."""
+        if call["name"] != f"{self._toolkit.prefix}undo" or call["args"].get("step") is not None:
+            return call
+        step = latest_step(self._toolkit.workspace())
+        return call | {"args": {"step": step.step}} if step else call
 
     def _failed(self, turn: Turn, cause: str) -> AIMessage:
         """A checkpointer does not roll the graph back, so this undoes what the turn has done."""
-        steps = sorted(turn.noted("step"), reverse=True)
+        steps = turn.noted("step")
         try:
-            for step in steps:
-                undo(self._toolkit.workspace(), UndoArguments(step=step))
+            roll_back(self._toolkit.workspace(), steps)
         except GraphwrightError as error:
             cause += f" Not all of its edits could be undone: {error}"
         else:
@@ -150,18 +154,3 @@ def _with_outcome(message: Any) -> Any:
     if isinstance(message, ToolMessage) and message.artifact is not None:
         message.response_metadata[KEY] = outcome_of(message.artifact)
     return message
-
-
-def _told(result: ToolMessage) -> str:
-    return "The edit was not made." if result.text.startswith("User rejected") else result.text
-
-
-def _recent(messages: Sequence[BaseMessage], turns: list[Turn]) -> list[Any]:
-    """The latest turns that fit the budget, and always the one in hand."""
-    kept = spent = 0
-    for turn in reversed(turns):
-        spent += estimate_tokens(turn.question) + sum(estimate_tokens(message.text) for message in turn.messages)
-        if kept and spent > HISTORY_TOKENS:
-            return list(messages[-kept:])
-        kept += 1 + len(turn.messages)
-    return list(messages)

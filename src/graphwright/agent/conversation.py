@@ -11,7 +11,7 @@ from langgraph.types import Command
 from pydantic import Field
 
 from graphwright.agent.graph_agent import Agent, create_graph_agent
-from graphwright.agent.turns import Turn, answer_in, split_reading
+from graphwright.agent.turns import Turn, answer_in, split_reading, was_rejected
 from graphwright.errors import InputError, ModelError
 from graphwright.graph.graph import Graph
 from graphwright.operations.base import Node, Result
@@ -108,7 +108,7 @@ class Conversation:
         call = next(call for call in turn.calls if call["id"] == result.tool_call_id)
         written = ", ".join(f"{name}={value!r}" for name, value in call["args"].items())
         reading = split_reading(result.text)[0] or next(iter(turn.noted("query")), f"{call['name']}({written})")
-        error = "rejected" if result.text.startswith("User rejected") else result.text
+        error = "rejected" if was_rejected(result) else result.text
         return Step(
             tool=call["name"],
             arguments=call["args"],

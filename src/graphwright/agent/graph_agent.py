@@ -12,7 +12,9 @@ from graphwright.agent.conductor import Conductor, Mode
 from graphwright.errors import InputError
 from graphwright.graph.text_safety import one_line
 from graphwright.models.chat.choose import ChatChoice, choose_chat_model
-from graphwright.operations.edits import in_words
+from graphwright.operations.edit_wording import in_words
+from graphwright.operations.history import latest_step
+from graphwright.tools.lines import lines_of
 from graphwright.tools.toolkit import GraphToolkit
 
 Agent = CompiledStateGraph[Any, Any, Any, Any]
@@ -45,7 +47,10 @@ def create_graph_agent(
     tools, chat_model = toolkit.get_tools(), choose_chat_model(model, base_url)
 
     def described(tool_call: ToolCall, state: Any, runtime: Any) -> str:
-        return one_line(in_words(tool_call["name"].removeprefix(toolkit.prefix), tool_call["args"]))
+        action, arguments = tool_call["name"].removeprefix(toolkit.prefix), tool_call["args"]
+        step = latest_step(toolkit.workspace(), arguments.get("step")) if action == "undo" else None
+        undone = f" ({'; '.join(entry.strip() for entry in lines_of(step).entries[:4])})" if step else ""
+        return one_line(in_words(action, arguments) + undone)
 
     review = InterruptOnConfig(allowed_decisions=["approve", "edit", "reject"], description=described)
     edits: dict[str, Any] = {tool.name: review for tool in tools if (tool.metadata or {})["effect"] != "reads"}

@@ -11,8 +11,11 @@ from graphwright.operations.history import StepMade
 from graphwright.operations.link_results import NamedLink
 from graphwright.operations.links import Suggestions
 from graphwright.operations.vectors import Matches
+from graphwright.prompts.budget import estimate_tokens
 from graphwright.tools.lines import READING
 
+HISTORY_TOKENS = 8000
+NOT_MADE = "The edit was not made."
 KEY = "graphwright"  # in a message's response_metadata, which is kept in checkpoints and sent to no model
 
 
@@ -47,6 +50,31 @@ def turns_of(messages: Sequence[BaseMessage]) -> list[Turn]:
     return [Turn(messages[at].text, messages[at + 1 : end]) for at, end in zip(asked, ends, strict=False)] or [
         Turn("", [])
     ]
+
+
+def for_the_model(messages: Sequence[BaseMessage]) -> list[Any]:
+    """The latest turns that fit the budget. A call that was left waiting gets a result, since providers demand one."""
+    kept = spent = 0
+    for turn in reversed(turns_of(messages)):
+        spent += estimate_tokens(turn.question) + sum(estimate_tokens(message.text) for message in turn.messages)
+        if kept and spent > HISTORY_TOKENS:
+            messages = messages[-kept:]
+            break
+        kept += 1 + len(turn.messages)
+    answered, shown = {message.tool_call_id for message in Turn("", messages).results}, []
+    for message in messages:
+        waiting = [call for call in Turn("", [message]).calls if call["id"] not in answered]
+        shown += [message, *(ToolMessage(NOT_MADE, tool_call_id=call["id"], status="error") for call in waiting)]
+    return shown
+
+
+def was_rejected(result: ToolMessage) -> bool:
+    """An error that no tool gave, since the person said no."""
+    return result.status == "error" and result.text.startswith("User rejected")
+
+
+def told(result: ToolMessage) -> str:
+    return NOT_MADE if was_rejected(result) else result.text
 
 
 def answer_in(result: object) -> tuple[list[Any], Any, list[Any]]:

@@ -57,7 +57,7 @@ class GraphOptions:
         """The graph with its edits so far, and the store that keeps them."""
         from graphwright.formats.keeping import kept
 
-        return (self.load(), self.graph) if read_only else kept(self.load(), self.graph)
+        return kept(self.load(), self.graph, read_only)
 
 
 @dataclass(frozen=True)

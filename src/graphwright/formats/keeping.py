@@ -12,6 +12,7 @@ from graphwright.graph.editor import Editor
 from graphwright.graph.graph import Graph
 from graphwright.graph.journal import UPDATE
 from graphwright.graph.refresh import refresh
+from graphwright.graph.snapshot import Snapshot
 from graphwright.progress import note
 
 
@@ -29,6 +30,11 @@ class KeptGraph(Graph):
         with super().edit(origin, reason) as editor:
             yield editor
 
+    def snapshot(self) -> Snapshot:
+        if self.path.exists():  # another process may have made the first edit
+            self.keep()
+        return super().snapshot()
+
     def keep(self) -> None:
         with self._moving:
             if not isinstance(self.storage, Store):
@@ -42,7 +48,7 @@ def store_beside(source: Path) -> Path:
     return source.with_name(f"{source.name}.gw")
 
 
-def kept(graph: Graph, source: Path) -> tuple[Graph, Path]:
+def kept(graph: Graph, source: Path, read_only: bool = False) -> tuple[Graph, Path]:
     """The graph with every edit that was ever made to it, brought up to date with its file, and the store for those."""
     if isinstance(graph.storage, Store):
         return graph, graph.storage.path
@@ -50,6 +56,7 @@ def kept(graph: Graph, source: Path) -> tuple[Graph, Path]:
     if not path.exists():
         return KeptGraph(graph, path), path
     stored = Graph(open_store(path).storage, name=graph.name_columns, text=graph.text_columns)
+    stored = stored.copy() if read_only else stored
     with stored.edit(UPDATE, f"from {source.name}") as edit:
         conflicts = refresh(edit, replace(graph.storage.read(), directed=stored.directed))
     note(f"Going on with the edits in {path}. " + " ".join(f"Kept: {conflict}" for conflict in conflicts))

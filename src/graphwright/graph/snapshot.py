@@ -1,14 +1,14 @@
 """A graph at one moment, with the look-ups that readers share."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from graphwright.graph.data import GraphData, Links
+from graphwright.graph.data import GraphData, Links, Nodes
 from graphwright.graph.names import Names, fold
 from graphwright.graph.origins import ORIGIN, is_unapproved
 from graphwright.graph.texts import NodeTexts
@@ -50,6 +50,14 @@ class Snapshot(GraphData):
     def pair(self, source: int, target: int) -> tuple[int, int]:
         """Two rows as a key, which in an undirected graph is the same in either order."""
         return (source, target) if self.directed or source < target else (target, source)
+
+    def without(self, columns: Collection[str]) -> "Snapshot":
+        """The same graph as if its nodes lacked these attributes, in their names and texts too."""
+        nodes = Nodes(
+            self.nodes.ids, {name: cells for name, cells in self.nodes.columns.items() if name not in columns}
+        )
+        texts = self.texts.of(nodes)
+        return Snapshot(nodes, self.links, self.directed, self.attributes, texts=texts, names=Names(texts))
 
     def label(self, row: int) -> str:
         return self.names.labels[row]

@@ -12,6 +12,7 @@ from graphwright.graph.values import as_text
 USUAL_NAMES = ("name", "title", "label")
 USUAL_TEXTS = ("text", "description", "abstract", "summary", "desc", "bio", "comment")
 _CODES = ("code", "username", "ticker", "sku")
+_SHORT = 200  # characters
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # letters alone: "n12" and "Q42" hold none
 _NOT_PROSE = re.compile(r"#[0-9a-fA-F]{3,8}|\w+://\S+")
 
@@ -38,6 +39,7 @@ class NodeTexts:
     def __init__(self, nodes: Nodes, name: Sequence[str] = (), text: Sequence[str] = ()) -> None:
         self.nodes = nodes
         self._join_names = bool(name)
+        self._choices = self._chosen(name, "name"), self._chosen(text, "text")
         self.name_columns = self._chosen(name, "name") or self._usual_names()
         named_text = self._chosen(text, "text") or self._usual(USUAL_TEXTS)
         self._show_column_names = not named_text
@@ -45,6 +47,11 @@ class NodeTexts:
         # A paper with a title and an abstract is described by both, even if something else names it.
         if not text and (title := find_column(nodes.columns, ["title"])) and named_text:
             self.text_columns = [column for column in (title, *named_text) if column not in self.name_columns]
+
+    def of(self, nodes: Nodes) -> "NodeTexts":
+        """The same choices, as far as these nodes have the attributes."""
+        name, text = ([column for column in chosen if column in nodes.columns] for chosen in self._choices)
+        return NodeTexts(nodes, name, text)
 
     @cached_property
     def names(self) -> list[str]:
@@ -64,6 +71,12 @@ class NodeTexts:
             description if _begins_with(description, name) else f"{name}. {description}" if description else name
             for name, description in zip(self._spoken_names, self.descriptions, strict=True)
         ]
+
+    @cached_property
+    def subjects(self) -> list[str]:
+        """What nodes are compared by. In a short text a name would count for much and tell little, so it goes."""
+        rows = zip(self._spoken_names, self.descriptions, self.documents, strict=True)
+        return [text if text and len(text) < _SHORT and len(name.split()) <= 3 else whole for name, text, whole in rows]
 
     @property
     def column_words(self) -> list[str]:

@@ -35,6 +35,11 @@ def undo(edit: Editor, number: int | None = None) -> None:
         # An update was worked out with this step in effect, even where it changed nothing that the step did.
         if other.origin == UPDATE or _links_in(other, edit.storage.directed) & _links_in(step, edit.storage.directed):
             raise InputError(f"Step {step.number} cannot be undone before step {other.number}, which builds on it.")
+    take_back(edit, step)
+    edit.undoes = step.number
+
+
+def take_back(edit: Editor, step: Step) -> None:
     for change in map(inverse, reversed(step.changes)):
         if not _fits(change, edit.storage):
             what = (
@@ -44,7 +49,6 @@ def undo(edit: Editor, number: int | None = None) -> None:
             )
             raise InputError(f"Step {step.number} cannot be undone, because {what} has changed since.")
         edit.apply(change)
-    edit.undoes = step.number
 
 
 def _links_in(step: Step, directed: bool) -> set[object]:

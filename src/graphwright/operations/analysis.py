@@ -13,7 +13,6 @@ from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments
 from graphwright.operations.findings import Finding, counted, finding, shown, some_names, whole
-from graphwright.operations.measures import node_values
 from graphwright.operations.selection import known_relation, network_of
 from graphwright.operations.workspace import Workspace
 
@@ -69,8 +68,7 @@ def analyse(workspace: Workspace, arguments: AnalyseArguments) -> Finding:
 
 
 def _groups(job: _Job, noun: str, membership: Indices, with_words: bool = False) -> Finding:
-    _, degrees = node_values(job.graph, "degree")
-    order = np.lexsort((-np.array([degree or 0 for degree in degrees]), membership))
+    order = np.lexsort((-np.diff(job.network.ties.indptr), membership))
     groups = np.split(order, np.cumsum(np.bincount(membership))[:-1])
     words = _typical_words(job.graph, groups[:_GROUPS_DESCRIBED]) if with_words else {}
     entries = [

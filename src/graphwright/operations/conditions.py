@@ -3,14 +3,15 @@
 import operator
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from datetime import date
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from graphwright.errors import InputError
 from graphwright.graph.data import find_column
@@ -19,7 +20,7 @@ from graphwright.graph.values import as_text, plain
 from graphwright.operations.base import Arguments
 from graphwright.operations.findings import shown
 
-Comparison = Literal["=", "!=", ">", ">=", "<", "<=", "contains"]
+Comparison = Literal["=", "!=", ">", ">=", "<", "<=", "contains", "missing", "present"]
 Scalar = bool | int | float | str
 
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
@@ -37,11 +38,18 @@ class Condition(Arguments):
 
     attribute: str
     op: Comparison = "="
-    value: Scalar | list[Scalar] = Field(description="A list means any of these. Dates are YYYY, or YYYY-MM-DD.")
+    value: Scalar | list[Scalar] | None = Field(
+        None, description="A list means any of these. Dates are YYYY, or YYYY-MM-DD."
+    )
+
+    @model_validator(mode="after")
+    def _a_value(self) -> Self:
+        if self.value is None and self.op not in ("missing", "present"):
+            raise ValueError("Give a value, or use the op missing or present")
+        return self
 
     def in_words(self) -> str:
-        values = self.value if isinstance(self.value, list) else [self.value]
-        return f"{self.attribute} {self.op} {' or '.join(map(shown, values))}"
+        return f"{self.attribute} {self.op} {' or '.join(map(shown, items_of(self.value)))}".strip()
 
 
 def column_named(columns: Iterable[str], name: str, owner: str) -> str:
@@ -74,14 +82,20 @@ def is_date(value: Any) -> bool:
 
 
 def sortable(cell: Any) -> Any:
-    """A number, or a date as ISO text. None for anything that has no order."""
-    cell = plain(cell)
-    return cell if is_number(cell) else as_text(cell).replace(" ", "T", 1) if is_date(cell) else None
+    """A number, or a date as ISO text, in UTC if it has a zone. None for anything that has no order."""
+    if not is_date(cell := plain(cell)):
+        return cell if is_number(cell) else number_from(cell) if isinstance(cell, str) else None
+    with suppress(ValueError, OverflowError):
+        if (moment := datetime.fromisoformat(as_text(cell))).tzinfo:
+            return moment.astimezone(UTC).replace(tzinfo=None).isoformat()
+    return as_text(cell).replace(" ", "T", 1)
 
 
 def holds(cells: Sequence[Any], condition: Condition) -> NDArray[np.bool_]:
     """A missing value fulfils no condition. A list does if any item does, and for != if none is equal."""
     op, wanted = condition.op, items_of(condition.value)
+    if op in ("missing", "present"):
+        return np.array([(items_of(cell) in ([], [""])) == (op == "missing") for cell in cells], dtype=bool)
     if (
         op in _ORDERINGS
         and any(map(items_of, cells))
@@ -104,21 +118,24 @@ def _compare(item: Any, op: str, value: Scalar) -> bool:
     if op == "contains":
         return _spelled(value) in _spelled(item)
     compare: Callable[[Any, Any], bool] = _ORDERINGS.get(op, operator.eq)
-    if is_number(item) and (number := _number(value)) is not None:
+    item = sortable(item) if op in _ORDERINGS and is_number(sortable(item)) else item
+    if is_number(item) and (number := number_from(value)) is not None:
         return bool(compare(float(item) if isinstance(item, Decimal) else item, number))
     if is_date(item) and _DATE.fullmatch(day := as_text(value)):
-        return bool(compare(sortable(item)[: len(day)], day.replace(" ", "T", 1)))
+        day = sortable(day) if len(day) > 10 else day
+        return bool(compare((sortable(item) if len(day) > 10 else as_text(item))[: len(day)], day))
     if op in _ORDERINGS and sortable(item) is not None:
         kind = "a number" if is_number(item) else "a date as YYYY-MM-DD"
         raise InputError(f"To compare with {shown(item)}, give {kind}, not {value!r}.")
     return op == "=" and _spelled(item) == _spelled(value)
 
 
-def _number(value: Scalar) -> float | None:
-    try:
-        return None if isinstance(value, bool) else float(value) if isinstance(value, str) else value
-    except ValueError:
+def number_from(value: Scalar) -> float | None:
+    if not isinstance(value, str):
+        return None if isinstance(value, bool) else value
+    if not re.fullmatch(r"[-+]?(\d{1,100}\.?\d*|\.\d+)([eE][-+]?\d+)?", value := value.strip()):
         return None
+    return int(value) if value.lstrip("+-").isdigit() else float(value)
 
 
 def _spelled(value: Any) -> str:

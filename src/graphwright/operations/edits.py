@@ -6,10 +6,12 @@ from typing import Any
 from pydantic import Field
 
 from graphwright.errors import InputError
-from graphwright.graph.data import find_column
+from graphwright.graph.data import Columns, find_column
 from graphwright.graph.editor import Editor
 from graphwright.graph.origins import ORIGIN
 from graphwright.operations.base import Arguments, Node
+from graphwright.operations.conditions import is_number, number_from
+from graphwright.operations.edit_wording import in_words
 from graphwright.operations.history import StepMade, step_made
 from graphwright.operations.link_results import NamedLink
 from graphwright.operations.workspace import Workspace
@@ -59,7 +61,10 @@ def add_edge(workspace: Workspace, arguments: LinkArguments) -> AddedLink:
         if source == target:
             raise InputError(f"{arguments.source} cannot be linked to itself.")
         names = {"source_name": workspace.graph.name_of(source), "target_name": workspace.graph.name_of(target)}
-        link = edit.add_link(source, target, arguments.relation or None, {ORIGIN: workspace.origin("add_edge")})
+        relation = arguments.relation and (
+            workspace.graph.snapshot().known_relation(arguments.relation) or arguments.relation
+        )
+        link = edit.add_link(source, target, relation or None, {ORIGIN: workspace.origin("add_edge")})
     assert edit.step
     return AddedLink(source=source, target=target, relation=link.relation, step=edit.step.number, **names)
 
@@ -72,8 +77,9 @@ def remove_edge(workspace: Workspace, arguments: LinkArguments) -> Edited:
 def change_edge(workspace: Workspace, arguments: ChangeLinkArguments) -> Edited:
     if find_column(arguments.attributes, [ORIGIN]):
         raise InputError("A link's origin cannot be changed by a tool.")
+    values = _as_the_graph_has_them(workspace.graph.snapshot().links.columns, arguments.attributes)
     link = arguments.source, arguments.target, arguments.relation or None
-    return _edited(workspace, "change_edge", arguments, lambda edit: edit.change_link(*link, arguments.attributes))
+    return _edited(workspace, "change_edge", arguments, lambda edit: edit.change_link(*link, values))
 
 
 def add_node(workspace: Workspace, arguments: AddNodeArguments) -> Edited:
@@ -82,16 +88,17 @@ def add_node(workspace: Workspace, arguments: AddNodeArguments) -> Edited:
         if rows := graph.names.matches(arguments.node, strict=True):
             raise InputError(f"The node {graph.label(rows[0])} exists already.")
         edit.add_node(
-            arguments.node, dict.fromkeys(graph.texts.name_columns[:1], arguments.node) | arguments.attributes
+            arguments.node,
+            dict.fromkeys(graph.texts.name_columns[:1], arguments.node)
+            | _as_the_graph_has_them(graph.nodes.columns, arguments.attributes),
         )
 
     return _edited(workspace, "add_node", arguments, add)
 
 
 def change_node(workspace: Workspace, arguments: ChangeNodeArguments) -> Edited:
-    return _edited(
-        workspace, "change_node", arguments, lambda edit: edit.change_node(arguments.node, arguments.attributes)
-    )
+    values = _as_the_graph_has_them(workspace.graph.snapshot().nodes.columns, arguments.attributes)
+    return _edited(workspace, "change_node", arguments, lambda edit: edit.change_node(arguments.node, values))
 
 
 def remove_node(workspace: Workspace, arguments: NodeArguments) -> Edited:
@@ -102,30 +109,21 @@ def merge_nodes(workspace: Workspace, arguments: MergeArguments) -> Edited:
     return _edited(workspace, "merge_nodes", arguments, lambda edit: edit.merge_nodes(arguments.keep, arguments.other))
 
 
-_IN_WORDS = {
-    "add_edge": "add the link {source} {joint} {target}",
-    "remove_edge": "remove the link {source} {joint} {target}",
-    "change_edge": "set {values} on the link {source} {joint} {target}",
-    "add_node": "add the node {node} {values}",
-    "change_node": "set {values} on {node}",
-    "remove_node": "remove {node} and its links",
-    "merge_nodes": "merge {other} into {keep}",
-    "undo": "undo {step}",
-}
-
-
-def in_words(action: str, arguments: dict[str, Any]) -> str:
-    """An edit as it is put to the person who approves it."""
-    given = {name: value for name, value in arguments.items() if value is not None}
-    parts = given | {
-        "joint": f"-[{given['relation']}]->" if given.get("relation") else "->",
-        "values": given.get("attributes") or "",
-        "step": f"step {given['step']}" if "step" in given else "the latest edit",
-    }
-    try:
-        return _IN_WORDS[action].format_map(parts).strip()
-    except KeyError:  # a call that lacks an argument, or one that needs no wording of its own
-        return f"{action.replace('_', ' ')} with {given}"
+def _as_the_graph_has_them(columns: Columns, attributes: dict[str, Any]) -> dict[str, Any]:
+    """`Age` is the graph's `age`, and "32" is a number where the other ages are."""
+    found = {}
+    for given, value in attributes.items():
+        name = find_column(columns, [given]) or given
+        others = [cell for cell in columns.get(name, ()) if cell is not None]
+        if (
+            isinstance(value, str)
+            and others
+            and all(map(is_number, others))
+            and (value := number_from(text := value)) is None
+        ):
+            raise InputError(f"{name} holds numbers, and {text!r} is none.")
+        found[name] = value
+    return found
 
 
 def _edited(workspace: Workspace, action: str, arguments: Arguments, change: Callable[[Editor], None]) -> Edited:

@@ -1,8 +1,9 @@
 """The journal: what was changed, undoing it, and bringing a graph up to date with a newer export."""
 
 from collections import Counter
+from collections.abc import Collection
 from datetime import datetime
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainSerializer
@@ -10,6 +11,7 @@ from pydantic import Field, PlainSerializer
 from graphwright.graph.data import GraphData, Link
 from graphwright.graph.journal import UPDATE, Change, NodeChange, Step
 from graphwright.graph.refresh import refresh
+from graphwright.graph.undo import standing, take_back
 from graphwright.graph.undo import undo as reverse
 from graphwright.graph.values import tagged
 from graphwright.operations.base import Arguments, Node, Result, Top
@@ -74,6 +76,26 @@ def undo(workspace: Workspace, arguments: UndoArguments) -> StepMade:
         reverse(edit, arguments.step)
     assert edit.step
     return step_made(edit.step)
+
+
+def latest_step(workspace: Workspace, number: int | None = None) -> StepMade | None:
+    """The step that an undo would reverse."""
+    steps = (step for step in standing(workspace.graph.storage.steps()) if number in (None, step.number))
+    return next(map(step_made, steps), None)
+
+
+def roll_back(workspace: Workspace, numbers: Collection[int]) -> None:
+    """Reverse what these steps did. An undo among them is reversed by making its edit again."""
+    steps = (
+        list(takewhile(lambda step: step.number >= min(numbers), workspace.graph.storage.steps())) if numbers else []
+    )
+    undone = {step.undoes for step in steps}
+    for step in (step for step in steps if step.number in numbers and step.number not in undone):
+        if step.undoes is None:
+            undo(workspace, UndoArguments(step=step.number))
+        elif step.undoes not in numbers:
+            with workspace.edit("redo", f"step {step.undoes} again") as edit:
+                take_back(edit, step)
 
 
 def update(workspace: Workspace, export: GraphData, reason: str) -> Update:

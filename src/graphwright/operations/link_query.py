@@ -1,6 +1,5 @@
-"""Finding, filtering, sorting and summing up links, and looking at one node with its links."""
+"""Finding, filtering, sorting and summing up links."""
 
-from collections import defaultdict
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from graphwright.graph.data import Links, relation_columns, row_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Top
 from graphwright.operations.conditions import Condition, items_of
-from graphwright.operations.findings import Finding, counted, finding, shown, some_names
+from graphwright.operations.findings import Finding, counted, finding, shown
 from graphwright.operations.node_steps import ranked
 from graphwright.operations.selection import known_relation, link_values, select_links
 from graphwright.operations.summaries import Summary, summarise
@@ -34,10 +33,6 @@ class QueryLinksArguments(Arguments):
         if self.attribute is None and self.report not in ("links", "exists", "count"):
             raise ValueError(f"To report the {self.report}, name an attribute")
         return self
-
-
-class InspectArguments(Arguments):
-    node: Node = Field(description="The node's id or name.")
 
 
 def query_links(workspace: Workspace, arguments: QueryLinksArguments) -> Finding:
@@ -81,22 +76,6 @@ def query_links(workspace: Workspace, arguments: QueryLinksArguments) -> Finding
         value=value,
         about=others or ends,
     )
-
-
-def inspect_node(workspace: Workspace, arguments: InspectArguments) -> Finding:
-    graph = workspace.graph.snapshot()
-    row, links = graph.names.find(arguments.node), graph.links
-    neighbours = defaultdict(list)
-    for link in links.touching(row).tolist():
-        leaves, relation = links.sources[link] == row, links.relations[link] or "linked"
-        way = f"{relation} {'->' if leaves else '<-'}" if graph.directed else f"{relation}:"
-        neighbours[way].append(int(links.targets[link] if leaves else links.sources[link]))
-    entries = [f"{name}: {shown(value)}" for name, value in row_of(graph.nodes.columns, row).items()]
-    entries += [f"{way} {some_names(graph, rows, 10)}" for way, rows in neighbours.items()]
-    statement = (
-        f"{graph.label(row)} has the id {graph.nodes.id_strings[row]} and {counted(len(links.touching(row)), 'link')}."
-    )
-    return finding(graph, [f"look at {graph.label(row)}"], statement, entries=entries, nodes=[row])
 
 
 def link_in_words(graph: Snapshot, links: Links, row: int) -> str:

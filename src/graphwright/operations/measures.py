@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from graphwright.errors import InputError
 from graphwright.graph.names import fold
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments
@@ -54,6 +55,8 @@ def _measure(graph: Snapshot, name: str, relation: str | None, weight: str | Non
         return list(map(whole, degrees.tolist())) if weight else list(degrees.tolist())
     from graphwright.graph import centrality
 
+    if weight and name in ("clustering", "component"):
+        raise InputError(f"{name} takes no weight.")
     network = network_of(graph, relation, weight)
     if name in GROUPINGS:
         return list((1 + (network.communities() if name == "community" else network.components())).tolist())

@@ -31,6 +31,8 @@ class QueryNodesArguments(Measured):
     def _an_attribute(self) -> Self:
         if self.attribute is None and self.report not in ("nodes", "exists", "count"):
             raise ValueError(f"To report the {self.report}, name an attribute")
+        if self.attribute is None and (self.relation or self.weight):
+            raise ValueError("Here relation and weight go with attribute. For a step, give them in that step")
         return self
 
 

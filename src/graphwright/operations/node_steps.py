@@ -1,10 +1,10 @@
 """The steps that lead from one set of nodes to the next."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from graphwright.errors import InputError
 from graphwright.graph.data import Indices, Links
@@ -21,6 +21,7 @@ Direction = Literal["out", "in", "both"]
 ANY = "*"
 _CLOSE_IN_MEANING = 0.7  # of the best match's cosine
 _MOST_CLOSE = 10
+_MOST_APART = 200  # starts that are each kept out of their own result
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class Follow(Arguments):
     def apply(self, workspace: Workspace, graph: Snapshot, rows: Indices) -> Selection:
         relation = _relation(graph, self.follow)
         links, direction = select_links(graph, relation, self.where), self.direction if graph.directed else "both"
-        groups = [rows[[each]] for each in range(len(rows))] if self.shared and len(rows) else [rows]
+        apart = len(rows) and (self.shared or (self.hops > 1 and len(rows) <= _MOST_APART))
+        groups = np.split(rows, len(rows)) if apart else [rows]
         reached = [_within(links, group, direction, self.hops, len(graph.nodes)) for group in groups]
         if self.exactly and self.hops > 1:
             reached = [
@@ -61,7 +63,7 @@ class Follow(Arguments):
             else ", to any depth" * (self.hops > 1)
         )
         reading += ", to the nodes that they share" if self.shared else ""
-        return Selection(np.flatnonzero(np.all(reached, axis=0)), reading)
+        return Selection(np.flatnonzero((np.all if self.shared else np.any)(reached, axis=0)), reading)
 
 
 class Filter(Condition, Measured):
@@ -124,7 +126,19 @@ class About(Arguments):
         return Selection(rows[best], reading, "cosine", scores)
 
 
-NodeStep = Follow | Filter | LinkedTo | Rank | About
+_KEYS: dict[str, type[Arguments]] = {"follow": Follow, "rank_by": Rank, "linked_to": LinkedTo, "about": About, "attribute": Filter}
+
+
+def _as_its_step(step: Any) -> Any:
+    """By its key, so that a mistake in one kind of step is not reported for all five."""
+    if isinstance(step, Arguments):
+        return step
+    if not isinstance(step, dict) or not (kinds := [kind for key, kind in _KEYS.items() if key in step]):
+        raise ValueError(f"A step is an object with one of the keys {', '.join(_KEYS)}")
+    return kinds[0].model_validate(step)
+
+
+NodeStep = Annotated[Follow | Filter | LinkedTo | Rank | About, BeforeValidator(_as_its_step)]
 
 
 def ranked(values: dict[int, Any], name: str, order: str, keep: int) -> list[int]:
@@ -144,7 +158,7 @@ def _relation(graph: Snapshot, relation: str | None) -> str | None:
 
 
 def _within(links: Links, rows: Indices, direction: Direction, hops: int, size: int) -> Any:
-    """A mask of the nodes that these reach. One hop can lead back to a start; more list other nodes only."""
+    """A mask of the nodes that these reach. Several hops do not lead a single start back to itself."""
     reached, expanded, frontier = np.zeros(size, dtype=bool), np.zeros(size, dtype=bool), rows
     for _ in range(hops):
         expanded[frontier] = True
@@ -154,5 +168,5 @@ def _within(links: Links, rows: Indices, direction: Direction, hops: int, size: 
         reached[found] = True
         if not len(frontier := found[~expanded[found]]):
             break
-    reached[rows] &= hops == 1
+    reached[rows] &= hops == 1 or len(rows) > 1
     return reached

@@ -41,7 +41,7 @@ def summarise_groups(
     members = defaultdict(list)
     for row, cell in enumerate(groups):
         for group in items_of(cell):
-            members[shown(group)].append(row)
+            members[as_text(group)].append(row)
     figures = {
         group: len(rows) if cells is None else summarise([cells[row] for row in rows], name, summary, "").value
         for group, rows in members.items()
@@ -69,5 +69,11 @@ def _summary(values: list[Any], name: str, summary: Summary) -> Any:
         return min(values) if summary == "min" else max(values)
     if summary == "median":
         return whole(float(statistics.median(map(float, values))))
-    total = sum(values) if all(isinstance(value, int) for value in values) else math.fsum(values)
+    total = (
+        sum(values)
+        if all(isinstance(value, int) for value in values)
+        else math.fsum(values)
+        if all(map(math.isfinite, values))
+        else sum(map(float, values))
+    )
     return whole(total) if summary == "sum" else total / len(values)

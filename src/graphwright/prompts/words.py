@@ -24,6 +24,22 @@ NUMBER = re.compile(
 )
 
 
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+DATE = re.compile(
+    r"\b\d{4}-\d\d(?:-\d\d)?\b|\b(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
+    rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.? (?:(?P<after>\d\d?)(?:st|nd|rd|th)?,? )?(?P<year>\d{{4}})\b",
+    re.IGNORECASE,
+)
+
+
+def date_in(match: re.Match[str]) -> str:
+    """As YYYY-MM or YYYY-MM-DD."""
+    if not match["month"]:
+        return match[0]
+    day = match["before"] or match["after"]
+    return f"{match['year']}-{_MONTHS.index(match['month'].lower()) + 1:02}" + (f"-{int(day):02}" if day else "")
+
+
 def number_in(match: re.Match[str]) -> float:
     written = match["count"].lower()
     count = _COUNTS.index(written) if written in _COUNTS else float(written.replace(",", ""))

@@ -3,7 +3,18 @@
 from collections.abc import Sequence
 
 from graphwright.errors import InputError
-from graphwright.operations import analysis, describe, edits, history, link_query, links, node_query, paths, vectors
+from graphwright.operations import (
+    analysis,
+    describe,
+    edits,
+    history,
+    inspection,
+    link_query,
+    links,
+    node_query,
+    paths,
+    vectors,
+)
 from graphwright.operations.measures import MEASURES
 from graphwright.tools.adapter import ToolSpec
 
@@ -17,8 +28,8 @@ TOOLS = (
     ToolSpec(
         "inspect_node",
         "Show one node's attributes, and its links by relation.",
-        link_query.InspectArguments,
-        link_query.inspect_node,
+        inspection.InspectArguments,
+        inspection.inspect_node,
         paged=True,
     ),
     ToolSpec(

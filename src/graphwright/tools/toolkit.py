@@ -1,18 +1,46 @@
 """The tools that an agent gets, as LangChain tools."""
 
+import asyncio
+import inspect
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from langchain_core.tools import BaseTool, BaseToolkit, StructuredTool, ToolException
+from langgraph.errors import GraphBubbleUp
+from langgraph.runtime import get_runtime
 from pydantic import ConfigDict, Field, PrivateAttr
 
 from graphwright.errors import GraphwrightError, InputError
 from graphwright.graph.data import GraphData
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.operations.base import Result, explained
-from graphwright.operations.workspace import Models, Workspace
+from graphwright.operations.workspace import Models, ProposedEdit, Workspace
+from graphwright.progress import logger
 from graphwright.prompts.budget import defused
 from graphwright.tools.adapter import ToolSpec
 from graphwright.tools.catalogue import chosen_tools
+
+_LOOP: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
+
+
+def _consult(hook: Callable[[ProposedEdit], Any], edit: ProposedEdit) -> Any:
+    """An async hook runs on the loop of the call, where the host's connections live. One that fails refuses."""
+    try:
+        if not inspect.isawaitable(verdict := hook(edit)):
+            return verdict
+
+        async def awaited() -> Any:
+            return await verdict
+
+        loop = _LOOP.get()
+        return asyncio.run_coroutine_threadsafe(awaited(), loop).result() if loop else asyncio.run(awaited())
+    except GraphBubbleUp:
+        raise
+    except Exception as error:
+        logger.exception("before_edit failed")  # its message is the host's, and may not be for the model to see
+        return f"its check failed with {type(error).__name__}"
 
 
 class GraphToolkit(BaseToolkit):
@@ -45,7 +73,7 @@ class GraphToolkit(BaseToolkit):
             embedding_model=self.embedding_model,
             embedding_base_url=self.embedding_base_url,
             cache=self.cache and not callable(self.graph),  # the cache on disk would be shared between users
-            before_edit=self.before_edit,
+            before_edit=self.before_edit and partial(_consult, self.before_edit),
             approved=self.approved,
         )
 
@@ -60,8 +88,6 @@ class GraphToolkit(BaseToolkit):
         """The graph for the call in hand, with its models."""
         if not callable(self.graph):
             return self._workspace
-        from langgraph.runtime import get_runtime
-
         try:
             context = get_runtime().context
         except (RuntimeError, KeyError, AttributeError):
@@ -77,8 +103,13 @@ class GraphToolkit(BaseToolkit):
             except GraphwrightError as error:
                 raise ToolException(defused(str(error))) from error
 
+        async def run_async(**arguments: Any) -> tuple[str, Result]:
+            _LOOP.set(asyncio.get_running_loop())
+            return await asyncio.to_thread(run, **arguments)
+
         return StructuredTool.from_function(
             run,
+            run_async,
             name=self.prefix + spec.name,
             description=spec.description + (f" This graph: {self.about}" if self.about else ""),
             args_schema=spec.schema,

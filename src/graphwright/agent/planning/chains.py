@@ -61,7 +61,7 @@ class Chain(Trail):
                 for name in ("commonest", "count_distinct", "count_by")
             }
         attributes = (
-            [each.name for each in self.vocabulary.attributes if each.name.lower() != "name"]
+            [each.name for each in self.vocabulary.attributes if self._may_be_asked(each.name)]
             if self.steps or self.start
             else []
         )
@@ -96,6 +96,10 @@ class Chain(Trail):
         for piece, option in self.kind_options('.only("').items() if self.steps else ():
             moves[piece] = Option(partial(self.only, option.value), option.doubt)
         return moves
+
+    def _may_be_asked(self, attribute: str) -> bool:
+        """Words such as kind and type are a little like any word, and a name is what every answer gives."""
+        return attribute.lower() != "name" and (attribute != self.vocabulary.kind_column or self.slots.setting.support.of(attribute) > 0.7)
 
     def _values(self, attribute: str) -> Call:
         self.slots.uses.append(Use(attribute, in_order=True))

@@ -21,7 +21,7 @@ from graphwright.learning.matrices import Dense
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.progress import note
 from graphwright.prompts.examples import Example, Role, examples
-from graphwright.prompts.words import FUNCTION_WORDS, NUMBER, WORD, words_of
+from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, WORD, words_of
 
 _ENDING = re.compile(r"\w+?([eo]rs?|ees?|ed|ing|est|s|)$")
 _VERSION = "1"  # raise it whenever the features change
@@ -170,7 +170,10 @@ class IntentModel:
 
     def _forms(self, questions: Sequence[str], roles: Mapping[str, Role], second_hand: bool = True) -> list[Form]:
         texts = [
-            [word if word in ("X", "V", "N") else word.lower() for word in WORD.findall(NUMBER.sub(" N ", question))]
+            [
+                word if word in ("X", "V", "N") else word.lower()
+                for word in WORD.findall(NUMBER.sub(" N ", DATE.sub(" N ", question)))
+            ]
             for question in questions
         ]
         for term in (each for each in map(words_of, roles) if " " in each):  # one term is one word

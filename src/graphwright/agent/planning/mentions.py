@@ -10,9 +10,8 @@ from graphwright.agent.planning.vocabulary import BUILT_IN, Vocabulary
 from graphwright.graph.names import fold, slips
 from graphwright.graph.snapshot import Snapshot
 from graphwright.prompts.examples import examples
-from graphwright.prompts.words import FUNCTION_WORDS, NUMBER, WORD, number_in, same_stem, words_of
+from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, WORD, date_in, number_in, same_stem, words_of
 
-_DATE = re.compile(r"\b\d{4}-\d\d(-\d\d)?\b")
 _LONGEST_NAME = 24  # words
 _LONGEST_GUESS = 4
 _MOST_PARTIAL = 8
@@ -183,7 +182,7 @@ def _spans(question: str, longest: int) -> Iterator[Mention]:
 
 
 def _numbers(question: str) -> Iterator[Mention]:
-    yield from (Mention(*match.span(), match[0], number=match[0]) for match in _DATE.finditer(question))
+    yield from (Mention(*match.span(), match[0], number=date_in(match)) for match in DATE.finditer(question))
     for match in NUMBER.finditer(question):
         yield Mention(*match.span(), match[0], number=number_in(match), weight=0.3 if match[0].isalpha() else 1.0)
 

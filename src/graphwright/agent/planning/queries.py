@@ -210,7 +210,10 @@ def _edit_link(tool: str, slots: Slots) -> Call:
 
 def _add_node(slots: Slots) -> Call:
     slots.say("(")
-    return Call("add_node", {"node": slots.text()})
+    vocabulary, name = slots.vocabulary, slots.mention().text
+    kinds = [kind for kind in vocabulary.kinds if slots.setting.support.of(kind) == 1][:1]
+    slots.uses += map(Use, kinds)
+    return Call("add_node", {"node": name, "attributes": {vocabulary.kind_column: kinds[0]} if kinds else None})
 
 
 def _set_value(slots: Slots) -> Call:

@@ -174,7 +174,12 @@ class Slots:
         signs = COMPARISONS if ordered else ("==", "!=", "contains") if attribute.type == "text" else ("==",)
         doubts = [self.setting.intent.comparisons[each] for each in self.numbers_left() if ordered]
         least = {sign: min([each.get(sign, 0.0) for each in doubts], default=0.0) for sign in signs}
-        sign = self.choose({f" {sign} ": Option(sign, least[sign] / 2) for sign in signs})
+        options = {f" {sign} ": Option(sign, least[sign] / 2 + UNSAID * (sign == "!=")) for sign in signs}
+        if (sign := self.choose(options | {" is None": Option("missing"), " is not None": Option("present")})) in (
+            "missing",
+            "present",
+        ):
+            return sign, None
         value = self.text() if sign == "contains" else self.value(attribute, rows_value)
         if ordered and (stated := self.setting.intent.comparisons.get(self.used[-1]) if self.used[before:] else None):
             self.draft.doubt += (

@@ -18,6 +18,7 @@ from graphwright.operations.node_steps import ANY, About, Direction, Filter, Fol
 
 ANY_DEPTH = 1_000_000
 EMPTY = 4.0  # the doubt, in nats, for a step that leaves no node
+NONE_FITS = 1.5  # for a filter that keeps none: less, since that is often the true answer
 LACKING = 0.3  # for a property that the graph does not have
 AGAINST = 3.0  # for following a relation against its direction, where the wording cannot have asked for that
 VAGUE = 2.0  # for following any link where links have relations
@@ -70,7 +71,7 @@ class Trail:
             self.slots.draft.doubt += TIED * (
                 isinstance(step, Rank) and len(self.rows) > 2 * step.keep and 2 * len(self.rows) > had
             )
-        self.slots.draft.doubt += EMPTY * (had > 0 and not len(self.rows) and not isinstance(step, Follow))
+        self.slots.draft.doubt += NONE_FITS * (had > 0 and not len(self.rows) and not isinstance(step, Follow))
         self._note_kind()
 
     def _after(self, step: NodeStep) -> Indices:
@@ -132,10 +133,15 @@ class Trail:
         if len(ways) == 1:
             return next(iter(ways))
         out, into = (0.0, AGAINST) if self._turned else (doubt_against(odds), doubt_against(-odds))
-        self._turned, least = True, min(ways.values())
+        # That a node has no such link must not turn a clearly worded question round.
+        self._turned, least, trust = (
+            True,
+            min(ways.values()),
+            1.0 if self._turned or len(self.vocabulary.relations) > 3 else 0.4,
+        )
         options: dict[str, Option[Direction]] = {
-            "": Option("out", out + ways["out"] - least),
-            "(incoming)": Option("in", into + ways["in"] - least),
+            "": Option("out", out + trust * (ways["out"] - least)),
+            "(incoming)": Option("in", into + trust * (ways["in"] - least)),
         }
         return self.slots.choose(options)
 

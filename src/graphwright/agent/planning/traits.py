@@ -71,5 +71,7 @@ def _argument_traits(step: str, arguments: str, roles: Mapping[str, Role]) -> li
     if step in _IN_TIME:  # the oldest has the highest age and the lowest year
         found.append(_IN_TIME[step] if roles.get(term[0], _NO_ROLE).type == "date" else step)
     found += ["some"] * bool(re.search(r", \d", arguments))
-    found += re.findall(r"!=|contains|false$|true$|(?<=== )0$|node(?=\()|by(?==)|[<>](?==? node)", arguments)
+    found += re.findall(
+        r"!=|is None|is not None|contains|false$|true$|(?<=== )0$|node(?=\()|by(?==)|[<>](?==? node)", arguments
+    )
     return found + ["number"] * bool(re.search(r"[<>=] -?[1-9]|[<>]=? 0", arguments))
