@@ -8,7 +8,9 @@ from graphwright.errors import GraphwrightError, InputError, ModelError, NodeErr
 if TYPE_CHECKING:
     from graphwright.agent.graph_agent import create_graph_agent
     from graphwright.api import (
+        align,
         ask,
+        classify,
         complete,
         describe,
         embed,
@@ -44,7 +46,9 @@ __all__ = [
     "LocalEmbeddings",
     "ModelError",
     "NodeError",
+    "align",
     "ask",
+    "classify",
     "complete",
     "create_graph_agent",
     "describe",

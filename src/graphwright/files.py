@@ -65,3 +65,23 @@ def atomic_path(path: Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """A scratch folder that takes the place of `path` once the block succeeds."""
+    target = path.resolve()
+    scratch, old = (target.with_name(f".{uuid.uuid4().hex}.{state}") for state in ("partial", "old"))
+    try:
+        scratch.mkdir()
+        yield scratch
+        if target.exists():
+            target.rename(old)
+        scratch.rename(target)
+    except OSError as error:
+        if old.exists():
+            old.rename(target)
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    shutil.rmtree(old) if old.is_dir() else old.unlink(missing_ok=True)

@@ -7,11 +7,17 @@ from typer import Option
 
 from graphwright import api
 from graphwright.cli.app import command
-from graphwright.cli.options import Force, GraphOptions, LimitOptions, ModelOptions, NodeOption, RankerOptions, Top
+from graphwright.cli.options import (
+    Destination,
+    Force,
+    GraphOptions,
+    LimitOptions,
+    ModelOptions,
+    NodeOption,
+    RankerOptions,
+    Top,
+)
 from graphwright.cli.plot import check_plot, save_plot
-from graphwright.errors import InputError
-from graphwright.formats.registry import check_output
-from graphwright.formats.store import Store
 from graphwright.operations.base import Result
 
 
@@ -52,41 +58,27 @@ def suggest(
 def complete(
     source: GraphOptions,
     chat: ModelOptions,
+    destination: Destination,
     limits: LimitOptions,
     ranker: RankerOptions,
     top: Annotated[int, Option(metavar="K", min=1, help="How many links to add at most.")] = 5,
     node: NodeOption = None,
-    output: Annotated[Path | None, Option(metavar="OUT", help="Write a copy of the graph with the new links.")] = None,
-    apply: Annotated[bool, Option("--apply", help="Add the links to the store, as one step.")] = False,
-    force: Force = False,
 ) -> Result:
     """Have a language model review the likeliest missing links, and add those that pass."""
-    if output:
-        check_output(output, force)
-    if apply and output:
-        raise InputError("Give --output or --apply, not both.")
-    graph = source.load()
-    if apply and not isinstance(graph.storage, Store):
-        raise InputError("--apply edits a .gw store, in its own direction. Make one with `convert`, or use --output.")
-    if output:
-        if isinstance(graph.storage, Store) and output.exists() and output.samefile(graph.storage.path):
-            raise InputError("To add the links to this store, use --apply.")
-        graph = graph.copy()
-    result = api.complete(
-        graph,
-        top,
-        node=node,
-        model=chat.model,
-        base_url=chat.base_url,
-        apply=apply or bool(output),
-        **limits.limits(),
-        **ranker.settings(),
-    )
-    if output:
-        api.save(graph, output, force=force)
+    with destination.editing(source) as graph:
+        result = api.complete(
+            graph,
+            top,
+            node=node,
+            model=chat.model,
+            base_url=chat.base_url,
+            apply=destination.writes,
+            **limits.limits(),
+            **ranker.settings(),
+        )
     from graphwright.cli.completion_report import CompletionReport
 
-    return CompletionReport(**dict(result), output=str(output) if output else None)
+    return CompletionReport(**dict(result), output=destination.output and str(destination.output))
 
 
 @command

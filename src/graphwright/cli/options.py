@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,11 +11,14 @@ from typer import Argument, Option
 from graphwright import api
 from graphwright.errors import InputError
 from graphwright.formats.options import Kinds
+from graphwright.formats.registry import check_output
+from graphwright.formats.store import Store
 from graphwright.graph.graph import Graph
 
 Top = Annotated[int, Option(metavar="K", min=1, help="How many results to give, for each query.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the output if it exists.")]
 NodeOption = Annotated[str | None, Option("--node", metavar="NODE", help="Only links of this node, by id or name.")]
+AlignerPath = Annotated[Path | None, Option("--aligner", metavar="FOLDER", help="An aligner from `align`.")]
 
 
 def _column(text: str) -> object:
@@ -58,6 +63,45 @@ class GraphOptions:
         from graphwright.formats.keeping import kept
 
         return kept(self.load(), self.graph, read_only)
+
+
+@dataclass(frozen=True)
+class Destination:
+    output: Annotated[Path | None, Option(metavar="OUT", help="Write a copy of the graph with the changes.")] = None
+    apply: Annotated[bool, Option("--apply", help="Make the changes in the store, as one step.")] = False
+    force: Force = False
+
+    @property
+    def writes(self) -> bool:
+        return self.apply or self.output is not None
+
+    @contextmanager
+    def editing(self, source: GraphOptions) -> Iterator[Graph]:
+        """The graph to change: the store itself, or a copy that is saved once the block succeeds."""
+        if self.output:
+            check_output(self.output, self.force)
+        if self.apply and self.output:
+            raise InputError("Give --output or --apply, not both.")
+        graph = source.load()
+        store = graph.storage.path if isinstance(graph.storage, Store) else None
+        if self.apply and not store:
+            raise InputError(
+                "--apply edits a .gw store, in its own direction. Make one with `convert`, or use --output."
+            )
+        if self.output and store and self.output.exists() and self.output.samefile(store):
+            raise InputError("To change this store, use --apply.")
+        yield (graph := graph.copy() if self.output else graph)
+        if self.output:
+            api.save(graph, self.output, force=self.force)
+
+
+@dataclass(frozen=True)
+class SpaceOptions:
+    structure_weight: Annotated[
+        float | None,
+        Option(metavar="W", min=0, max=1, help="How much structure counts beside text. Else it is chosen."),
+    ] = None
+    aligner: AlignerPath = None
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,22 @@
 """Commands that look at a graph: describe, embed, similar and search."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from typer import Argument, Option
 
 from graphwright import api
 from graphwright.cli.app import command
-from graphwright.cli.options import EncoderOptions, Force, GraphOptions, Top
+from graphwright.cli.options import AlignerPath, Destination, EncoderOptions, GraphOptions, SpaceOptions, Top
 from graphwright.errors import InputError
 from graphwright.files import atomic_path, check_writable
 from graphwright.formats.source import read_text, split_lines
 from graphwright.operations.base import Result
+from graphwright.operations.vectors import By
+
+_BY = "What to go by: the nodes' text, their links and numeric attributes, or both."
 
 
 @command
@@ -25,15 +29,25 @@ def describe(source: GraphOptions) -> Result:
 def embed(
     source: GraphOptions,
     encoder: EncoderOptions,
-    output: Annotated[Path | None, Option(metavar="OUT.npz", help="Save `ids` and `vectors` for NumPy.")] = None,
-    force: Force = False,
+    space: SpaceOptions,
+    destination: Destination,
+    by: Annotated[By, Option(help=_BY)] = "text",
+    attribute: Annotated[str | None, Option(metavar="NAME", help="Write each vector to this node attribute.")] = None,
 ) -> Result:
-    """Compute a vector for each node's text."""
-    if output:
-        check_writable(output, force)
-    result = api.embed(source.load(), **encoder.settings())
-    if output:
-        with atomic_path(output) as scratch, scratch.open("wb") as file:
+    """Compute a vector for each node. Without --attribute, --output saves `ids` and `vectors` for NumPy."""
+    asked: dict[str, Any] = {"by": by, **asdict(space), **encoder.settings()}
+    if attribute is not None:
+        if not destination.writes:
+            raise InputError("Say where the graph with the vectors goes, with --output or --apply.")
+        with destination.editing(source) as graph:
+            return api.embed(graph, attribute=attribute, **asked)
+    if destination.apply:
+        raise InputError("Name the attribute to write the vectors to, with --attribute.")
+    if destination.output:
+        check_writable(destination.output, destination.force)
+    result = api.embed(source.load(), **asked)
+    if destination.output:
+        with atomic_path(destination.output) as scratch, scratch.open("wb") as file:
             np.savez(file, ids=np.array([str(node) for node in result.ids]), vectors=result.vectors)
     return result
 
@@ -43,10 +57,12 @@ def similar(
     source: GraphOptions,
     node: Annotated[str, Argument(help="A node's id or name.")],
     encoder: EncoderOptions,
+    space: SpaceOptions,
     top: Top = 10,
+    by: Annotated[By, Option(help=_BY)] = "both",
 ) -> Result:
     """Find the nodes most like a node."""
-    return api.similar(source.load(), node, top, **encoder.settings())
+    return api.similar(source.load(), node, top, by=by, **asdict(space), **encoder.settings())
 
 
 @command
@@ -56,10 +72,15 @@ def search(
     query: Annotated[str | None, Argument(metavar="[TEXT]", help="What to look for.")] = None,
     queries: Annotated[Path | None, Option(metavar="FILE", help="A file with one text a line.")] = None,
     top: Top = 10,
+    aligner: AlignerPath = None,
 ) -> Result:
     """Find the nodes that match a description."""
     if (query is None) == (queries is None):
         raise InputError("Give either a text to search for or --queries.")
     return api.search(
-        source.load(), dict(split_lines(read_text(queries))) if queries else str(query), top, **encoder.settings()
+        source.load(),
+        dict(split_lines(read_text(queries))) if queries else str(query),
+        top,
+        aligner=aligner,
+        **encoder.settings(),
     )

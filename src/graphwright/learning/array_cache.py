@@ -49,6 +49,10 @@ class ArrayCache:
                 if count and (size > _MAX_BYTES or count >= _MAX_ENTRIES):
                     path.unlink()
 
+    def drop(self, kind: str, key: str) -> None:
+        if self._enabled:
+            (self._folder(kind) / f"{key}.npz").unlink(missing_ok=True)
+
     def remember(self, kind: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
         if (arrays := self.get(kind, key)) is None:
             self.put(kind, key, arrays := compute())

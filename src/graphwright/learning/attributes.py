@@ -1,8 +1,9 @@
 """Node attributes as categories and numbers."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,6 +61,23 @@ def numbers(nodes: Nodes) -> list[Number]:
             middle = (known.searchsorted(values) + known.searchsorted(values, side="right")) / (2 * len(known))
             found.append(Number(column, np.where(np.isfinite(values), middle, np.nan).astype(np.float32)))
     return found[:_MOST_COLUMNS]
+
+
+def vector_columns(nodes: Nodes) -> dict[str, Dense]:
+    """Attributes that hold a list of numbers, such as PyG's `x`. A node without one gets zeros."""
+    found = {}
+    for column, cells in nodes.columns.items():
+        lists = {row: plain(cell) for row, cell in enumerate(cells) if isinstance(cell, list | tuple | np.ndarray)}
+        if 2 * len(lists) > len(cells) and len(set(map(len, lists.values()))) == 1:
+            values = np.array(list(lists.values()), dtype=None if _all_numbers(lists.values()) else object)
+            if values.dtype != object and values.size:
+                found[column] = np.zeros((len(cells), values.shape[1]), dtype=np.float32)
+                found[column][list(lists)] = np.nan_to_num(np.clip(values, -1e18, 1e18))
+    return found
+
+
+def _all_numbers(lists: Iterable[Sequence[Any]]) -> bool:
+    return set(map(type, chain.from_iterable(lists))) <= {int, float}
 
 
 def as_number(cell: Any) -> float:

@@ -57,6 +57,12 @@ def inverse_power(values: Dense, power: float = 1) -> Dense:
     return np.power(values, np.float32(-power), out=np.zeros_like(values), where=values > 0)
 
 
+def balanced(symmetric: Sparse) -> Sparse:
+    """Each link divided by the root of both its ends' degrees."""
+    scale = inverse_power(row_sums(symmetric), 0.5)
+    return scaled(symmetric, scale, scale)
+
+
 def unit_rows(source: Sparse) -> Sparse:
     return scaled(source, rows=inverse_power(row_sums(source * source), 0.5))
 

@@ -15,7 +15,11 @@ def nearest(
     if leave_out is not None:
         eligible[leave_out] = False
     for block in blocks(np.arange(len(queries)), len(vectors)):
-        scores = np.where(eligible, queries[block] @ vectors.T, np.float32(-np.inf))
-        for row_scores, columns in zip(scores, top_columns(scores, count), strict=True):
-            ranked = columns[np.lexsort((columns, -row_scores[columns]))]
-            yield [(int(row), float(row_scores[row])) for row in ranked if eligible[row]]
+        yield from best_of(np.where(eligible, queries[block] @ vectors.T, np.float32(-np.inf)), count)
+
+
+def best_of(scores: Dense, count: int) -> Iterator[list[tuple[int, float]]]:
+    """For each row, its best columns with their scores, leaving out those at minus infinity."""
+    for own, columns in zip(scores, top_columns(scores, count), strict=True):
+        ranked = columns[np.lexsort((columns, -own[columns]))]
+        yield [(int(column), float(own[column])) for column in ranked if own[column] > -np.inf]

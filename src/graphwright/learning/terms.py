@@ -1,12 +1,14 @@
 """The words and two-word phrases that texts share, weighted by TF-IDF."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from graphwright.learning.matrices import Sparse, unit_rows
+from graphwright.learning.matrices import Dense, Sparse, unit_rows
 
 
 class Terms(NamedTuple):
@@ -29,3 +31,28 @@ def shared_terms(texts: Sequence[str], words: int, leave_out: Sequence[str] = ()
     kept = weights[:, shared]
     # Among a few texts most words are unshared, and leaving them out of the length would make one shared word a match.
     return Terms(unit_rows(kept) if len(texts) > 200 else kept, vectorizer.get_feature_names_out()[shared].tolist())
+
+
+class TermIndex:
+    """The cosine, by TF-IDF, of any text with each of these. A plural counts as its singular.
+
+    With `pairs`, the terms are pairs of neighbouring words.
+    """
+
+    def __init__(self, texts: Sequence[str], pairs: bool = False) -> None:
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+
+        def words(text: str) -> list[str]:
+            found = re.findall(r"\w\w+", text.casefold())
+            kept = [word.removesuffix("s") for word in found if word not in ENGLISH_STOP_WORDS]
+            return list(map(" ".join, pairwise(kept))) if pairs else kept
+
+        self._vectorizer = TfidfVectorizer(analyzer=words, sublinear_tf=True, dtype=np.float32)
+        # The added text keeps the vocabulary from being empty.
+        self.weights: Sparse = sparse.csr_array(self._vectorizer.fit_transform([*texts, "__ __"])[:-1])
+
+    def of(self, texts: Sequence[str]) -> Sparse:
+        return sparse.csr_array(self._vectorizer.transform(texts))
+
+    def scores(self, texts: Sequence[str]) -> Dense:
+        return np.asarray((self.weights @ self.of(texts).T).toarray().T, dtype=np.float32)

@@ -126,7 +126,13 @@ class About(Arguments):
         return Selection(rows[best], reading, "cosine", scores)
 
 
-_KEYS: dict[str, type[Arguments]] = {"follow": Follow, "rank_by": Rank, "linked_to": LinkedTo, "about": About, "attribute": Filter}
+_KEYS: dict[str, type[Arguments]] = {
+    "follow": Follow,
+    "rank_by": Rank,
+    "linked_to": LinkedTo,
+    "about": About,
+    "attribute": Filter,
+}
 
 
 def _as_its_step(step: Any) -> Any:

@@ -1,6 +1,7 @@
-"""Embedding nodes, and finding nodes by meaning."""
+"""Embedding nodes, and finding nodes by meaning and by place."""
 
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,24 +11,42 @@ from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.workspace import Workspace
 
+if TYPE_CHECKING:
+    from graphwright.learning.matrices import Dense
 
-class EmbedArguments(Arguments):
+By = Literal["text", "structure", "both"]
+_BY = "What to go by: the nodes' text, their links and numeric attributes, or both."
+
+
+class Weighted(Arguments):
+    structure_weight: float | None = Field(None, ge=0, le=1, description="For both. Leave out to have it chosen.")
+
+
+class EmbedArguments(Weighted):
     nodes: list[Node] | None = Field(None, description="Ids or names of the nodes to embed. Leave out for all.")
+    by: By = Field("text", description=_BY)
+
+
+class WriteVectorsArguments(EmbedArguments):
+    attribute: str = Field(min_length=1, description="The node attribute to write the vectors to.")
 
 
 class Embedding(Result):
     nodes: int
     dimensions: int
-    model: str
-    without_text: int
+    model: str | None  # None where no text was embedded
+    structure_weight: float
+    without_text: int  # or, where structure counts, with nothing at all
+    step: int | None = Field(None, exclude_if=lambda step: step is None)  # of the history, once written
     ids: list[Node] = Field(exclude=True, repr=False)
     vectors: Any = Field(exclude=True, repr=False)
 
 
-class SimilarArguments(Arguments):
+class SimilarArguments(Weighted):
     node: Node = Field(None, description="Id or name of the node to compare with. Give this or text.")
     text: str | None = Field(None, description="A description of what to look for. Give this or node.")
     top: Top = 10
+    by: By = Field("both", description=f"For a node. {_BY}")
 
     @model_validator(mode="after")
     def _one_question(self) -> Self:
@@ -51,64 +70,126 @@ class Match(Result):
 
 class Matches(Result):
     matches: list[Match]
-    model: str
+    model: str | None
+    structure_weight: float = 0.0
+    aligned: bool = False
     like: str | None = None  # the name of the node that was compared with
 
 
+class _Space(NamedTuple):
+    vectors: "Dense"
+    model: str | None
+    structure_weight: float
+
+
 def embed(workspace: Workspace, arguments: EmbedArguments) -> Embedding:
-    """A node without text gets a vector of zeros."""
+    """A node with nothing to go by gets a vector of zeros."""
     graph = workspace.graph.snapshot()
-    if arguments.nodes is None:
-        ids, vectors = list(graph.nodes.ids), workspace.vectors(graph).copy()
+    rows = list(range(len(graph.nodes)) if arguments.nodes is None else map(graph.names.find, arguments.nodes))
+    if arguments.by == "text" and arguments.nodes is not None:
+        space = _Space(
+            workspace.embedder.embed([graph.texts.documents[row] for row in rows]), workspace.embedder.name, 0
+        )
     else:
-        rows = [graph.names.find(node) for node in arguments.nodes]
-        ids = [graph.nodes.ids[row] for row in rows]
-        vectors = workspace.embedder.embed([graph.texts.documents[row] for row in rows])
+        space = _space(workspace, graph, arguments.by, arguments.structure_weight, graph.texts.documents)
+        space = space._replace(vectors=space.vectors[rows])
     return Embedding(
-        nodes=len(ids),
-        dimensions=vectors.shape[1],
-        model=workspace.embedder.name,
-        without_text=int((~vectors.any(axis=1)).sum()),
-        ids=ids,
-        vectors=vectors,
+        nodes=len(rows),
+        dimensions=space.vectors.shape[1],
+        without_text=int((~space.vectors.any(axis=1)).sum()),
+        ids=[graph.nodes.ids[row] for row in rows],
+        **space._asdict(),
     )
 
 
+def write_vectors(workspace: Workspace, arguments: WriteVectorsArguments) -> Embedding:
+    graph, name = workspace.graph.snapshot(), arguments.attribute
+    if not all(isinstance(cell, list | None) for cell in graph.nodes.columns.get(name, ())):
+        raise InputError(f"The nodes use {name} for something else. Choose another attribute for the vectors.")
+    result = embed(workspace, arguments)
+    with workspace.edit("embed", f"vectors in {name}") as edit:
+        for node, vector in zip(result.ids, result.vectors.astype(float).round(6).tolist(), strict=True):
+            edit.change_node(node, {name: vector})
+    return result.model_copy(update={"step": edit.step and edit.step.number})
+
+
 def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
+    from graphwright.learning.similarity import nearest
+
     if arguments.text is not None:
         return search(workspace, SearchArguments(texts={0: arguments.text}, top=arguments.top))
     graph = workspace.graph.snapshot()
     row = graph.names.find(arguments.node)
-    vectors = workspace.vectors(graph)
-    if not vectors[row].any():
-        raise InputError(f"{graph.label(row)} has no text to compare.")
-    return _matches(workspace, graph, {0: vectors[row]}, arguments.top, like=row)
-
-
-def search(workspace: Workspace, arguments: SearchArguments) -> Matches:
-    if not arguments.texts or not all(text.strip() for text in arguments.texts.values()):
-        raise InputError("The text to search for is empty.")
-    queries = workspace.embedder.embed(list(arguments.texts.values()), queries=True)
-    return _matches(
-        workspace, workspace.graph.snapshot(), dict(zip(arguments.texts, queries, strict=True)), arguments.top
+    space = _space(workspace, graph, arguments.by, arguments.structure_weight, graph.texts.subjects)
+    if not space.vectors[row].any():
+        lacks = {"text": "no text", "structure": "no links or numbers", "both": "no text and no links"}[arguments.by]
+        raise InputError(f"{graph.label(row)} has {lacks} to compare.")
+    matches = _matches(graph, [0], nearest(space.vectors[[row]], space.vectors, arguments.top, leave_out=row))
+    aligned = workspace.aligner is not None and space.structure_weight > 0
+    return Matches(
+        matches=matches,
+        model=space.model,
+        structure_weight=space.structure_weight,
+        aligned=aligned,
+        like=graph.label(row),
     )
 
 
-def _matches(
-    workspace: Workspace, graph: Snapshot, queries: dict[int, Any], top: int, like: int | None = None
-) -> Matches:
-    from graphwright.learning.similarity import nearest
+def search(workspace: Workspace, arguments: SearchArguments) -> Matches:
+    from graphwright.learning.similarity import best_of, nearest
 
-    found = nearest(np.array(list(queries.values())), workspace.vectors(graph), top, leave_out=like)
-    matches = [
+    if not arguments.texts or not all(text.strip() for text in arguments.texts.values()):
+        raise InputError("The text to search for is empty.")
+    graph, texts = workspace.graph.snapshot(), list(arguments.texts.values())
+    aligned, queries = workspace.aligned(graph), workspace.embedder.embed(texts, queries=True)
+    if aligned:
+        found = (
+            each
+            for block in aligned.search(texts, queries)
+            for each in best_of(np.where(block > 0, block, -np.inf), arguments.top)
+        )
+    else:
+        found = (each for each in nearest(queries, workspace.vectors(graph), arguments.top))
+    return Matches(
+        matches=_matches(graph, arguments.texts, found), model=workspace.embedder.name, aligned=bool(aligned)
+    )
+
+
+def _space(workspace: Workspace, graph: Snapshot, by: By, weight: float | None, texts: list[str]) -> _Space:
+    if weight is not None and by != "both":
+        raise InputError("A structure weight goes only with both text and structure.")
+    if by == "text":
+        return _Space(workspace.vectors(graph, texts), workspace.embedder.name, 0)
+    from graphwright.learning import hybrid
+    from graphwright.learning.adjacency import ties
+
+    aligned = workspace.aligned(graph)
+    structure = (
+        aligned.places
+        if aligned
+        else graph.remember("structure", lambda: hybrid.structure_vectors(ties(graph), graph.nodes))
+    )
+    if structure is None and (by == "structure" or not any(texts)):
+        raise InputError(f"The nodes have no {'text, ' * (by == 'both')}links or numeric attributes to compare.")
+    if structure is None:
+        return _space(workspace, graph, "text", None, texts)
+    if by == "structure" or not any(texts):
+        return _Space(structure, None, 1)
+    text = workspace.vectors(graph, texts)
+    share = hybrid.structure_weight(ties(graph), text) if weight is None else weight
+    vectors = hybrid.joined([(1 - share, text), (share, structure)])
+    return _Space(vectors, workspace.embedder.name, share)
+
+
+def _matches(graph: Snapshot, numbers: Iterable[int], found: Iterable[list[tuple[int, float]]]) -> list[Match]:
+    return [
         Match(
             query=number,
             node=graph.nodes.ids[row],
             name=graph.label(row),
-            score=round(score, 6),
+            score=float(f"{score:.6g}"),
             text=graph.texts.descriptions[row],
         )
-        for number, ranked in zip(queries, found, strict=True)
+        for number, ranked in zip(numbers, found, strict=True)
         for row, score in ranked
     ]
-    return Matches(matches=matches, model=workspace.embedder.name, like=None if like is None else graph.label(like))

@@ -6,20 +6,26 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from graphwright.errors import InputError
+from graphwright.errors import InputError, ModelError
 from graphwright.graph.editor import Editor
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.graph.journal import Change
 from graphwright.graph.origins import APPROVED_PREFIX, MODEL_PREFIX
 from graphwright.graph.snapshot import Snapshot
+from graphwright.models.embedding.language import MULTILINGUAL, is_foreign
+from graphwright.models.runtimes import import_extra
+from graphwright.progress import note
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
     from graphwright.graph.nx_bridge import NxGraph
+    from graphwright.learning.align.aligner import Aligner
+    from graphwright.learning.align.serving import Aligned
     from graphwright.learning.links.content import Content
     from graphwright.learning.links.predictor import Predictor
     from graphwright.models.chat.choose import ChatChoice
@@ -58,6 +64,18 @@ class Models:
 
         return Embedder(self.embedding_model, self.embedding_base_url, use_cache=self.cache)
 
+    @cached_property
+    def multilingual(self) -> "Embedder":
+        from graphwright.models.embedding.embedder import Embedder
+
+        if find_spec("sentence_transformers") is None:
+            raise ModelError(
+                "The graph's text is not English, and the multilingual encoder needs graphwright's `torch` extra: "
+                "run pip install '.[torch]' in a clone, or name an encoder with --embedding-model."
+            )
+        note(f"The graph's text is not English, so it is embedded with {MULTILINGUAL}.")
+        return Embedder(MULTILINGUAL, use_cache=self.cache)
+
 
 @dataclass
 class _Learned:
@@ -65,7 +83,9 @@ class _Learned:
 
     lock: threading.RLock = field(default_factory=threading.RLock)
     predictor: "Predictor | None" = None
-    vectors: "tuple[list[str], Vectors] | None" = None
+    vectors: "list[tuple[list[str], Vectors]]" = field(default_factory=list)  # of the latest two sets of texts
+    aligner: "Aligner | None" = None
+    foreign: bool | None = None
 
 
 class Workspace:
@@ -79,6 +99,7 @@ class Workspace:
         self.graph, self.seed, self.models = graph, seed, Models(**models)
         self._before_edit, self._approved = before_edit, approved
         self._learned = _Learned()
+        self._given_aligner: Aligner | None = None
         self._learned_of: WeakKeyDictionary[object, _Learned] = WeakKeyDictionary()
 
     def on(self, graph: "Graph | NxGraph") -> "Workspace":
@@ -93,7 +114,39 @@ class Workspace:
 
     @property
     def embedder(self) -> "Embedder":
-        return self.models.embedder
+        """Unless the user has named one, it goes by the language of the graph's texts."""
+        if self.models.embedding_model is not None or self.models.embedding_base_url:
+            return self.models.embedder
+        if self._learned.foreign is None:
+            texts = self.graph.snapshot().texts
+            self._learned.foreign = is_foreign(
+                [text or name for text, name in zip(texts.descriptions, texts.documents, strict=True)]
+            )
+        return self.models.multilingual if self._learned.foreign else self.models.embedder
+
+    @property
+    def aligner(self) -> "Aligner | None":
+        return self._given_aligner or self._learned.aligner
+
+    def with_aligner(self, aligner: "Aligner | None") -> "Workspace":
+        other = copy.copy(self)
+        other._given_aligner = aligner
+        return other
+
+    def keep_aligner(self, aligner: "Aligner") -> None:
+        self._learned.aligner = aligner
+
+    def aligned(self, graph: Snapshot) -> "Aligned | None":
+        if (aligner := self.aligner) is None:
+            return None
+        aligner.check_embedder(self.embedder.name)
+        import_extra("torch_geometric", "An aligner")
+        from graphwright.learning.align.serving import Aligned
+        from graphwright.learning.classes.labels import companions
+
+        if (label := aligner.settings.label) in graph.nodes.columns and label:
+            graph = graph.remember(("without", label), lambda: graph.without((label, *companions(label))))
+        return graph.remember(aligner, lambda: Aligned(aligner, graph, self.vectors(graph)))
 
     def origin(self, action: str) -> str:
         return action if action == "undo" else (APPROVED_PREFIX if self._approved else MODEL_PREFIX) + action
@@ -109,15 +162,16 @@ class Workspace:
                 if verdict is False or isinstance(verdict, str):
                     raise InputError(f"The edit was refused{f': {verdict}' if verdict else '.'}")
 
-    def vectors(self, graph: Snapshot) -> "Vectors":
-        """A vector for each node's text."""
-        documents, learned = graph.texts.documents, self._learned
-        if not any(documents):
+    def vectors(self, graph: Snapshot, texts: list[str] | None = None) -> "Vectors":
+        """A vector for each node's text, by default its name and description."""
+        texts, learned = graph.texts.documents if texts is None else texts, self._learned
+        if not any(texts):
             raise InputError("No node has any text. Name the attributes that describe a node with --text.")
         with learned.lock:
-            if learned.vectors is None or learned.vectors[0] != documents:
-                learned.vectors = documents, self.embedder.embed(documents)
-            return learned.vectors[1]
+            if not (found := [vectors for known, vectors in learned.vectors if known == texts]):
+                found = [self.embedder.embed(texts)]
+                learned.vectors = [*learned.vectors[-1:], (texts, found[0])]
+            return found[0]
 
     def content(self, graph: Snapshot) -> "Content":
         from graphwright.learning.array_cache import ArrayCache

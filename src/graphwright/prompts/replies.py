@@ -45,6 +45,16 @@ class Pick(BaseModel):
     query: str
 
 
+class Subjects(BaseModel):
+    """What belongs in a category."""
+
+    subjects: list[str]
+
+
+def subjects_schema(count: int) -> Schema:
+    return _narrowed(Subjects, subjects={"type": "array", "items": {"type": "string"}, "maxItems": count})
+
+
 def review_schema(facts: int) -> Schema:
     return _narrowed(Review, evidence=_one_of(range(1, facts + 1)), verdict=_one_of(["yes", "no"]))
 

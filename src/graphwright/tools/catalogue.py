@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from graphwright.errors import InputError
 from graphwright.operations import (
+    align,
     analysis,
+    classify,
     describe,
     edits,
     history,
@@ -64,12 +66,12 @@ TOOLS = (
     ),
     ToolSpec(
         "find_similar",
-        "Find the nodes closest in meaning to a node, or to a description in words.",
+        "Find the nodes most like a node in text and structure, or closest to a description in words.",
         vectors.SimilarArguments,
         vectors.find_similar,
         paged=True,
     ),
-    ToolSpec("embed", "Compute a vector for the text of each node.", vectors.EmbedArguments, vectors.embed),
+    ToolSpec("embed", "Compute a vector for each node.", vectors.EmbedArguments, vectors.embed),
     ToolSpec(
         "suggest_links",
         "List the likeliest missing links of a node or the whole graph, with confidence and evidence. Adds nothing.",
@@ -83,6 +85,19 @@ TOOLS = (
         links.ExplainArguments,
         links.explain_link,
     ),
+    ToolSpec(
+        "train_aligner",
+        "Train a text model and a GNN to agree. It takes a while. find_similar, embed and classify then use it.",
+        align.AlignArguments,
+        align.train_aligner,
+    ),
+    ToolSpec(
+        "classify",
+        "Predict labels for the nodes that have none, from examples or from the classes' names. Writes nothing.",
+        classify.ClassifyArguments,
+        classify.classify,
+        paged=True,
+    ),
     ToolSpec("history", "List the latest edits.", history.HistoryArguments, history.history, paged=True),
     ToolSpec("add_edge", "Add a link between two nodes that exist.", edits.LinkArguments, edits.add_edge, "adds"),
     ToolSpec("add_node", "Add a node.", edits.AddNodeArguments, edits.add_node, "adds"),
@@ -95,6 +110,20 @@ TOOLS = (
         "Merge a duplicate into another node, which takes over its links and names.",
         edits.MergeArguments,
         edits.merge_nodes,
+        "destroys",
+    ),
+    ToolSpec(
+        "write_labels",
+        "Classify, and write the labels to the nodes.",
+        classify.WriteLabelsArguments,
+        classify.write_labels,
+        "adds",
+    ),
+    ToolSpec(
+        "write_vectors",
+        "Embed, and write the vectors to the nodes.",
+        vectors.WriteVectorsArguments,
+        vectors.write_vectors,
         "destroys",
     ),
     ToolSpec("undo", "Reverse an edit.", history.UndoArguments, history.undo, "destroys"),

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from graphwright.graph.text_safety import one_line
 from graphwright.graph.values import as_text
+from graphwright.operations.align import Alignment
+from graphwright.operations.classify import Classification
 from graphwright.operations.describe import Description
 from graphwright.operations.edits import Edited
 from graphwright.operations.evaluate import Evaluation
@@ -69,10 +71,20 @@ def _finding(result: Finding) -> Lines:
 
 @lines_of.register
 def _embedding(result: Embedding) -> Lines:
-    blank = f" {result.without_text:,} have no text, and their vectors are zero." if result.without_text else ""
-    return Lines(
-        f"Embedded {counted(result.nodes, 'node')} in {result.dimensions} dimensions with {result.model}.{blank}", []
+    blank = (
+        f" {result.without_text:,} have nothing to go by, and their vectors are zero." if result.without_text else ""
     )
+    size = f"{counted(result.nodes, 'node')} in {result.dimensions} dimensions"
+    return Lines(f"Embedded {size}, by {_space(result)}.{blank}{_written(result.step)}", [])
+
+
+def _space(result: Embedding | Matches) -> str:
+    text, weight = f"text ({result.model})", result.structure_weight
+    return text if not weight else "structure" if weight == 1 else f"{text} and {weight:.0%} structure"
+
+
+def _written(step: int | None) -> str:
+    return f" They are written to the nodes, as step {step}." if step else ""
 
 
 @lines_of.register
@@ -83,8 +95,43 @@ def _matches(result: Matches) -> Lines:
         + (match.text and f": {shorten(match.text, 20)}")
         for match in result.matches
     ]
-    heading = f"Nodes most like {result.like}, by cosine:" if result.like else "Best matches, by cosine:"
-    return Lines(heading if entries else "No other node has any text.", entries)
+    measure = "the aligner's chance" if result.aligned and not result.like else f"the cosine of {_space(result)}"
+    heading = f"{f'Nodes most like {result.like}' if result.like else 'Best matches'}, by {measure}:"
+    return Lines(heading if entries else "No other node has anything to compare.", entries)
+
+
+@lines_of.register
+def _alignment(result: Alignment) -> Lines:
+    text = f"{result.fine_tuned}, fine-tuned" if result.fine_tuned else f"a head on {result.embedding_model}"
+    heading, figures = f"Aligned a GNN and {text}, in {counted(len(result.rounds), 'round')}.", result.figures
+    if not figures:
+        return Lines(f"{heading} The graph is too small to hold nodes out, so there are no figures.", [])
+    if result.method == "latent":
+        return Lines(
+            f"{heading}\nMean reciprocal rank of {result.held_out:,} held-out nodes, sought by half a text:",
+            [
+                f"{side.replace('_', ' '):<13} {figures[side]:.3f}  (unaligned {figures[f'plain_{side}']:.3f})"
+                for side in ("without_text", "with_text")
+            ],
+        )
+    rows = [
+        f"{number:>5}  {each['text']:.3f}  {each['gnn']:.3f}  {each['together']:.3f}{'  kept' * (number == result.best_round)}"
+        for number, each in enumerate(result.rounds)
+    ]
+    about = f"Accuracy on {result.held_out:,} held-out labels. In round 0 each learns alone."
+    return Lines(f"{heading}\n{about}\nround   text    GNN   both", rows)
+
+
+@lines_of.register
+def _classification(result: Classification) -> Lines:
+    counts = listed([f"{name} ({count:,})" for name, count in result.counts.items()])
+    parts = [
+        f"Labelled {counted(len(result.predictions), 'node')}{counts and f': {counts}'}.{_written(result.step)}",
+        result.accuracy is not None and f"Held-out examples are labelled rightly {result.accuracy:.0%} of the time.",
+        result.note,
+    ]
+    entries = [one_line(f"{each.confidence:.2f} {each.name}: {as_text(each.label)}") for each in result.predictions]
+    return Lines("\n".join(part for part in parts if part), entries)
 
 
 @lines_of.register

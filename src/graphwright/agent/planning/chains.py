@@ -99,7 +99,9 @@ class Chain(Trail):
 
     def _may_be_asked(self, attribute: str) -> bool:
         """Words such as kind and type are a little like any word, and a name is what every answer gives."""
-        return attribute.lower() != "name" and (attribute != self.vocabulary.kind_column or self.slots.setting.support.of(attribute) > 0.7)
+        return attribute.lower() != "name" and (
+            attribute != self.vocabulary.kind_column or self.slots.setting.support.of(attribute) > 0.7
+        )
 
     def _values(self, attribute: str) -> Call:
         self.slots.uses.append(Use(attribute, in_order=True))

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphwright.graph.data import Indices, Links, find_column
-from graphwright.learning.attributes import as_number
+from graphwright.graph.data import Indices, Links
+from graphwright.learning.adjacency import link_weights
 from graphwright.learning.matrices import Dense, Sparse, binary, matrix
-
-_WEIGHTS = ("weight", "strength", "rating", "count", "value")
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Layout:
             codes = {relation: slot for slot, relation in enumerate(self.relations)}
             slots = np.array([codes.get(relation, -1) for relation in links.relations], dtype=np.int64)
         kept = (links.sources != links.targets) & (slots >= 0)
-        return self.matrix((slots * self.size + links.sources)[kept], links.targets[kept], _weights(links)[kept])
+        return self.matrix((slots * self.size + links.sources)[kept], links.targets[kept], link_weights(links)[kept])
 
     def pairs(self, links: Sparse, forwards_only: bool = False) -> Sparse:
         """Node by node, whatever the relation."""
@@ -66,13 +64,3 @@ class Layout:
         cells = (links[: len(self.relations) * self.size] if forwards_only else links).tocoo()
         rows, targets = cells.row.astype(np.int64), cells.col.astype(np.int64)
         return binary(matrix(rows % self.size, targets, (self.size, self.size)))
-
-
-def _weights(links: Links) -> Dense:
-    """Weights count by rank, from 0.5 to 1.5, so that their scale does not matter."""
-    column = find_column(links.columns, _WEIGHTS)
-    values = np.array([as_number(cell) for cell in links.columns[column]] if column else [])
-    known = np.sort(values[np.isfinite(values)])
-    if not len(known) or known[0] == known[-1]:
-        return np.ones(len(links), dtype=np.float32)
-    return np.where(np.isfinite(values), 0.5 + known.searchsorted(values) / len(known), 1).astype(np.float32)

@@ -6,8 +6,17 @@ import numpy as np
 
 from graphwright.graph.data import Indices
 from graphwright.learning.links.content import Texts
-from graphwright.learning.links.structure import Signal, Structure, balanced, shares, without_self
-from graphwright.learning.matrices import Dense, Sparse, inverse_power, row_sums, scaled, transposed, unit_rows
+from graphwright.learning.links.structure import Signal, Structure, shares, without_self
+from graphwright.learning.matrices import (
+    Dense,
+    Sparse,
+    balanced,
+    inverse_power,
+    row_sums,
+    scaled,
+    transposed,
+    unit_rows,
+)
 from graphwright.models.embedding.encoder import unit
 
 _SHARPNESS = np.float32(8)  # of the softmax that picks out the most similar texts

@@ -8,7 +8,7 @@ import numpy as np
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
 from graphwright.learning.array_cache import ArrayCache, Arrays
-from graphwright.learning.matrices import Dense, Sparse, binary, inverse_power, row_sums, scaled, transposed
+from graphwright.learning.matrices import Dense, Sparse, balanced, binary, inverse_power, row_sums, scaled, transposed
 
 Signal = tuple[str, "Dense | Sparse"]
 
@@ -129,12 +129,6 @@ def ease(known: Sparse) -> Dense:
     weights /= -weights.diagonal().copy()
     np.fill_diagonal(weights, 0)
     return np.ascontiguousarray(weights)
-
-
-def balanced(symmetric: Sparse) -> Sparse:
-    """Each link divided by the root of both its ends' degrees."""
-    scale = inverse_power(row_sums(symmetric), 0.5)
-    return scaled(symmetric, scale, scale)
 
 
 def without_self(scores: Dense, sources: Indices) -> Dense:

@@ -1,0 +1,48 @@
+"""A trained aligner at work on a graph, which may have changed since."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from graphwright.graph.snapshot import Snapshot
+from graphwright.learning.adjacency import ties
+from graphwright.learning.align.aligner import Aligner
+from graphwright.learning.align.inputs import Scaler, averaging
+from graphwright.learning.align.networks import Pair
+from graphwright.learning.align.prediction import predict
+from graphwright.learning.align.retrieval import PRIOR, Finder
+from graphwright.learning.matrices import Dense
+from graphwright.models.embedding.encoder import unit
+
+
+class Aligned:
+    def __init__(self, aligner: Aligner, graph: Snapshot, vectors: Dense) -> None:
+        self.aligner, self._graph, self._pair = aligner, graph, Pair.of(aligner)
+        self._scaler = Scaler.stored_in(aligner.weights, aligner.settings.features)
+        self._rows, self._text = self._scaler.rows(graph.nodes, vectors), self._scaler.text(vectors)
+        self._latent = aligner.settings.method == "latent"
+
+    @cached_property
+    def classes(self) -> Dense:
+        """A prediction aligner's chance of each class, for each node."""
+        return predict(self._pair, self._graph.texts.documents, self._text, self._rows, averaging(ties(self._graph)))
+
+    @cached_property
+    def places(self) -> Dense:
+        """A unit vector for each node. For a prediction aligner, the cosine is how far two nodes' chances overlap."""
+        return unit(
+            self._pair.place(self._rows, averaging(ties(self._graph))) if self._latent else np.sqrt(self.classes)
+        )
+
+    def search(self, texts: Sequence[str], vectors: Dense) -> Iterator[Dense]:
+        text = self._scaler.text(vectors)
+        read = self._pair.reader.read(texts, text)
+        read = read if self._latent else np.sqrt(special.softmax(read, axis=1)).astype(np.float32)
+        return self._finder.chances(texts, text, read, self.aligner.weights.get("mix", PRIOR))
+
+    @cached_property
+    def _finder(self) -> Finder:
+        texts = self._graph.texts
+        return Finder(texts.documents, texts.headings, self._text, self.places, ties(self._graph))

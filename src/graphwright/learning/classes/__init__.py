@@ -1,0 +1,1 @@
+"""Classifying nodes from labels, or from the names of the classes alone."""

@@ -1,0 +1,58 @@
+"""Vectors that join what a node says with where it sits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from graphwright.graph.data import Nodes
+from graphwright.learning.adjacency import smoothing
+from graphwright.learning.attributes import numbers, vector_columns
+from graphwright.learning.matrices import Dense, Sparse, filled_rows
+from graphwright.models.embedding.encoder import unit
+
+_DIMENSIONS = 256
+_OWN_FEATURES = 0.3  # of the structural block, where there are links too
+_PAIRS = 2000
+_WEIGHT_RANGE = 0.1, 0.35
+
+
+def joined(blocks: Sequence[tuple[float, Dense]]) -> Dense:
+    """Unit vectors whose cosine is the weighted mean of the blocks' cosines."""
+    return unit(np.hstack([np.float32(np.sqrt(weight)) * unit(block) for weight, block in blocks if weight > 0]))
+
+
+def structure_vectors(links: Sparse, nodes: Nodes) -> Dense | None:
+    blocks = [(1 - _OWN_FEATURES, _places(links) if links.nnz else None), (_OWN_FEATURES, feature_vectors(nodes))]
+    present = [(weight, block) for weight, block in blocks if block is not None]
+    return joined(present) if present else None
+
+
+def _places(links: Sparse) -> Dense:
+    """Each node's surroundings within two hops, by random projection (Chen et al., FastRP, 2019) if they are many."""
+    size, mix = links.shape[0], smoothing(links)
+    if size <= _DIMENSIONS:
+        marks = np.eye(size, dtype=np.float32)
+    else:
+        marks = np.random.default_rng(0).standard_normal((size, _DIMENSIONS), dtype=np.float32)
+    near = mix @ marks
+    return np.asarray((unit(near) + unit(mix @ near) / 2) * (np.diff(links.indptr) > 0)[:, None], dtype=np.float32)
+
+
+def feature_vectors(nodes: Nodes) -> Dense | None:
+    """A number becomes an angle by its quantile, so that near values have a high cosine."""
+    angles = [np.pi * number.quantiles for number in numbers(nodes)]
+    blocks = [np.nan_to_num(np.column_stack([np.cos(angle), np.sin(angle)])) for angle in angles]
+    blocks += [vectors / np.maximum(np.abs(vectors).max(axis=0), 1e-9) for vectors in vector_columns(nodes).values()]
+    return joined([(1, block) for block in blocks]) if blocks else None
+
+
+def structure_weight(links: Sparse, text: Dense) -> float:
+    """Higher the more that linked nodes are alike in text, since then the links are about the same things."""
+    cells, random, written = links.tocoo(), np.random.default_rng(0), filled_rows(text)
+    known = np.flatnonzero(written[cells.row] & written[cells.col])
+    if len(known) < 20:
+        return round(sum(_WEIGHT_RANGE) / 2, 2)
+    pairs = random.choice(known, _PAIRS)
+    own, strangers = text[cells.row[pairs]], text[random.choice(np.flatnonzero(written), _PAIRS)]
+    auc = np.mean((own * text[cells.col[pairs]]).sum(axis=1) > (own * strangers).sum(axis=1))
+    return round(float(np.interp(auc, (0.5, 1), _WEIGHT_RANGE)), 2)

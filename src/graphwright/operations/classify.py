@@ -1,0 +1,176 @@
+"""Labelling the nodes that have no label."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from graphwright.errors import InputError
+from graphwright.graph.data import find_column
+from graphwright.graph.names import fold
+from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.values import as_text
+from graphwright.operations.align import TrainingArguments, align, labelled
+from graphwright.operations.base import Arguments, Node, Result
+from graphwright.operations.conditions import column_named
+from graphwright.operations.findings import Value, counted
+from graphwright.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from graphwright.learning.classes.labels import Labels
+    from graphwright.learning.matrices import Dense
+
+Method = Literal["auto", "text", "structure", "prediction"]
+
+_SEEDS = 10  # nodes that stand in for the examples of a class that has none
+
+
+class ClassifyArguments(Arguments):
+    label: str | None = Field(None, description="The attribute that holds the known labels, if there are any.")
+    classes: list[str] = Field([], description="Classes that need no examples, each `name` or `name: description`.")
+    method: Method = Field("auto", description="auto weighs text against structure on held-out labels.")
+
+    @model_validator(mode="after")
+    def _something_to_go_by(self) -> Self:
+        if not self.label and not self.classes:
+            raise ValueError("Give the attribute that holds the labels, or the classes, or both")
+        return self
+
+
+class WriteLabelsArguments(ClassifyArguments):
+    label: str = Field(description="The attribute to fill in. Labels that it has stay, and serve as examples.")
+
+
+class Prediction(Result):
+    node: Node
+    name: str
+    label: Value
+    confidence: float
+
+
+class Classification(Result):
+    predictions: list[Prediction]
+    counts: dict[str, int]
+    method: str
+    examples: int
+    accuracy: float | None  # on the examples, each predicted with its label hidden
+    weights: dict[str, float]
+    note: str | None
+    step: int | None = None  # of the history, once written
+
+
+def classify(workspace: Workspace, arguments: ClassifyArguments) -> Classification:
+    whole, described = workspace.graph.snapshot(), dict(map(named_class, arguments.classes))
+    column = arguments.label and find_column(whole.nodes.columns, [arguments.label])
+    if arguments.label and not described:
+        column = column_named(whole.nodes.columns, arguments.label, "node")
+    graph, labels = labelled(whole, column, tuple(described))
+    if not labels.classes:
+        raise InputError(f"No node has a label in {column}. Label a few, or give the classes' names.")
+    about: dict[str, Any] = {"method": arguments.method, "accuracy": None, "weights": {}, "note": None}
+    blank = np.setdiff1d(np.arange(len(graph.nodes)), labels.rows)
+    if not len(blank) or len(labels.classes) == 1:
+        chances = np.ones((len(graph.nodes), 1), dtype=np.float32)
+        about["note"] = "There is only one class, so every node gets it." if len(blank) else "Every node has a label."
+    elif arguments.method == "prediction" or (
+        not described and arguments.method == "auto" and _is_for(workspace, column)
+    ):
+        chances, labels = _by_aligner(workspace, graph, labels, column, about)
+    else:
+        chances = _by_views(workspace, graph, labels, described, arguments.method, about)
+    predictions = [
+        Prediction(
+            node=graph.nodes.ids[row], name=whole.label(row), label=labels.classes[code], confidence=round(chance, 4)
+        )
+        for row, code, chance in zip(
+            blank.tolist(), chances[blank].argmax(axis=1).tolist(), chances[blank].max(axis=1).tolist(), strict=True
+        )
+    ]
+    predictions.sort(key=lambda prediction: -prediction.confidence)
+    counts = dict(Counter(as_text(prediction.label) for prediction in predictions).most_common())
+    return Classification(predictions=predictions, counts=counts, examples=len(labels.rows), **about)
+
+
+def write_labels(workspace: Workspace, arguments: WriteLabelsArguments) -> Classification:
+    """One step. Each label is marked with its origin, and counts as an example only once a person has approved it."""
+    from graphwright.learning.classes.labels import companions
+
+    result = classify(workspace, arguments)
+    column = find_column(workspace.graph.snapshot().nodes.columns, [arguments.label]) or arguments.label
+    origin, confidence = companions(column)
+    with workspace.edit("classify", f"{counted(len(result.predictions), 'label')} in {column}") as edit:
+        for each in result.predictions:
+            edit.change_node(each.node, {column: each.label, origin: "model:classify", confidence: each.confidence})
+    return result.model_copy(update={"step": edit.step and edit.step.number})
+
+
+def named_class(line: str) -> tuple[str, str]:
+    """A tab, or else the first colon and space, parts a name from its description."""
+    name, _, description = line.partition("\t" if "\t" in line else ": ")
+    if not name.strip():
+        raise InputError(f"The class {line!r} has no name.")
+    return name.strip(), description.strip()
+
+
+def _is_for(workspace: Workspace, column: str | None) -> bool:
+    return workspace.aligner is not None and column is not None and workspace.aligner.settings.label == column
+
+
+def _by_aligner(
+    workspace: Workspace, graph: Snapshot, labels: "Labels", column: str | None, about: dict[str, Any]
+) -> tuple["Dense", "Labels"]:
+    if not column or len(set(labels.codes.tolist())) < len(labels.classes):
+        raise InputError("The method prediction needs an example of every class.")
+    if not _is_for(workspace, column):
+        trained = align(workspace, TrainingArguments(method="prediction", label=column))
+        workspace, about["accuracy"] = workspace.with_aligner(trained.aligner), trained.figures.get("accuracy")
+    aligned = workspace.aligned(graph)
+    assert aligned
+    about["method"] = "prediction"
+    return aligned.classes, labels._replace(classes=aligned.aligner.settings.classes)
+
+
+def _by_views(
+    workspace: Workspace,
+    graph: Snapshot,
+    labels: "Labels",
+    described: dict[str, str],
+    method: Method,
+    about: dict[str, Any],
+) -> "Dense":
+    from graphwright.learning.adjacency import ties
+    from graphwright.learning.classes import naming, stacking, views
+
+    names, sizes = list(map(as_text, labels.classes)), np.bincount(labels.codes, minlength=len(labels.classes))
+    vectors = workspace.vectors(graph) if any(graph.texts.documents) else None
+    links, hints, rows, codes = None if method == "text" else ties(graph), None, labels.rows, labels.codes
+    if vectors is not None and method != "structure":
+        folded = {fold(name): description for name, description in described.items()}
+        descriptions = [folded.get(fold(name), "") for name in names]
+        hints = naming.name_scores(names, descriptions, graph.texts.documents, vectors, workspace.embedder)
+    if not sizes.all():
+        if hints is None or vectors is None:
+            raise InputError(
+                f"The class {names[sizes.argmin()]!r} has no examples, and without text its name says nothing."
+            )
+        chances = naming.from_names(hints, vectors, links)
+        about["note"] = "Classes without examples were told by their names, so the confidences are rough."
+        if not len(rows):
+            return chances
+        seeds = stacking.stand_ins(
+            chances, np.flatnonzero(sizes == 0), max(_SEEDS, int(np.median(sizes[sizes > 0]))), rows
+        )
+        rows, codes = np.append(rows, seeds), np.append(codes, chances[seeds].argmax(axis=1))
+    seen = [view for view in views.views_of(graph, vectors) if method in ("auto", view.side)]
+    if not seen:
+        raise InputError(
+            f"The nodes have no {'links' if method == 'structure' else 'text, attributes or links'} to go by."
+        )
+    fit = stacking.Stack(seen, links, hints, (len(graph.nodes), len(names)), workspace.seed).fit(rows, codes)
+    about["weights"] = {name: round(weight, 2) for name, weight in fit.weights.items()}
+    if len(labels.rows) >= 3 * len(names):
+        about["accuracy"] = round(float((fit.held_out[: len(labels.rows)] == labels.codes).mean()), 4)
+    else:
+        about["note"] = about["note"] or "There are too few examples to check on, so the confidences are rough."
+    return fit.chances
