@@ -8,11 +8,11 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import graphwright as gw
-from graphwright.agent.asking import Asker, Question
 from graphwright.agent.review import review_question
 from graphwright.models.chat.local import DEFAULT_MODEL
 from graphwright.operations.links import best_candidates
 from graphwright.operations.workspace import Workspace
+from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.render import render
 from graphwright.prompts.replies import Review
 

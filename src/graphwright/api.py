@@ -21,6 +21,7 @@ from graphwright.operations import evaluate as evaluating
 from graphwright.operations import history as journal
 from graphwright.operations import links, vectors
 from graphwright.operations.base import Arguments, explained
+from graphwright.operations.duplicates import Duplicates, DuplicatesArguments, find_duplicates
 from graphwright.operations.proposals import CheckedLinks, check_links
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
     from graphwright.agent.complete import Completion
     from graphwright.agent.conversation import Answers
+    from graphwright.extraction.extract import Extraction
     from graphwright.graph.nx_bridge import NxGraph
     from graphwright.models.chat.choose import ChatChoice
     from graphwright.models.embedding.embedder import EmbeddingChoice
@@ -311,6 +313,33 @@ def ask(graph: AnyGraph, questions: str | Sequence[str], *, apply: bool = False,
     from graphwright.agent import conversation
 
     return conversation.ask(conversation.Conversation(as_graph(graph), approve=not apply, **settings), asked)
+
+
+def extract(
+    documents: PathLike | Sequence[PathLike] | Mapping[str, str],
+    graph: "AnyGraph | None" = None,
+    *,
+    relations: Sequence[str] = (),
+    examples: PathLike | Sequence[Mapping[str, Any]] = (),
+    workers: int = 4,
+    model: "ChatChoice" = None,
+    base_url: str | None = None,
+    **settings: Unpack[Settings],
+) -> "Extraction":
+    """Add the facts of files and folders, or of texts by name, to `graph` or to a new one, which is `.graph`."""
+    from graphwright.extraction import extract as extracting
+    from graphwright.extraction.guide import examples_from
+    from graphwright.extraction.texts import texts_of
+
+    graph = Graph() if graph is None else as_graph(graph)
+    workspace = _workspace(graph, model=model, base_url=base_url, **settings)
+    allowed = [relations] if isinstance(relations, str) else relations
+    return extracting.extract(workspace, texts_of(documents, graph), allowed, examples_from(examples), workers)
+
+
+def duplicates(graph: AnyGraph, top: int = 20) -> Duplicates:
+    """Pairs of nodes that may be the same, with the evidence. Merges nothing."""
+    return find_duplicates(_workspace(graph), _checked(DuplicatesArguments, top=top))
 
 
 def evaluate(graph: AnyGraph, *, date: str | None = None, **settings: Unpack[Settings]) -> evaluating.Evaluation:

@@ -73,7 +73,9 @@ def test_embed_similar_and_search(cli, examples, write, tmp_path):
     assert cli("embed", studio, "--output", tmp_path / "v.npz", "--json").json["dimensions"] == 384
     saved = np.load(tmp_path / "v.npz")
     assert (saved["ids"][0], saved["vectors"].shape) == ("1", (12, 384))
-    assert cli("similar", examples / "three-people", "carl", "--json").json["matches"][0]["node"] == "Bob"
+    assert (
+        cli("similar", examples / "three-people", "carl", "--by", "text", "--json").json["matches"][0]["node"] == "Bob"
+    )
     matches = cli(
         "search", studio, "--queries", write("q.txt", "a composer\n\nfinding bugs\n"), "--top", 1, "--json"
     ).json["matches"]

@@ -66,3 +66,35 @@ def plain(graph):
     bare.add_nodes_from(graph)
     bare.add_edges_from(graph.edges())
     return bare
+
+
+TOPICS = ("baking", "sailing", "chess")
+
+
+def library(size=60, own_words=0.5, homophily=0.9, seed=0):
+    """Node n has the topic n % 3, and draws words from its topic, from its circle of friends and from noise."""
+    random, graph = np.random.default_rng(seed), nx.empty_graph(3 * size)
+    for node in graph:
+        topic, circle = TOPICS[node % 3], node % 3 + 3 * (node // 12)
+        choices = [topic, f"{topic}{random.integers(6)}x", f"circle{circle}x", "noise"]
+        shares = [own_words / 3] * 3 + [1 - own_words]
+        words = [
+            f"word{random.integers(300)}x" if word == "noise" else word for word in random.choice(choices, 20, p=shares)
+        ]
+        graph.nodes[node]["text"] = " ".join(words)
+        friends = [other for other in graph if other % 3 + 3 * (other // 12) == circle and other != node]
+        graph.add_edges_from(
+            (node, other if random.random() < homophily else int(random.integers(len(graph)))) for other in friends
+        )
+    return graph
+
+
+def with_labels(graph, count):
+    chosen = np.random.default_rng(1).permutation(len(graph) // 3)
+    nodes = [3 * int(chosen[(at // 3 + 7 * (at % 3)) % len(chosen)]) + at % 3 for at in range(count)]
+    nx.set_node_attributes(graph, {node: TOPICS[node % 3] for node in nodes}, "topic")
+    return graph
+
+
+def accuracy(result):
+    return np.mean([each.label == TOPICS[int(each.node) % 3] for each in result.predictions])

@@ -3,6 +3,7 @@
 import pytest
 from langchain_tests import integration_tests, unit_tests
 from support.asking import office
+from support.facts import reader
 from support.fakes import WordCounts
 from support.servers import SMALL_MODEL
 
@@ -21,6 +22,7 @@ EXAMPLES = {
     "classify": {"label": "city"},
     "write_labels": {"label": "city"},
     "write_vectors": {"attribute": "vector"},
+    "extract_facts": {"text": "Eve joined Atlas."},
     "add_node": {"node": "Fay"},
     "change_edge": LINK | {"attributes": {"hours": 9}},
     "change_node": {"node": "Ada", "attributes": {"age": 53}},
@@ -39,7 +41,9 @@ class EachTool:
     def tool_constructor(self):
         graph = gw.Graph(office())
         graph.add_edge("Cleo", "Eve")  # something to undo
-        return gw.GraphToolkit(graph=graph, tools=[self.name], embedding_model=WordCounts()).get_tools()[0]
+        return gw.GraphToolkit(
+            graph=graph, tools=[self.name], model=reader(), embedding_model=WordCounts()
+        ).get_tools()[0]
 
     @property
     def tool_invoke_params_example(self):

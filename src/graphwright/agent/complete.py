@@ -4,7 +4,6 @@ import math
 from collections import deque
 from typing import Literal
 
-from graphwright.agent.asking import Asker
 from graphwright.agent.propose import propose
 from graphwright.agent.review import Verdict, review
 from graphwright.agent.trust import Trust, measure_trust
@@ -27,6 +26,7 @@ from graphwright.operations.proposals import Refusal
 from graphwright.operations.selection import known_relation, select
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import progress
+from graphwright.prompts.asking import Asker
 
 REVIEWS_PER_LINK = 3
 _CANDIDATES_SHOWN = 5  # beside a node's surroundings, which for a new node are empty

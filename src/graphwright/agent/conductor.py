@@ -10,7 +10,6 @@ from langchain_core.messages import AIMessage, SystemMessage, ToolCall, ToolMess
 from langchain_core.runnables import run_in_executor
 from langgraph.errors import GraphBubbleUp
 
-from graphwright.agent.asking import is_refusal
 from graphwright.agent.grounding import is_grounded
 from graphwright.agent.planning.planner import Planner
 from graphwright.agent.turns import KEY, Turn, for_the_model, outcome_of, told, turns_of
@@ -18,6 +17,7 @@ from graphwright.errors import GraphwrightError
 from graphwright.models import remote
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.operations.history import latest_step, roll_back
+from graphwright.prompts.asking import is_refusal
 from graphwright.prompts.render import render
 from graphwright.prompts.replies import without_reasoning
 from graphwright.tools.catalogue import BY_NAME
@@ -140,7 +140,7 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
 
     def _failed(self, turn: Turn, cause: str) -> AIMessage:
         """A checkpointer does not roll the graph back, so this undoes what the turn has done."""
-        steps = turn.noted("step")
+        steps = [step for each in turn.noted("steps") for step in each]
         try:
             roll_back(self._toolkit.workspace(), steps)
         except GraphwrightError as error:

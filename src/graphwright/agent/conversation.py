@@ -16,6 +16,7 @@ from graphwright.errors import InputError, ModelError
 from graphwright.graph.graph import Graph
 from graphwright.operations.base import Node, Result
 from graphwright.operations.findings import Value
+from graphwright.operations.quoting import Citation
 from graphwright.progress import progress
 from graphwright.tools.lines import READING, Lines, lines_of
 
@@ -34,6 +35,7 @@ class Answer(Result):
     value: Value
     steps: list[Step]
     about: list[Node]  # the nodes that the answer rests on
+    citations: list[Citation]  # the quotes behind its links, in a graph that was extracted
     failed: bool = Field(False, exclude_if=lambda failed: not failed)  # the model did
 
 
@@ -120,7 +122,8 @@ class Conversation:
         turn, last = Turn(self._question, self._messages), self._messages[-1]
         assert isinstance(last, AIMessage)
         failed = bool(turn.noted("failed"))
-        nodes, value, about = answer_in(turn.results[-1].artifact if turn.results and not failed else None)
+        last_result = turn.results[-1].artifact if turn.results and not failed else None
+        nodes, value, about = answer_in(last_result)
         return Answer(
             question=self._question,
             answer=split_reading(last.text)[1],
@@ -128,6 +131,7 @@ class Conversation:
             value=value,
             steps=list(map(self._step, turn.results)),
             about=about,
+            citations=getattr(last_result, "citations", []),
             failed=failed,
         )
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from graphwright.agent.asking import Asker, Question
 from graphwright.graph.names import fold
 from graphwright.operations.classify import named_class
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note, progress
+from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.budget import shorten
 from graphwright.prompts.replies import Subjects, subjects_schema
 
@@ -23,7 +23,7 @@ def describe_classes(workspace: Workspace, classes: Sequence[str]) -> list[str]:
     with progress("Describing classes", len(described), "classes") as bar:
         for name, description in described.items():
             if not description:
-                variables = {"name": shorten(name, 20), "classes": others, "count": _SUBJECTS}
+                variables = {"category": shorten(name, 20), "classes": others, "count": _SUBJECTS}
                 reply, _ = asker.ask(Question("subjects", variables, Subjects, subjects_schema(_SUBJECTS), _listed))
                 described[name] = ", ".join(dict.fromkeys(each for each in reply.subjects if fold(each) not in names))
                 note(f"Taking {name} to cover: {described[name]}.")

@@ -11,7 +11,7 @@ from langgraph.types import Checkpointer
 from graphwright.agent.conductor import Conductor, Mode
 from graphwright.errors import InputError
 from graphwright.graph.text_safety import one_line
-from graphwright.models.chat.choose import ChatChoice, choose_chat_model
+from graphwright.models.chat.choose import ChatChoice
 from graphwright.operations.edit_wording import in_words
 from graphwright.operations.history import latest_step
 from graphwright.tools.lines import lines_of
@@ -43,8 +43,8 @@ def create_graph_agent(
         raise InputError(f"The mode must be auto, tools or choices, not {mode!r}.")
     if max_calls < 1:
         raise InputError("max_calls must be at least 1.")
-    toolkit = GraphToolkit(graph=graph, approved=approve, **toolkit_settings)
-    tools, chat_model = toolkit.get_tools(), choose_chat_model(model, base_url)
+    toolkit = GraphToolkit(graph=graph, approved=approve, model=model, base_url=base_url, **toolkit_settings)
+    tools, chat_model = toolkit.get_tools(), toolkit.models.chat_model
 
     def described(tool_call: ToolCall, state: Any, runtime: Any) -> str:
         action, arguments = tool_call["name"].removeprefix(toolkit.prefix), tool_call["args"]

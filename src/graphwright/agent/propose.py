@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from graphwright.agent.asking import Asker, Question
 from graphwright.errors import ReplyError
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.proposals import CheckedLinks, check_links
 from graphwright.progress import note
 from graphwright.prompts.arrows import find_arrows
+from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.graph_text import graph_to_text
 from graphwright.prompts.replies import Proposals, ProposedLink, proposals_schema
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from langchain_core.messages import AIMessage
 
-from graphwright.agent.asking import Asker, Question
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.links.evidence import Fact
 from graphwright.learning.links.predictor import Candidate
 from graphwright.prompts import verdicts
+from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.budget import shorten
 from graphwright.prompts.graph_text import introduce
 from graphwright.prompts.replies import Review, review_schema

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from graphwright.agent.asking import Asker
 from graphwright.agent.review import TEMPLATE, review
 from graphwright.files import fingerprint
 from graphwright.learning.array_cache import Arrays
@@ -12,6 +11,7 @@ from graphwright.learning.links.predictor import Predictor
 from graphwright.models import remote
 from graphwright.operations.base import Result
 from graphwright.progress import progress
+from graphwright.prompts.asking import Asker
 from graphwright.prompts.render import source_of
 
 PAIRS = 32  # each is a hidden link and a false one that the ranker rates alike

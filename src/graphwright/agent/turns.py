@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypedDict
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
+from graphwright.extraction.extract import Extraction
 from graphwright.operations.findings import Finding
-from graphwright.operations.history import StepMade
 from graphwright.operations.link_results import NamedLink
 from graphwright.operations.links import Suggestions
 from graphwright.operations.vectors import Matches
@@ -23,7 +23,7 @@ class Outcome(TypedDict, total=False):
     """What later steps need of a tool's result. Unlike its artifact, it comes back from a checkpoint as it went in."""
 
     about: list[str]  # ids
-    step: int  # of the history, for an edit
+    steps: list[int]  # of the history, for an edit
 
 
 class Turn(NamedTuple):
@@ -98,8 +98,10 @@ def answer_in(result: object) -> tuple[list[Any], Any, list[Any]]:
 
 def outcome_of(result: object) -> Outcome:
     outcome = Outcome(about=list(map(str, answer_in(result)[2])))
-    if isinstance(result, StepMade | NamedLink) and isinstance(step := getattr(result, "step", None), int):
-        outcome["step"] = step
+    if isinstance(result, Extraction):
+        outcome["steps"] = result.steps
+    elif isinstance(step := getattr(result, "step", None), int):
+        outcome["steps"] = [step]
     return outcome
 
 

@@ -53,7 +53,7 @@ def command(function: Callable[..., Result | None]) -> Callable[..., Result | No
     def run(as_json: bool, **values: Any) -> None:
         grouped = {name: groups[name](**{field: values.pop(field) for field in fields[name]}) for name in groups}  # type: ignore[operator]
         if (result := function(**grouped, **values, **({_JSON.name: as_json} if wants_json else {}))) is not None:
-            _print(result, as_json)
+            print_result(result, as_json)
 
     flat = [parameter for name in own for parameter in (fields[name].values() if name in groups else [own[name]])]
     flat.sort(key=lambda parameter: parameter.name not in own and parameter.default is not parameter.empty)  # own first
@@ -64,7 +64,7 @@ def command(function: Callable[..., Result | None]) -> Callable[..., Result | No
     return function
 
 
-def _print(result: Result, as_json: bool) -> None:
+def print_result(result: Result, as_json: bool) -> None:
     if as_json:
         print(json.dumps(result.model_dump(mode="json")))
         return

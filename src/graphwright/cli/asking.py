@@ -89,6 +89,7 @@ def chat(
 @command
 def mcp(
     source: GraphOptions,
+    chat: ModelOptions,
     encoder: EncoderOptions,
     read_only: ReadOnly = False,
     tool: Annotated[list[str] | None, Option(metavar="NAME", help="Offer only this tool. Repeatable.")] = None,
@@ -102,7 +103,9 @@ def mcp(
     about = f"Tools for the graph {source.graph.name}. Begin with describe_graph."
     serve_on_stdio(
         server_for(
-            Workspace(graph, **encoder.settings()), specs, about + f" Edits are kept in {store}." * (not read_only)
+            Workspace(graph, model=chat.model, base_url=chat.base_url, **encoder.settings()),
+            specs,
+            about + f" Edits are kept in {store}." * (not read_only),
         )
     )
 

@@ -25,12 +25,17 @@ _BEING_EDITED: ContextVar[tuple["Graph", ...]] = ContextVar("being_edited", defa
 
 class Graph:
     """Nodes and links with any attributes. Given a NetworkX graph, it reads and edits that very graph.
+    Given nothing, it is empty and directed.
 
     `name` and `text` choose the attributes that name and describe a node, one or several each.
     """
 
     def __init__(
-        self, source: "NxGraph | GraphData | Storage", *, name: str | Sequence[str] = (), text: str | Sequence[str] = ()
+        self,
+        source: "NxGraph | GraphData | Storage | None" = None,
+        *,
+        name: str | Sequence[str] = (),
+        text: str | Sequence[str] = (),
     ) -> None:
         self.storage = _storage_for(source)
         self.name_columns = [name] if isinstance(name, str) else list(name)
@@ -121,6 +126,8 @@ class Graph:
 
 
 def _storage_for(source: Any) -> Storage:
+    if source is None:
+        return MemoryStorage(GraphData.from_rows({}, [], directed=True))
     if isinstance(source, GraphData):
         return MemoryStorage(source)
     if hasattr(source, "links_between"):
@@ -133,4 +140,6 @@ def _storage_for(source: Any) -> Storage:
 
 
 def as_graph(graph: "Graph | NxGraph") -> Graph:
+    if graph is None:
+        raise InputError("Expected a graph, not None.")
     return graph if isinstance(graph, Graph) else Graph(graph)

@@ -27,6 +27,7 @@ class MemoryStorage(VolatileStorage):
         self._edited_nodes: dict[NodeId, Attributes | None] = {}
         self._removed_rows: set[int] = set()
         self._added_links: dict[tuple[NodeId, NodeId], list[Link]] = {}
+        self._added_pairs: dict[NodeId, dict[tuple[NodeId, NodeId], None]] = {}  # by either end
         self._nodes: Nodes | None = data.nodes
         self._data: GraphData | None = data
 
@@ -65,7 +66,7 @@ class MemoryStorage(VolatileStorage):
     def links_of(self, node: NodeId) -> list[Link]:
         row = self._base.nodes.rows.get(node)
         rows = [] if row is None else self._base.links.touching(row).tolist()
-        added = [link for pair, links in self._added_links.items() if node in pair for link in links]
+        added = [link for pair in self._added_pairs.get(node, ()) for link in self._added_links[pair]]
         return [self._base.link(row) for row in rows if row not in self._removed_rows] + added
 
     def _write(self, change: Change) -> None:
@@ -79,6 +80,8 @@ class MemoryStorage(VolatileStorage):
         if change.after is not None:
             pair = change.source, change.target
             self._added_links.setdefault(pair, []).append(Link(*pair, change.after))
+            for end in pair:
+                self._added_pairs.setdefault(end, {})[pair] = None
 
     def _remove(self, change: LinkChange) -> None:
         for pair in self._pairs(change.source, change.target):

@@ -5,10 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import PlainSerializer
 
+from graphwright.graph.data import Links
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.text_safety import one_line
 from graphwright.graph.values import as_text, plain, readable
 from graphwright.operations.base import Node, Result
+from graphwright.operations.quoting import Citation, citations_of
 
 Value = Annotated[Any, PlainSerializer(readable, when_used="json")]
 
@@ -20,6 +22,7 @@ class Finding(Result):
     nodes: list[Node]  # the nodes that are the answer
     value: Value
     about: list[Node]  # the nodes that it rests on, such as those that were counted
+    citations: list[Citation]
 
 
 def finding(
@@ -31,6 +34,7 @@ def finding(
     nodes: Sequence[int] = (),
     value: Any = None,
     about: Sequence[int] | None = None,
+    links: Iterable[Links] = (),
 ) -> Finding:
     ids, guessed = graph.nodes.ids, len(graph.links) - len(graph.trusted_links)
     caveat = [f"including {counted(guessed, 'link')} that a model added and nobody approved"] if guessed else []
@@ -41,6 +45,7 @@ def finding(
         nodes=[ids[row] for row in nodes],
         value=plain(value),
         about=[ids[row] for row in (nodes if about is None else about)],
+        citations=citations_of(graph, links),
     )
 
 

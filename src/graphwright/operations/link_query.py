@@ -5,12 +5,14 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from graphwright.graph.citations import CITING
 from graphwright.graph.data import Links, relation_columns, row_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Top
 from graphwright.operations.conditions import Condition, items_of
 from graphwright.operations.findings import Finding, counted, finding, shown
 from graphwright.operations.node_steps import ranked
+from graphwright.operations.quoting import citations_of, has_quotes
 from graphwright.operations.selection import known_relation, link_values, select_links
 from graphwright.operations.summaries import Summary, summarise
 from graphwright.operations.workspace import Workspace
@@ -39,6 +41,13 @@ def query_links(workspace: Workspace, arguments: QueryLinksArguments) -> Finding
     graph = workspace.graph.snapshot()
     source, target = (None if end is None else graph.names.find(end) for end in (arguments.source, arguments.target))
     links, reading = _matching(graph, source, target, arguments)
+    cited = citations_of(graph, [links])
+    return _report(graph, links, reading, (source, target), arguments).model_copy(update={"citations": cited})
+
+
+def _report(
+    graph: Snapshot, links: Links, reading: list[str], given: tuple[int | None, ...], arguments: QueryLinksArguments
+) -> Finding:
     report, name, value = arguments.report, arguments.attribute or "", None
     if report in ("highest", "lowest") and len(links):
         values = link_values(links, name)
@@ -65,7 +74,7 @@ def query_links(workspace: Workspace, arguments: QueryLinksArguments) -> Finding
             f"The {name} is {shown(value)}:" if len(known) == 1 else f"{counted(len(known), 'link')} with a {name}:"
         )
         return finding(graph, [*reading, f"give the {name}"], statement, entries=entries, value=value, about=ends)
-    others = [row for row in ends if row not in (source, target)]
+    others = [row for row in ends if row not in given]
     value = value if arguments.keep == 1 else None
     return finding(
         graph,
@@ -81,7 +90,7 @@ def query_links(workspace: Workspace, arguments: QueryLinksArguments) -> Finding
 def link_in_words(graph: Snapshot, links: Links, row: int) -> str:
     relation, tip = links.relations[row], ">" if graph.directed else "-"
     joint = f"-[{relation}]-{tip}" if relation else f"-{tip}"
-    hidden = relation_columns(tuple(links.columns))
+    hidden = [*relation_columns(tuple(links.columns)), *CITING * has_quotes(graph)]
     attributes = [
         f"{name}: {shown(value)[:200]}" for name, value in row_of(links.columns, row).items() if name not in hidden
     ]

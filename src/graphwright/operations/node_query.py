@@ -5,12 +5,14 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from graphwright.graph.data import Links
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Node
 from graphwright.operations.conditions import items_of
 from graphwright.operations.findings import Finding, counted, finding, shown, some_names
 from graphwright.operations.measures import Measured, node_values
-from graphwright.operations.node_steps import NodeStep, Selection
+from graphwright.operations.node_steps import ANY, Follow, LinkedTo, NodeStep, Selection
+from graphwright.operations.quoting import citations_of, has_quotes
 from graphwright.operations.summaries import Summary, summarise, summarise_groups
 from graphwright.operations.workspace import Workspace
 
@@ -43,11 +45,38 @@ def query_nodes(workspace: Workspace, arguments: QueryNodesArguments) -> Finding
     else:
         starts = list(dict.fromkeys(graph.names.find(node) for node in arguments.start))
         selection = Selection(np.array(starts, dtype=np.int64), f"start at {some_names(graph, starts) or 'no node'}")
-    reading, hint = [selection.reading], ""
+    trail = [selection]
     for step in arguments.steps:
-        selection = step.apply(workspace, graph, selection.rows)
-        reading.append(selection.reading)
-        hint = hint or selection.hint
+        trail.append(step.apply(workspace, graph, trail[-1].rows))
+    found = _report(graph, trail, arguments)
+    return (
+        found.model_copy(update={"citations": citations_of(graph, _links_used(graph, trail, arguments))})
+        if has_quotes(graph)
+        else found
+    )
+
+
+def _links_used(graph: Snapshot, trail: list[Selection], arguments: QueryNodesArguments) -> list[Links]:
+    """Those that lead to the answer, found by going back from it."""
+    rows, used = trail[-1].rows, []
+    for step, before in reversed(list(zip(arguments.steps, trail, strict=False))):
+        if isinstance(step, Follow) and step.hops == 1:
+            used.append(links := step.links_between(graph, before.rows, rows))
+            rows = np.intersect1d(before.rows, np.append(links.sources, links.targets))
+        elif isinstance(step, LinkedTo):
+            other = np.array([graph.names.find(step.linked_to)])
+            used.append(Follow(follow=step.relation or ANY, direction="both").links_between(graph, other, rows))
+        elif isinstance(step, Follow):
+            break
+    return used[::-1]
+
+
+def _report(graph: Snapshot, trail: list[Selection], arguments: QueryNodesArguments) -> Finding:
+    selection, reading, hint = (
+        trail[-1],
+        [each.reading for each in trail],
+        "".join([each.hint for each in trail if each.hint][:1]),
+    )
     rows, report = selection.rows.tolist(), arguments.report
     if not rows and (hint or report not in ("count", "exists")):
         return finding(graph, reading, f"The graph holds no answer: no node fits. {hint}")
@@ -63,7 +92,7 @@ def query_nodes(workspace: Workspace, arguments: QueryNodesArguments) -> Finding
 
 
 def introduced(graph: Snapshot, row: int) -> str:
-    text = "" if graph.texts.column_words else graph.texts.descriptions[row]
+    text = "" if graph.texts.column_words or has_quotes(graph) else graph.texts.descriptions[row]
     text = text if len(text) <= _DESCRIPTION_LETTERS else f"{text[:_DESCRIPTION_LETTERS].rpartition(' ')[0]}..."
     return f"{graph.label(row)} ({text})" if text else graph.label(row)
 

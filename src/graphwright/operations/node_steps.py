@@ -65,6 +65,13 @@ class Follow(Arguments):
         reading += ", to the nodes that they share" if self.shared else ""
         return Selection(np.flatnonzero((np.all if self.shared else np.any)(reached, axis=0)), reading)
 
+    def links_between(self, graph: Snapshot, starts: Indices, ends: Indices) -> Links:
+        links = select_links(graph, _relation(graph, self.follow), self.where)
+        forwards = np.isin(links.sources, starts) & np.isin(links.targets, ends)
+        backwards = np.isin(links.targets, starts) & np.isin(links.sources, ends)
+        ways = {"out": forwards, "in": backwards, "both": forwards | backwards}
+        return links.take(np.flatnonzero(ways[self.direction if graph.directed else "both"]))
+
 
 class Filter(Condition, Measured):
     """Keep the nodes whose attribute or measure has this value."""

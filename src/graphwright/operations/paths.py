@@ -1,5 +1,6 @@
 """Paths and flow between two nodes."""
 
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import Field
@@ -40,13 +41,17 @@ def find_path(workspace: Workspace, arguments: PathArguments) -> Finding:
         reading = f"find the maximum flow {how}, with each link carrying {f'its {weight}' if weight else 1}"
         return finding(graph, [reading], f"The maximum flow is {shown(flow)}.", value=flow, about=[source, target])
     nodes, length = network.shortest_path(source, target)
+    used = (
+        graph.links.take(graph.links.between(*pair, graph.directed and not arguments.either_way))
+        for pair in pairwise(nodes)
+    )
     way = " -> ".join(map(graph.label, nodes))
     if arguments.report == "exists":
         statement = f"Yes: {way}." if nodes else f"No, there is no path {ends}."
-        return finding(graph, [f"see if there is a path {how}"], statement, value=bool(nodes), about=nodes)
+        return finding(graph, [f"see if there is a path {how}"], statement, value=bool(nodes), about=nodes, links=used)
     reading = f"find the shortest path {how}, by {weight or 'the number of links'}"
     if not nodes:
         return finding(graph, [reading], f"The graph holds no answer: there is no path {ends}.")
     total = f", with a total {weight} of {shown(whole(length))}" if weight else ""
     statement = f"{way}: {counted(len(nodes) - 1, 'link')}{total}."
-    return finding(graph, [reading], statement, nodes=nodes, value=whole(length))
+    return finding(graph, [reading], statement, nodes=nodes, value=whole(length), links=used)

@@ -16,6 +16,7 @@ from graphwright.graph.graph import Graph, as_graph
 from graphwright.graph.journal import Change
 from graphwright.graph.origins import APPROVED_PREFIX, MODEL_PREFIX
 from graphwright.graph.snapshot import Snapshot
+from graphwright.models import remote
 from graphwright.models.embedding.language import MULTILINGUAL, is_foreign
 from graphwright.models.runtimes import import_extra
 from graphwright.progress import note
@@ -57,6 +58,13 @@ class Models:
         from graphwright.models.chat.choose import choose_chat_model
 
         return choose_chat_model(self.model, self.base_url)
+
+    @property
+    def chat_name(self) -> str:
+        """What tells one chat model from another, without loading it."""
+        if self.model is None or isinstance(self.model, str):
+            return f"{self.model} {self.base_url}"
+        return f"{remote.name_of(self.model)} {remote.address_of(self.model)} {self.model._identifying_params}"
 
     @cached_property
     def embedder(self) -> "Embedder":

@@ -10,7 +10,8 @@ from pydantic import BaseModel, field_validator
 Reply = TypeVar("Reply", bound=BaseModel)
 Schema = dict[str, Any]
 
-_MOST_ENUM_VALUES = 1000  # OpenAI's limit for one schema
+_MOST_ENUM_VALUES = 1000  # OpenAI's limits for one schema
+_MOST_ENUM_LETTERS = 15_000
 
 
 class Review(BaseModel):
@@ -53,6 +54,37 @@ class Subjects(BaseModel):
 
 def subjects_schema(count: int) -> Schema:
     return _narrowed(Subjects, subjects={"type": "array", "items": {"type": "string"}, "maxItems": count})
+
+
+KINDS = ("person", "organisation", "place", "work", "event", "thing", "date", "number")
+
+
+class StatedFact(BaseModel):
+    model_config = {"coerce_numbers_to_str": True}
+
+    source: str
+    relation: str
+    target: str
+    source_kind: str | None = None
+    target_kind: str | None = None
+
+
+class Facts(BaseModel):
+    """The facts that the text states."""
+
+    facts: list[StatedFact]
+
+
+def facts_schema(sources: Sequence[str], relations: Sequence[str], targets: Sequence[str], most: int) -> Schema:
+    """Where the spans are too many to list, any text may be written, and is checked afterwards."""
+    spans = [*sources, *targets, *relations]
+    fits = len(spans) + 2 * len(KINDS) <= _MOST_ENUM_VALUES and len("".join(spans)) <= _MOST_ENUM_LETTERS
+    source, target = (_one_of(each) if fits else {"type": "string"} for each in (sources, targets))
+    kind = _one_of(KINDS)
+    fact = _narrowed(
+        StatedFact, source=source, source_kind=kind, relation=_one_of(relations), target=target, target_kind=kind
+    )
+    return _narrowed(Facts, facts={"type": "array", "items": fact, "maxItems": most})
 
 
 def review_schema(facts: int) -> Schema:

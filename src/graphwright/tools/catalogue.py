@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from graphwright.errors import InputError
+from graphwright.extraction.extract import ExtractArguments, extract_text
 from graphwright.operations import (
     align,
     analysis,
     classify,
     describe,
+    duplicates,
     edits,
     history,
     inspection,
@@ -18,6 +20,7 @@ from graphwright.operations import (
     vectors,
 )
 from graphwright.operations.measures import MEASURES
+from graphwright.tools import extraction_lines  # noqa: F401  (it registers a wording)
 from graphwright.tools.adapter import ToolSpec
 
 TOOLS = (
@@ -98,6 +101,13 @@ TOOLS = (
         classify.classify,
         paged=True,
     ),
+    ToolSpec(
+        "find_duplicates",
+        "List pairs of nodes that may be the same. Merges nothing.",
+        duplicates.DuplicatesArguments,
+        duplicates.find_duplicates,
+        paged=True,
+    ),
     ToolSpec("history", "List the latest edits.", history.HistoryArguments, history.history, paged=True),
     ToolSpec("add_edge", "Add a link between two nodes that exist.", edits.LinkArguments, edits.add_edge, "adds"),
     ToolSpec("add_node", "Add a node.", edits.AddNodeArguments, edits.add_node, "adds"),
@@ -124,6 +134,13 @@ TOOLS = (
         "Embed, and write the vectors to the nodes.",
         vectors.WriteVectorsArguments,
         vectors.write_vectors,
+        "destroys",
+    ),
+    ToolSpec(
+        "extract_facts",
+        "Add the facts that a text states to the graph, each with its quote.",
+        ExtractArguments,
+        extract_text,
         "destroys",
     ),
     ToolSpec("undo", "Reverse an edit.", history.UndoArguments, history.undo, "destroys"),

@@ -8,6 +8,7 @@ from graphwright.graph.values import as_text
 from graphwright.operations.align import Alignment
 from graphwright.operations.classify import Classification
 from graphwright.operations.describe import Description
+from graphwright.operations.duplicates import Duplicates
 from graphwright.operations.edits import Edited
 from graphwright.operations.evaluate import Evaluation
 from graphwright.operations.findings import Finding, counted
@@ -19,6 +20,7 @@ from graphwright.prompts.budget import shorten
 
 READING = "Read as: "
 _LISTED = 20
+_QUOTED = 8
 _SIGNS = {"add": "+", "change": "~", "remove": "-"}
 
 
@@ -66,7 +68,19 @@ def _description(result: Description) -> Lines:
 
 @lines_of.register
 def _finding(result: Finding) -> Lines:
-    return Lines(f"{READING}{result.reading}.\n{result.statement}", result.entries)
+    quotes = dict.fromkeys(f"{one_line(each.document)}: “{shorten(each.quote, 80)}”" for each in result.citations)
+    more = [f"({len(quotes) - _QUOTED:,} more quotes are not shown.)"] * (len(quotes) > _QUOTED)
+    return Lines(f"{READING}{result.reading}.\n{result.statement}", [*result.entries, *list(quotes)[:_QUOTED], *more])
+
+
+@lines_of.register
+def _duplicates(result: Duplicates) -> Lines:
+    entries = [
+        f"{each.score:.2f}  {each.keep_name} = {each.other_name}\n      {one_line(' '.join(each.evidence))}"
+        for each in result.duplicates
+    ]
+    more = [f"({counted(result.more, 'more pair')} not shown.)"] * bool(result.more)
+    return Lines("Nodes that may be the same:" if entries else "No two nodes look the same.", entries + more)
 
 
 @lines_of.register
@@ -108,14 +122,15 @@ def _alignment(result: Alignment) -> Lines:
         return Lines(f"{heading} The graph is too small to hold nodes out, so there are no figures.", [])
     if result.method == "latent":
         return Lines(
-            f"{heading}\nMean reciprocal rank of {result.held_out:,} held-out nodes, sought by half a text:",
+            f"{heading}\nMean reciprocal rank of {result.held_out:,} held-out nodes:",
             [
-                f"{side.replace('_', ' '):<13} {figures[side]:.3f}  (unaligned {figures[f'plain_{side}']:.3f})"
+                f"{side.replace('_', ' ')}: {figures[side]:.3f}, unaligned {figures[f'plain_{side}']:.3f}"
                 for side in ("without_text", "with_text")
             ],
         )
     rows = [
-        f"{number:>5}  {each['text']:.3f}  {each['gnn']:.3f}  {each['together']:.3f}{'  kept' * (number == result.best_round)}"
+        f"{number:>5}  {each['text']:.3f}  {each['gnn']:.3f}  {each['together']:.3f}"
+        + "  kept" * (number == result.best_round)
         for number, each in enumerate(result.rounds)
     ]
     about = f"Accuracy on {result.held_out:,} held-out labels. In round 0 each learns alone."

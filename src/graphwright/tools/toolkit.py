@@ -13,7 +13,6 @@ from langgraph.runtime import get_runtime
 from pydantic import ConfigDict, Field, PrivateAttr
 
 from graphwright.errors import GraphwrightError, InputError
-from graphwright.graph.data import GraphData
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.operations.base import Result, explained
 from graphwright.operations.workspace import Models, ProposedEdit, Workspace
@@ -59,6 +58,8 @@ class GraphToolkit(BaseToolkit):
     about: str = ""
     before_edit: Any = None
     approved: bool = False
+    model: Any = None  # for extract_facts
+    base_url: str | None = None
     embedding_model: Any = None
     embedding_base_url: str | None = None
     cache: bool = True
@@ -69,7 +70,9 @@ class GraphToolkit(BaseToolkit):
         super().__init__(**settings)
         self._specs = chosen_tools(self.tools, self.read_only)
         self._workspace = Workspace(
-            Graph(GraphData.from_rows({}, [], directed=True)) if callable(self.graph) else as_graph(self.graph),
+            Graph() if callable(self.graph) else as_graph(self.graph),
+            model=self.model,
+            base_url=self.base_url,
             embedding_model=self.embedding_model,
             embedding_base_url=self.embedding_base_url,
             cache=self.cache and not callable(self.graph),  # the cache on disk would be shared between users

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from langchain_core.language_models import BaseChatModel
 
-from graphwright.agent.asking import Asker, Question
 from graphwright.agent.planning.drafts import least_doubtful
 from graphwright.agent.planning.intent import intent_model
 from graphwright.agent.planning.mentions import finder_for
@@ -19,6 +18,7 @@ from graphwright.graph.text_safety import one_line
 from graphwright.learning.array_cache import ArrayCache
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.operations.workspace import Models, Workspace
+from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.examples import Example
 from graphwright.prompts.render import render
 from graphwright.prompts.replies import Pick, pick_schema

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphwright.graph.citations import CITING
 from graphwright.graph.data import USUAL_KINDS, Columns, Indices, find_column, relation_columns
 from graphwright.graph.names import SHORT_TEXT, fold
 from graphwright.graph.origins import ORIGIN
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.conditions import is_date, is_number, items_of
 from graphwright.operations.measures import CENTRALITIES
+from graphwright.operations.quoting import has_quotes
 from graphwright.prompts.examples import Role, ValueType
 
 MEASURE_TERMS = ("degree", "community", *CENTRALITIES)
@@ -36,8 +38,10 @@ class Vocabulary:
         self.kind_column = find_column(graph.nodes.columns, USUAL_KINDS)
         self.kinds = self._kinds()
         self.relations = list(graph.relation_counts)
-        self.attributes = _attributes(graph.nodes.columns)
-        hidden = {*relation_columns(tuple(graph.links.columns)), ORIGIN, "id"}
+        self.attributes = [
+            each for each in _attributes(graph.nodes.columns) if each.name != ORIGIN or not has_quotes(graph)
+        ]
+        hidden = {*relation_columns(tuple(graph.links.columns)), ORIGIN, "id", *CITING * has_quotes(graph)}
         self.link_attributes = [each for each in _attributes(graph.links.columns) if each.name not in hidden]
 
     @property

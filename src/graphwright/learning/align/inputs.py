@@ -69,7 +69,7 @@ def _values(nodes: Nodes, widths: Mapping[str, int]) -> Dense:
             blocks.append(
                 np.array([[as_number(cell)] for cell in cells]) if cells else np.full((len(nodes), width), np.nan)
             )
-    return np.clip(np.hstack(blocks), -1e18, 1e18).astype(np.float32)
+    return np.asarray(np.clip(np.hstack(blocks), -1e18, 1e18), dtype=np.float32)
 
 
 def averaging(links: Sparse) -> Sparse:

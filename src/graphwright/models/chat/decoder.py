@@ -1,4 +1,4 @@
-"""Generating tokens, within a JSON schema if there is one."""
+"""Generating tokens, within a JSON schema or a regular expression if there is one."""
 
 import threading
 from collections.abc import Generator, Sequence
@@ -40,10 +40,11 @@ class Decoder:
             raise ModelError(f"Cannot load the model {model}: {first_line(error)}") from error
         self._vocabulary = LLTokenizer(self.template.tokenizer.to_str(), eos_token=self.template.end_tokens)
         self._read: list[int] = []
+        self.tokens_read = 0
         self._lock = threading.RLock()
 
     def generate(
-        self, prompt: list[int], schema: dict[str, Any] | None, limit: int, temperature: float, reuse_prefix: bool
+        self, prompt: list[int], schema: dict[str, Any] | str | None, limit: int, temperature: float, reuse_prefix: bool
     ) -> Generator[Token, None, None]:
         """Tokens that the schema leaves no choice about cost no step of their own: they are read with the next one."""
         if len(prompt) + limit > self.window:
@@ -89,6 +90,7 @@ class Decoder:
             kept = shared if reuse_prefix else 0
             self._read = []  # unknown, should the next line be interrupted
             logits = self._network.feed(tokens[kept:], kept, last)
+            self.tokens_read += len(tokens) - kept
             self._read = list(tokens)
             return logits
 
@@ -108,7 +110,9 @@ class Decoder:
         ]
         return Token(self._vocabulary.decode_bytes([token]), float(scores[token]), others)
 
-    def _matcher(self, schema: dict[str, Any]) -> LLMatcher:
+    def _matcher(self, schema: dict[str, Any] | str) -> LLMatcher:
+        if isinstance(schema, str):
+            return LLMatcher(self._vocabulary, LLMatcher.grammar_from_regex(schema), log_level=0)
         grammar = LLMatcher.grammar_from_json_schema(
             schema, defaults={"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
         )

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
 from langchain_core.exceptions import OutputParserException
@@ -20,6 +20,12 @@ from graphwright.models.chat.decoder import Token, decoder_for
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _ROLES = {"system": "system", "ai": "assistant", "AIMessageChunk": "assistant"}
+
+
+class Continuation(NamedTuple):
+    text: str
+    log_probability: float  # among the matches
+    tokens: int  # that were read or written for it
 
 
 class LocalChatModel(BaseChatModel):
@@ -49,6 +55,17 @@ class LocalChatModel(BaseChatModel):
         tokens = decoder.template.plain_tokens
         prompt = decoder.template.tokens([("user", instructions)])
         return [decoder.weigh(prompt + tokens(begun + given), tokens(wanted)) for given, wanted in endings]
+
+    def go_on(self, instructions: str, begun: str, pattern: str) -> Continuation:
+        """The likeliest way in which a reply that has `begun` goes on, among those that match a regular expression."""
+        decoder = decoder_for(self.model)
+        prompt, before = (
+            decoder.template.tokens([("user", instructions)]) + decoder.template.plain_tokens(begun),
+            decoder.tokens_read,
+        )
+        tokens = list(decoder.generate(prompt, pattern, self.max_tokens, 0, self.reuse_prefix))
+        text = b"".join(token.data for token in tokens).decode(errors="replace")
+        return Continuation(text, sum(token.log_probability for token in tokens), decoder.tokens_read - before)
 
     def with_structured_output(
         self, schema: dict[str, Any] | type, *, include_raw: bool = False, **kwargs: Any

@@ -1,7 +1,6 @@
 """Embedding texts of any length with the chosen model, through the cache."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -10,8 +9,8 @@ import numpy as np
 from graphwright.errors import ModelError, first_line
 from graphwright.files import fingerprint
 from graphwright.models import remote
+from graphwright.models.cache import BlobCache
 from graphwright.models.embedding import minilm
-from graphwright.models.embedding.cache import VectorCache
 from graphwright.models.embedding.encoder import Encoder, Vectors, unit
 from graphwright.models.embedding.hosted import HostedEncoder
 from graphwright.models.embedding.transformer import TransformerEncoder
@@ -39,12 +38,11 @@ class Embedder:
         """A unit vector for each text, and zeros for a blank one."""
         keys = [fingerprint("query" if queries else "document", text) if text.strip() else "" for text in texts]
         wanted = {key: text for key, text in zip(keys, texts, strict=True) if key}
-        with VectorCache(self.version) if self._use_cache else nullcontext() as store:
-            vectors = store.get(list(wanted)) if store else {}
+        with BlobCache("vectors", self.version if self._use_cache else "", self._use_cache) as store:
+            vectors = {key: np.frombuffer(data, np.float32) for key, data in store.get(list(wanted)).items()}
             for batch in self._encode({key: text for key, text in wanted.items() if key not in vectors}, queries):
                 vectors |= batch
-                if store:
-                    store.put(batch)
+                store.put({key: vector.tobytes() for key, vector in batch.items()})
         example = next(iter(vectors.values())) if vectors else self._encoder.encode(["graph"], queries)[0]
         result = np.zeros((len(keys), len(example)), dtype=np.float32)
         for row, key in enumerate(keys):

@@ -9,7 +9,7 @@ import numpy as np
 
 from graphwright.errors import ModelError
 from graphwright.files import fingerprint
-from graphwright.models.embedding.cache import VectorCache
+from graphwright.models.cache import BlobCache
 from graphwright.models.embedding.encoder import Vectors, prefix_for, unit
 from graphwright.models.remote import address_of, failure, name_of
 
@@ -30,10 +30,10 @@ class HostedEncoder:
     def version(self) -> str:
         """A server can put another model behind the same name, so models are told apart by one sentence's vector."""
         probe = unit(self.encode([_PROBE], queries=False))[0]
-        with VectorCache(fingerprint("probes", self.name, address_of(self._embeddings))) as probes:
-            known = probes.everything()
+        with BlobCache("vectors", fingerprint("probes", self.name, address_of(self._embeddings))) as probes:
+            known = [np.frombuffer(data, np.float32) for data in probes.everything()]
             if not any(self._agree(probe, vector) for vector in known):
-                probes.put({fingerprint(probe.tobytes()): probe})
+                probes.put({fingerprint(probe.tobytes()): probe.tobytes()})
         first = next((vector for vector in known if self._agree(probe, vector)), probe)
         return fingerprint(self.name, first.tobytes())
 

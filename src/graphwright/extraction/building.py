@@ -1,0 +1,211 @@
+"""Putting each document's facts into the graph, in place of those that it had before."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+from graphwright.extraction.entities import Entities, Profile, full_names, profiles_of
+from graphwright.extraction.reading import Fact
+from graphwright.extraction.wordings import Wordings
+from graphwright.graph.citations import EXTRACTED, Source, sources_of, with_sources
+from graphwright.graph.data import KIND, RELATION, USUAL_KINDS, Link, NodeId, find_column, row_of
+from graphwright.graph.editor import ALIASES, Editor
+from graphwright.graph.journal import LinkChange
+from graphwright.graph.origins import ORIGIN
+from graphwright.graph.text_safety import one_line
+from graphwright.graph.texts import USUAL_TEXTS
+from graphwright.graph.undo import standing
+from graphwright.operations.conditions import items_of
+from graphwright.operations.workspace import Workspace
+
+ACTION = "extract"
+_QUOTES_IN_A_DESCRIPTION = 3
+
+
+class Document(NamedTuple):
+    name: str
+    key: str  # the same for the same document, however its path is spelled
+    version: str  # changes with its text, and with how it is read
+
+
+class Stated(NamedTuple):
+    link: Link
+    quote: str
+
+
+class Builder:
+    """It reads the graph once, and then keeps its own indexes, so that a document costs the same in any graph."""
+
+    def __init__(self, workspace: Workspace, open_relations: bool) -> None:
+        self._workspace, graph = workspace, workspace.graph.snapshot()
+        columns = graph.nodes.columns
+        self._name, self._kind = next(iter(graph.texts.name_columns), "name"), find_column(columns, USUAL_KINDS) or KIND
+        self._text = find_column(columns, USUAL_TEXTS) or "description"
+        self._entities = Entities(workspace.models.embedder)
+        self._wordings = Wordings(graph.relation_counts, workspace.models.embedder) if open_relations else None
+        self._pairs: dict[str, dict[tuple[NodeId, NodeId], None]] = defaultdict(dict)  # by document
+        self._versions: dict[str, str] = {}
+        self.steps: list[int] = []
+        for row, node in enumerate(graph.nodes.ids):
+            own = row_of(columns, row)
+            profile = self._entities.know(
+                node, map(str, [graph.texts.names[row], *items_of(own.get(ALIASES))]), str(own.get(self._kind, ""))
+            )
+            profile.said += [graph.texts.descriptions[row]] * bool(
+                own.get(ORIGIN) != EXTRACTED and graph.texts.descriptions[row]
+            )
+        for link in graph.each_link():
+            self._index(link, *(graph.texts.names[graph.nodes.rows[end]] for end in link[:2]))
+        for step in standing(workspace.graph.storage.steps()):
+            if step.origin.endswith(ACTION) and len(marks := step.reason.rpartition(" #")[2].split("/")) == 2:
+                self._versions.setdefault(*marks)
+
+    def has(self, document: Document) -> bool:
+        return self._versions.get(document.key) == document.version
+
+    def stated_in(self, document: Document) -> list[Stated]:
+        links = (
+            link for pair in self._pairs[document.key] for link in self._workspace.graph.storage.links_between(*pair)
+        )
+        return [
+            Stated(link, each["quote"])
+            for link in links
+            for each in sources_of(link.attributes)
+            if each["document_key"] == document.key
+        ]
+
+    def name_of(self, node: NodeId) -> str:
+        return str((self._workspace.graph.storage.node(node) or {}).get(self._name, node))
+
+    def add(self, document: Document, facts: Sequence[Fact]) -> None:
+        """One step for the document, and one after it for each new spelling of a name, so that each can be undone."""
+        fuller = full_names(facts)
+        facts = [
+            fact._replace(source=fuller.get(fact.source, fact.source), target=fuller.get(fact.target, fact.target))
+            for fact in facts
+        ]
+        nodes: dict[str, NodeId] = {}
+        variants: list[tuple[str, NodeId, NodeId]] = []
+        with self._workspace.edit(ACTION, f"{one_line(document.name)} #{document.key}/{document.version}") as edit:
+            touched = self._withdraw(edit, document)
+            for name, profile in profiles_of(facts).items():
+                known = self._entities.find(name, profile)
+                nodes[name] = (
+                    known
+                    if known is not None and self._entities.goes_by(known, name)
+                    else self._new(edit, name, profile)
+                )
+                if known is None:
+                    self._entities.know(nodes[name], [name], profile.kind)
+                elif nodes[name] != known:
+                    variants.append((name, known, nodes[name]))
+            for fact in (fact for fact in facts if nodes[fact.source] != nodes[fact.target]):
+                self._state(edit, document, fact, nodes[fact.source], nodes[fact.target])
+            self._tidy(edit, touched)
+        self._versions[document.key] = document.version
+        self.steps += [edit.step.number] if edit.step else []
+        for name, keep, other in variants:
+            self._merge(document, name, keep, other)
+
+    def _withdraw(self, edit: Editor, document: Document) -> dict[NodeId, set[str]]:
+        """The nodes that lose a mention, with its quotes. A link that the user made only loses its citation."""
+        touched: dict[NodeId, set[str]] = defaultdict(set)
+        for link in {repr(each.link): each.link for each in self.stated_in(document)}.values():
+            own = [each for each in sources_of(link.attributes) if each["document_key"] == document.key]
+            others = [each for each in sources_of(link.attributes) if each not in own]
+            stays = others or link.attributes.get(ORIGIN) != EXTRACTED
+            edit.apply(LinkChange(*link, with_sources(link.attributes, others) if stays else None))
+            for end in link[:2]:
+                touched[end].update(one_line(source["quote"]) for source in own)
+        self._pairs.pop(document.key, None)
+        for node, quotes in touched.items():  # what the old version said is no evidence against the new one
+            profile = self._entities.profiles[node]
+            profile.said, profile.births = [quote for quote in profile.said if one_line(quote) not in quotes], {}
+        return touched
+
+    def _tidy(self, edit: Editor, touched: dict[NodeId, set[str]]) -> None:
+        for node, withdrawn in touched.items():
+            own, links = edit.storage.node(node) or {}, edit.storage.links_of(node)
+            if own.get(ORIGIN) == EXTRACTED and not links:
+                edit.remove_node(node)
+                self._entities.forget(node)
+            elif own.get(ORIGIN) == EXTRACTED:
+                standing_quotes = [
+                    one_line(source["quote"]) for link in links for source in sources_of(link.attributes)
+                ]
+                lines = [line for line in str(own.get(self._text, "")).splitlines() if line not in withdrawn]
+                edit.change_node(node, {self._text: _description([*lines, *standing_quotes])})
+
+    def _new(self, edit: Editor, name: str, profile: Profile) -> NodeId:
+        ids = (name if number == 1 else f"{name} ({number})" for number in count(1))
+        node = next(each for each in ids if edit.storage.node(each) is None)
+        edit.add_node(node, {self._name: name, self._kind: profile.kind, ORIGIN: EXTRACTED})
+        return node
+
+    def _state(self, edit: Editor, document: Document, fact: Fact, source: NodeId, target: NodeId) -> None:
+        relation = self._wordings.name_for(fact.relation) if self._wordings else fact.relation
+        stated = Source(document=document.name, quote=fact.quote, document_key=document.key)
+        self._cite(
+            edit, Link(source, target, {RELATION: relation, ORIGIN: EXTRACTED}), [stated], fact.source, fact.target
+        )
+        for node in (source, target):
+            own = edit.storage.node(node) or {}
+            if own.get(ORIGIN) == EXTRACTED or self._text not in own:
+                edit.change_node(
+                    node, {self._text: _description([*str(own.get(self._text, "")).splitlines(), one_line(fact.quote)])}
+                )
+
+    def _cite(self, edit: Editor, link: Link, sources: list[Source], *names: str) -> None:
+        """Add the link, or its sources to the one that says the same."""
+        same = (
+            each
+            for each in edit.storage.links_between(*link[:2])
+            if (each.relation or "").casefold() == (link.relation or "").casefold()
+        )
+        old = next(same, None)
+        known = sources_of(old.attributes) if old else []
+        new = [each for each in sources if each["document_key"] not in {other["document_key"] for other in known}]
+        after = Link(*(old or link)[:2], with_sources((old or link).attributes, known + new))
+        edit.apply(LinkChange(*after[:2], old.attributes if old else None, after.attributes))
+        self._index(Link(*link[:2], with_sources(link.attributes, sources)), *names)
+
+    def _index(self, link: Link, source_name: str, target_name: str) -> None:
+        sources, profiles = sources_of(link.attributes), self._entities.profiles
+        for source in sources:
+            self._pairs[source["document_key"]][link[:2]] = None
+        kinds = [profiles[end].kind if end in profiles else None for end in link[:2]]
+        if link.source in profiles:
+            profiles[link.source].learn(
+                link.relation or "", target_name, kinds[1], sources[0]["quote"] if sources else None
+            )
+        if link.target in profiles:
+            profiles[link.target].learn(link.relation or "", source_name, kinds[0], None)
+
+    def _merge(self, document: Document, name: str, keep: NodeId, other: NodeId) -> None:
+        storage = self._workspace.graph.storage
+        if storage.node(keep) is None:  # only the old version of this document spoke of it
+            self._entities.know(other, [name], (storage.node(other) or {}).get(self._kind))
+            return
+        with self._workspace.edit(
+            "merge_nodes", f"{name} in {one_line(document.name)} is {self.name_of(keep)}"
+        ) as edit:
+            for link in storage.links_of(other):
+                edit.apply(LinkChange(*link, None))
+                self._pairs[document.key].pop(link[:2], None)
+                ends = [keep if end == other else end for end in link[:2]]
+                if ends[0] != ends[1]:
+                    self._cite(
+                        edit,
+                        Link(ends[0], ends[1], link.attributes),
+                        sources_of(link.attributes),
+                        *map(self.name_of, ends),
+                    )
+            edit.change_node(other, {ORIGIN: None})
+            edit.merge_nodes(keep, other)
+        self._entities.know(keep, [name], None)
+        self.steps += [edit.step.number] if edit.step else []
+
+
+def _description(quotes: list[str]) -> str | None:
+    return "\n".join(list(dict.fromkeys(quotes))[:_QUOTES_IN_A_DESCRIPTION]) or None

@@ -1,0 +1,164 @@
+"""Extracting facts from documents into a graph, a passage at a time."""
+
+import json
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from functools import cached_property
+from threading import Lock
+from typing import Any
+
+from pydantic import Field
+
+from graphwright.concurrency import in_order
+from graphwright.errors import InputError, ReplyError
+from graphwright.extraction.building import Builder, Document
+from graphwright.extraction.guide import Guide, Worked
+from graphwright.extraction.passages import Passage, passages_of
+from graphwright.extraction.reading import TEMPLATE, Fact, Reader
+from graphwright.extraction.texts import Text, texts_of
+from graphwright.files import fingerprint
+from graphwright.models.cache import BlobCache
+from graphwright.models.chat.local import LocalChatModel
+from graphwright.operations.base import Arguments, Node, Result
+from graphwright.operations.workspace import Workspace
+from graphwright.progress import note, progress
+from graphwright.prompts.render import source_of
+
+REQUESTS_AT_ONCE = 4
+
+
+class ExtractArguments(Arguments):
+    text: str = Field(min_length=1, max_length=100_000, description="The text to take facts from.")
+    document: str | None = Field(None, description="What to cite it as. The same name again replaces its facts.")
+    relations: list[str] = Field([], description="The only relations to look for. Leave out for any.")
+
+
+class Triple(Result):
+    source: str
+    relation: str | None
+    target: str
+    document: str
+    quote: str
+    source_id: Node
+    target_id: Node
+
+
+class Skipped(Result):
+    document: str
+    cause: str
+
+
+class Extraction(Result):
+    triples: list[Triple]
+    read: int
+    unchanged: int
+    skipped: list[Skipped]
+    tokens: int
+    steps: list[int] = Field(exclude=True)  # of the history
+    graph: Any = Field(exclude=True, repr=False)
+
+
+def extract_text(workspace: Workspace, arguments: ExtractArguments) -> Extraction:
+    name = arguments.document or f"text {fingerprint(arguments.text)[:6]}"
+    result = extract(workspace, texts_of({name: arguments.text}, workspace.graph), arguments.relations)
+    if result.skipped:
+        raise InputError(result.skipped[0].cause)
+    return result
+
+
+def extract(
+    workspace: Workspace,
+    texts: Sequence[Text],
+    relations: Sequence[str] = (),
+    examples: Sequence[Worked] = (),
+    workers: int = REQUESTS_AT_ONCE,
+) -> Extraction:
+    if workers < 1:
+        raise InputError("There must be at least one worker.")
+    if not workspace.graph.directed:
+        raise InputError("Facts have a direction, so they can be added only to a directed graph.")
+    job = _Job(workspace, Guide(relations, examples, workspace.models.embedder))
+    builder = Builder(workspace, not job.guide.relations)
+    documents: list[Document] = []
+    waiting: list[tuple[Document, list[Passage]]] = []
+    skipped: list[Skipped] = []
+    for text in {text.key: text for text in texts}.values():
+        try:
+            content = text.read()
+        except InputError as error:
+            skipped.append(Skipped(document=text.name, cause=str(error)))
+            continue
+        documents.append(document := Document(text.name, text.key, fingerprint(content, job.key)[:12]))
+        waiting += [] if builder.has(document) else [(document, list(passages_of(content)))]
+    unchanged, everything = len(documents) - len(waiting), [passage for _, passages in waiting for passage in passages]
+    with closing(job.read_all(everything, workers)) as readings:
+        for document, passages in waiting:
+            results = [next(readings) for _ in passages]
+            if failures := [each for each in results if isinstance(each, ReplyError)]:
+                skipped.append(Skipped(document=document.name, cause=f"{document.name}: {failures[0]}"))
+                documents.remove(document)
+            else:
+                builder.add(document, [fact for facts in results if isinstance(facts, list) for fact in facts])
+    for each in skipped:
+        note(f"Skipped: {each.cause}")
+    triples = [
+        Triple(
+            source=builder.name_of(link.source),
+            relation=link.relation,
+            target=builder.name_of(link.target),
+            document=document.name,
+            quote=quote,
+            source_id=link.source,
+            target_id=link.target,
+        )
+        for document in documents
+        for link, quote in builder.stated_in(document)
+    ]
+    return Extraction(
+        triples=triples,
+        read=len(documents) - unchanged,
+        unchanged=unchanged,
+        skipped=skipped,
+        tokens=job.tokens,
+        steps=builder.steps,
+        graph=workspace.graph,
+    )
+
+
+class _Job:
+    """Each passage's facts are cached as soon as they are known, so that an interruption loses only those in hand."""
+
+    def __init__(self, workspace: Workspace, guide: Guide) -> None:
+        self._workspace, self.guide, self.tokens, self._lock = workspace, guide, 0, Lock()
+        self.key = fingerprint(workspace.models.chat_name, guide.key, source_of(TEMPLATE))
+
+    def read_all(self, passages: Sequence[Passage], workers: int) -> Generator[list[Fact] | ReplyError, None, None]:
+        """In order, though several are asked for at once."""
+        keys = [fingerprint(repr(passage)) for passage in passages]
+        with (
+            BlobCache("facts", self.key, self._workspace.models.cache) as cache,
+            progress("Reading", len(passages), "passages") as bar,
+        ):
+            known = cache.get(keys)
+            new = [(key, passage) for key, passage in zip(keys, passages, strict=True) if key not in known]
+            in_process = bool(new) and isinstance(self._workspace.chat_model, LocalChatModel)
+            with closing(in_order(lambda each: self._read(cache, *each), new, 1 if in_process else workers)) as fresh:
+                for key in keys:
+                    facts = [Fact(*each) for each in json.loads(known[key])] if key in known else next(fresh)
+                    bar.set_postfix_str(f"{self.tokens:,} tokens", refresh=False)
+                    bar.update()
+                    yield facts
+
+    def _read(self, cache: BlobCache, key: str, passage: Passage) -> list[Fact] | ReplyError:
+        try:
+            facts, tokens = self._reader.read(passage)
+        except ReplyError as error:
+            return error
+        with self._lock:
+            self.tokens += tokens
+            cache.put({key: json.dumps(facts).encode()})
+        return facts
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self._workspace.chat_model, self.guide)

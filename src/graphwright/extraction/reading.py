@@ -1,0 +1,146 @@
+"""Having the model choose a passage's facts among its spans and the allowed relations."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from langchain_core.language_models import BaseChatModel
+
+from graphwright.extraction.guide import Guide
+from graphwright.extraction.passages import Passage
+from graphwright.extraction.spans import is_asserted, relations_in, things_in
+from graphwright.graph.names import fold
+from graphwright.models.chat.local import LocalChatModel
+from graphwright.prompts.asking import Asker, Question
+from graphwright.prompts.render import Prompt, render
+from graphwright.prompts.replies import KINDS, Facts, StatedFact, facts_schema
+from graphwright.prompts.words import DATE, NUMBER
+
+TEMPLATE = "facts"
+MOST_FACTS = 12
+_LEAST_CHANCE = 0.03
+_USUAL_RELATIONS = ("is a", "part of", "located in", "born in", "died in", "member of", "also called", "has")
+_KIND_EXAMPLES = "Ada Byron: person\nthe Red Cross: organisation\nLake Como: place\nMoby Dick: work\nsulphur: thing\n"
+
+
+class Fact(NamedTuple):
+    source: str
+    relation: str
+    target: str
+    quote: str
+    source_kind: str
+    target_kind: str
+
+
+class Options(NamedTuple):
+    sources: list[str]
+    relations: list[str]
+    targets: list[str]
+
+
+class Reader:
+    def __init__(self, model: BaseChatModel, guide: Guide) -> None:
+        self._model, self._asker, self._guide = model, Asker(model), guide
+
+    def read(self, passage: Passage) -> tuple[list[Fact], int]:
+        """The facts, and the tokens that they cost."""
+        options = self._options(passage)
+        if not all(options):
+            return [], 0
+        variables = {
+            "relations": self._guide.relations and options.relations,
+            "examples": self._guide.examples_for(passage.text),
+            "context": passage.context,
+            "text": passage.text,
+        }
+        if isinstance(self._model, LocalChatModel):
+            stated, tokens = _in_lines(self._model, render(TEMPLATE, structured=False, **variables), options)
+        else:
+            schema = facts_schema(*options, MOST_FACTS)
+            reply, message = self._asker.ask(Question(TEMPLATE, variables, Facts, schema, _read_lines))
+            stated, tokens = reply.facts, message.usage_metadata["total_tokens"] if message.usage_metadata else 0
+        return list(_borne_out(stated, passage, options)), tokens
+
+    def _options(self, passage: Passage) -> Options:
+        texts = [sentence.text for sentence in passage.sentences]
+        things = list(dict.fromkeys([*(thing for text in texts for thing in things_in(text)), *passage.earlier_names]))
+        if self._guide.relations:
+            return Options(things, self._guide.relations_for(passage.text), things)
+        said = (relation for text in texts for relation in relations_in(text))
+        return Options(things, list(dict.fromkeys([*_USUAL_RELATIONS, *said])), things)
+
+
+def _in_lines(model: LocalChatModel, prompt: Prompt, options: Options) -> tuple[list[StatedFact], int]:
+    """A model in this process goes on from the examples a line at a time, so it can be stopped once it repeats."""
+    begun, facts = f"{prompt.question}\n", []
+    line = rf"{_any_of(options.sources)} \| {_any_of(options.relations)} \| {_any_of(options.targets)}\n"
+    lines: list[str] = []
+    tokens = 0
+    while len(lines) < MOST_FACTS:
+        written = model.go_on(prompt.instructions, begun + "".join(lines), line + (r"|\n" if lines else "|none"))
+        tokens += written.tokens
+        if "|" not in written.text or written.text in lines:
+            break
+        lines.append(written.text)
+        if written.log_probability > math.log(_LEAST_CHANCE):
+            facts += _read_lines(written.text).facts
+    kinds, begun = {}, f"{begun}{''.join(lines)}Kinds:\n{_KIND_EXAMPLES}"
+    for name in dict.fromkeys(end for fact in facts for end in (fact.source, fact.target)):
+        if not _plain_kind(name) and not name.islower():
+            written = model.go_on(prompt.instructions, f"{begun}{name}:", f" {_any_of(KINDS[:-2])}")
+            kinds[name], tokens = written.text.strip(), tokens + written.tokens
+    typed = [{"source_kind": kinds.get(fact.source), "target_kind": kinds.get(fact.target)} for fact in facts]
+    return [fact.model_copy(update=each) for fact, each in zip(facts, typed, strict=True)], tokens
+
+
+def _any_of(texts: Sequence[str]) -> str:
+    return "(?:" + "|".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text) for text in texts) + ")"
+
+
+def _read_lines(text: str) -> Facts:
+    rows = (
+        [part.strip(" *`") for part in re.sub(r"^\W*(?:\d+[.)] )?", "", line).split("|")] for line in text.splitlines()
+    )
+    facts = [StatedFact(source=row[0], relation=row[1], target=row[2]) for row in rows if len(row) >= 3]
+    if not facts and not re.search(r"(?i)\b(none|no facts)\b", text):
+        raise ValueError("it has no line of the form source | relation | target")
+    return Facts(facts=facts)
+
+
+def _plain_kind(name: str) -> str | None:
+    if DATE.fullmatch(name) or re.fullmatch(r"(1[0-9]|20)\d\d", name):
+        return "date"
+    return "number" if name[:1].isdigit() and NUMBER.fullmatch(name) else None
+
+
+def _borne_out(stated: Sequence[StatedFact], passage: Passage, options: Options) -> Iterator[Fact]:
+    """Only what is made of the offered pieces, since not every server holds a model to them."""
+    things, relations = (
+        {fold(each): each for each in reversed(offered)} for offered in (options.targets, options.relations)
+    )
+    seen = set()
+    for fact in stated:
+        source, target = (
+            name if name in options.targets else things.get(fold(name)) for name in (fact.source, fact.target)
+        )
+        relation = relations.get(fold(fact.relation))
+        if (
+            not source
+            or not target
+            or not relation
+            or fold(source) == fold(target)
+            or (source, relation, target) in seen
+        ):
+            continue
+        seen.add((source, relation, target))
+        words = relation.split()[0]
+        sentence = max(
+            passage.sentences,
+            key=lambda each: 4 * (target in each.text) + 2 * (source in each.text) + (words in each.text),
+        )
+        if (target in sentence.text or source in sentence.text) and is_asserted(sentence.text, source, target):
+            kinds = (_plain_kind(source) or fact.source_kind, _plain_kind(target) or fact.target_kind)
+            yield Fact(
+                source, relation, target, sentence.quote, *(kind if kind in KINDS else "thing" for kind in kinds)
+            )

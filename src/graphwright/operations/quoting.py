@@ -1,0 +1,38 @@
+"""The quotes behind the links that an answer rests on."""
+
+from collections.abc import Iterable
+
+from graphwright.graph.citations import sources_of
+from graphwright.graph.data import Links, row_of
+from graphwright.graph.snapshot import Snapshot
+from graphwright.operations.base import Node, Result
+
+_MOST_CITATIONS = 100
+
+
+class Citation(Result):
+    source: Node
+    relation: str | None
+    target: Node
+    document: str
+    quote: str
+
+
+def has_quotes(graph: Snapshot) -> bool:
+    return "quote" in graph.links.columns
+
+
+def citations_of(graph: Snapshot, used: Iterable[Links]) -> list[Citation]:
+    ids = graph.nodes.ids
+    return [
+        Citation(
+            source=ids[links.sources[row]],
+            relation=links.relations[row],
+            target=ids[links.targets[row]],
+            document=each["document"],
+            quote=each["quote"],
+        )
+        for links in (used if has_quotes(graph) else ())
+        for row in range(min(len(links), _MOST_CITATIONS))
+        for each in sources_of(row_of(links.columns, row))
+    ][:_MOST_CITATIONS]
