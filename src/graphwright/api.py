@@ -19,10 +19,12 @@ from graphwright.operations import classify as classifying
 from graphwright.operations import describe as describing
 from graphwright.operations import evaluate as evaluating
 from graphwright.operations import history as journal
-from graphwright.operations import links, vectors
+from graphwright.operations import link_table, links, review, vectors
 from graphwright.operations.base import Arguments, explained
 from graphwright.operations.duplicates import Duplicates, DuplicatesArguments, find_duplicates
+from graphwright.operations.link_results import NamedLink
 from graphwright.operations.proposals import CheckedLinks, check_links
+from graphwright.operations.scene import Scene, SceneArguments, scene
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note
 from graphwright.prompts import graph_text
@@ -340,6 +342,50 @@ def extract(
 def duplicates(graph: AnyGraph, top: int = 20) -> Duplicates:
     """Pairs of nodes that may be the same, with the evidence. Merges nothing."""
     return find_duplicates(_workspace(graph), _checked(DuplicatesArguments, top=top))
+
+
+def review_queue(
+    graph: AnyGraph, top: int = 20, *, node: NodeId | None = None, **settings: Unpack[Settings]
+) -> review.Queue:
+    """The links that wait for a decision: those that a model added, and then the likeliest missing ones."""
+    return review.review_queue(_workspace(graph, **settings), _checked(review.QueueArguments, top=top, node=node))
+
+
+def decide(graph: AnyGraph, link: NamedLink, *, accept: bool) -> journal.StepMade:
+    """Accept or reject a link from `review_queue` or `suggest_links`, as one step."""
+    asked = {
+        "source": link.source,
+        "target": link.target,
+        "relation": link.relation,
+        "confidence": getattr(link, "confidence", None),
+    }
+    return review.decide(Workspace(as_graph(graph)), _checked(review.DecideArguments, **asked, accept=accept))
+
+
+def save_links(result: links.Suggestions | review.Queue, path: PathLike, *, force: bool = False) -> None:
+    """Write suggestions as a .csv, .tsv or .xlsx table."""
+    link_table.check_table(path := Path(path).expanduser(), force)
+    link_table.save_table(result.links, path)
+
+
+def draw(
+    graph: AnyGraph,
+    path: PathLike,
+    *,
+    around: NodeId | list[NodeId] | None = None,
+    hops: int = 1,
+    top: int = 250,
+    colour: str | None = None,
+    force: bool = False,
+) -> Scene:
+    """Draw the graph, or what lies within `hops` of some nodes, as .html, .svg or .png."""
+    from graphwright.drawing.files import check_drawing, save_drawing
+
+    check_drawing(path := Path(path).expanduser(), force)
+    starts = [] if around is None else around if isinstance(around, list) else [around]
+    drawn = scene(_workspace(graph), _checked(SceneArguments, around=starts, hops=hops, top=top, colour=colour))
+    save_drawing(drawn, path)
+    return drawn
 
 
 def evaluate(graph: AnyGraph, *, date: str | None = None, **settings: Unpack[Settings]) -> evaluating.Evaluation:

@@ -175,7 +175,7 @@ def test_the_command_with_a_real_model(cli, write, tmp_path, request, served):
     }
     guide = [
         "--relations",
-        write("r.txt", "birthPlace\nemployer\n"),
+        write("r.txt", "birthPlace\n"),
         "--examples",
         write("e.jsonl", json.dumps(example)),
     ]

@@ -84,10 +84,10 @@ def test_a_full_disk_loses_no_acknowledged_edit(path):
 
 def test_a_newer_version_is_refused_untouched(path, people):
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     before = path.read_bytes()
     for attempt in (lambda: gw.load(path), lambda: gw.save(people, path, force=True)):
-        with pytest.raises(gw.InputError, match="format version 2"):
+        with pytest.raises(gw.InputError, match="format version 3"):
             attempt()
     assert path.read_bytes() == before
 

@@ -169,7 +169,11 @@ def _proposals(
             cause = "The two are linked already, by another relation."
         elif predictor.layout.relations and link.relation and link.relation not in predictor.layout.relations:
             cause = f"The graph has no relation {link.relation!r}."
-        elif scored := predictor.between(source, target, link.relation or relation):
+        elif (scored := predictor.between(source, target, link.relation or relation)) and predictor.feedback.rules_out(
+            *scored[0][:3]
+        ):
+            cause = "It was rejected in a review."
+        elif scored:
             candidates.append(scored[0])
             continue
         else:

@@ -14,7 +14,7 @@ class _Notes(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
-    from graphwright.cli import asking, completing, extracting, learning, reading, storing  # noqa: F401  (they register the commands)
+    from graphwright.cli import asking, completing, extracting, learning, reading, storing, viewing  # noqa: F401  (they register the commands)
     from graphwright.cli.app import app
 
     logger.handlers, logger.propagate = [_Notes()], False

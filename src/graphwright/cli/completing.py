@@ -19,6 +19,7 @@ from graphwright.cli.options import (
 )
 from graphwright.cli.plot import check_plot, save_plot
 from graphwright.operations.base import Result
+from graphwright.operations.link_table import check_table
 
 
 @command
@@ -35,14 +36,18 @@ def suggest(
         tuple[str, str] | None, Option(metavar="KIND KIND", help="Only pairs of these kinds, linked so far or not.")
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Give the evidence for each link.")] = False,
+    output: Annotated[Path | None, Option(metavar="TABLE", help="Also write them as .csv, .tsv or .xlsx.")] = None,
+    force: Force = False,
 ) -> Result:
     """List the likeliest missing links."""
+    if output:
+        check_table(output, force)
     asked = None
     if queries:
         from graphwright.formats.tables.queries import read_queries
 
         asked = read_queries(queries)
-    return api.suggest_links(
+    result = api.suggest_links(
         source.load(),
         top,
         node=node,
@@ -52,6 +57,9 @@ def suggest(
         **limits.limits(),
         **ranker.settings(),
     )
+    if output:
+        api.save_links(result, output, force=force)
+    return result
 
 
 @command

@@ -14,7 +14,7 @@ from graphwright.errors import InputError, ReplyError
 from graphwright.extraction.building import Builder, Document
 from graphwright.extraction.guide import Guide, Worked
 from graphwright.extraction.passages import Passage, passages_of
-from graphwright.extraction.reading import TEMPLATE, Fact, Reader
+from graphwright.extraction.reading import TEMPLATE, VERSION, Fact, Reader
 from graphwright.extraction.texts import Text, texts_of
 from graphwright.files import fingerprint
 from graphwright.models.cache import BlobCache
@@ -130,7 +130,7 @@ class _Job:
 
     def __init__(self, workspace: Workspace, guide: Guide) -> None:
         self._workspace, self.guide, self.tokens, self._lock = workspace, guide, 0, Lock()
-        self.key = fingerprint(workspace.models.chat_name, guide.key, source_of(TEMPLATE))
+        self.key = fingerprint(workspace.models.chat_name, guide.key, source_of(TEMPLATE), VERSION)
 
     def read_all(self, passages: Sequence[Passage], workers: int) -> Generator[list[Fact] | ReplyError, None, None]:
         """In order, though several are asked for at once."""

@@ -20,7 +20,7 @@ from graphwright.graph.text_safety import one_line
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.models.embedding.encoder import Vectors
 from graphwright.operations.base import explained
-from graphwright.prompts.words import words_of
+from graphwright.prompts.words import DATE, date_in, words_of
 
 MOST_RELATIONS = 500
 _RELATIONS_SHOWN = 60
@@ -109,7 +109,7 @@ class Guide:
             for each in (name, re.sub(r" \(.*\)$", "", name), name.split(",")[0], name.removesuffix(".0")):
                 if (start := example.text.casefold().find(each.casefold())) >= 0 and each:
                     return example.text[start : start + len(each)]
-            return name
+            return next((match[0] for match in DATE.finditer(example.text) if date_in(match) == name), name)
 
         known = {fold(relation): relation for relation in self.relations}
         triples = [

@@ -9,18 +9,19 @@ from langchain_core.language_models import BaseChatModel
 
 from graphwright.extraction.guide import Guide
 from graphwright.extraction.passages import Passage
-from graphwright.extraction.spans import is_asserted, relations_in, things_in
+from graphwright.extraction.spans import is_asserted, leads_to, relations_in, things_in
 from graphwright.graph.names import fold
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.render import Prompt, render
 from graphwright.prompts.replies import KINDS, Facts, StatedFact, facts_schema
-from graphwright.prompts.words import DATE, NUMBER
+from graphwright.prompts.words import DATE, NUMBER, date_in
 
 TEMPLATE = "facts"
+VERSION = "1"  # raise it whenever a passage would give other facts
 MOST_FACTS = 12
-_LEAST_CHANCE = 0.03
-_USUAL_RELATIONS = ("is a", "part of", "located in", "born in", "died in", "member of", "also called", "has")
+_LEAST_CHANCE = 0.3  # that the model gives a fact, among all that it could have chosen
+_HOPELESS = 0.1  # after a fact this unlikely, it has run out of them
 _KIND_EXAMPLES = "Ada Byron: person\nthe Red Cross: organisation\nLake Como: place\nMoby Dick: work\nsulphur: thing\n"
 
 
@@ -60,7 +61,7 @@ class Reader:
             schema = facts_schema(*options, MOST_FACTS)
             reply, message = self._asker.ask(Question(TEMPLATE, variables, Facts, schema, _read_lines))
             stated, tokens = reply.facts, message.usage_metadata["total_tokens"] if message.usage_metadata else 0
-        return list(_borne_out(stated, passage, options)), tokens
+        return list(_borne_out(stated, passage, options, free=not self._guide.relations)), tokens
 
     def _options(self, passage: Passage) -> Options:
         texts = [sentence.text for sentence in passage.sentences]
@@ -68,7 +69,7 @@ class Reader:
         if self._guide.relations:
             return Options(things, self._guide.relations_for(passage.text), things)
         said = (relation for text in texts for relation in relations_in(text))
-        return Options(things, list(dict.fromkeys([*_USUAL_RELATIONS, *said])), things)
+        return Options(things, list(dict.fromkeys(said)), things)
 
 
 def _in_lines(model: LocalChatModel, prompt: Prompt, options: Options) -> tuple[list[StatedFact], int]:
@@ -82,9 +83,11 @@ def _in_lines(model: LocalChatModel, prompt: Prompt, options: Options) -> tuple[
         tokens += written.tokens
         if "|" not in written.text or written.text in lines:
             break
-        lines.append(written.text)
-        if written.log_probability > math.log(_LEAST_CHANCE):
+        if written.log_probability < math.log(_HOPELESS) - (not lines):
+            break
+        if not lines or written.log_probability > math.log(_LEAST_CHANCE):  # at first, it has every fact to choose from
             facts += _read_lines(written.text).facts
+        lines.append(written.text)
     kinds, begun = {}, f"{begun}{''.join(lines)}Kinds:\n{_KIND_EXAMPLES}"
     for name in dict.fromkeys(end for fact in facts for end in (fact.source, fact.target)):
         if not _plain_kind(name) and not name.islower():
@@ -108,13 +111,18 @@ def _read_lines(text: str) -> Facts:
     return Facts(facts=facts)
 
 
+def _plain_name(name: str) -> str:
+    """One day is one node, however it is written."""
+    return date_in(match) if (match := DATE.fullmatch(name)) else name
+
+
 def _plain_kind(name: str) -> str | None:
     if DATE.fullmatch(name) or re.fullmatch(r"(1[0-9]|20)\d\d", name):
         return "date"
     return "number" if name[:1].isdigit() and NUMBER.fullmatch(name) else None
 
 
-def _borne_out(stated: Sequence[StatedFact], passage: Passage, options: Options) -> Iterator[Fact]:
+def _borne_out(stated: Sequence[StatedFact], passage: Passage, options: Options, free: bool) -> Iterator[Fact]:
     """Only what is made of the offered pieces, since not every server holds a model to them."""
     things, relations = (
         {fold(each): each for each in reversed(offered)} for offered in (options.targets, options.relations)
@@ -134,13 +142,18 @@ def _borne_out(stated: Sequence[StatedFact], passage: Passage, options: Options)
         ):
             continue
         seen.add((source, relation, target))
-        words = relation.split()[0]
-        sentence = max(
-            passage.sentences,
-            key=lambda each: 4 * (target in each.text) + 2 * (source in each.text) + (words in each.text),
-        )
-        if (target in sentence.text or source in sentence.text) and is_asserted(sentence.text, source, target):
+        possible = [each for each in passage.sentences if not free or leads_to(each.text, relation, target)]
+        sentence = max(possible, key=lambda each: 2 * (target in each.text) + (source in each.text), default=None)
+        if (
+            sentence
+            and (target in sentence.text or source in sentence.text)
+            and is_asserted(sentence.text, source, target)
+        ):
             kinds = (_plain_kind(source) or fact.source_kind, _plain_kind(target) or fact.target_kind)
             yield Fact(
-                source, relation, target, sentence.quote, *(kind if kind in KINDS else "thing" for kind in kinds)
+                _plain_name(source),
+                relation,
+                _plain_name(target),
+                sentence.quote,
+                *(kind if kind in KINDS else "thing" for kind in kinds),
             )

@@ -3,14 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from graphwright.prompts.words import FUNCTION_WORDS
+from graphwright.prompts.words import DATE, FUNCTION_WORDS
 
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[-.&/:]|,(?=\d{3})|['’](?!s\b))[^\W_]+)*\+*")
 _NAME = re.compile(
     r"[A-ZÀ-ÞΑ-ΩА-Я][\w&.'’-]*(?<![.'’])(?:\.?(?: (?:of|the|de|van|von|der|al|da|&))* [A-ZÀ-ÞΑ-ΩА-Я][\w&-]*)*"
 )
-_LONGEST_NAME, _LONGEST_PHRASE, _LONGEST_RELATION = 12, 4, 4
+_LONGEST_NAME, _LONGEST_PHRASE, _LONGEST_RELATION = 12, 5, 4
 _NO_RELATION = re.compile(r"\b(?:the|an?|and|or|its|his|her|their|who|which|that|is|was|are|were)\b")
+_FUNCTION_WORDS = "|".join(sorted(FUNCTION_WORDS))
+_MODIFIERS = r"(?:(?!(?:of|in|by|to|for|with|on|from|at|that|who|which)\b)[\w'’\"-]+,? ){0,6}\"?"
+_USUAL_RELATIONS = {
+    "is a": rf"\b(?:is|was|are|were|became|as) (?:an?|the|one of the) {_MODIFIERS}|, an? {_MODIFIERS}",
+    "located in": rf"\b(?:is|was|lies|located|situated|based)\b[^;]*\b(?:in|on) {_MODIFIERS}",
+    "born in": r"\bborn\b[^;]{0,40}",
+    "died in": r"\bdied\b[^;]{0,40}",
+}
 _UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f]")
 _DOUBT = re.compile(
     r"\b(?:not(?! only)|never|no|neither|nor|cannot|if|unless|whether|would|could|might|may|should|perhaps|possibly"
@@ -28,19 +36,32 @@ def names_in(sentence: str) -> list[str]:
 
 
 def things_in(sentence: str) -> Iterator[str]:
-    for first, last, count, text in _runs(sentence, _LONGEST_NAME):
-        named = not first.islower() and not last.islower()
+    """None ends in the middle of a name, and none begins or ends in the middle of a date."""
+    dates = [match.span() for match in DATE.finditer(sentence)]
+    for first, last, count, start, end in _runs(sentence, _LONGEST_NAME):
+        text, named = sentence[start:end], not first.islower() and not last.islower()
         plain_start = first.lower() in FUNCTION_WORDS and (first.islower() or count == 1 or not named)
-        if not plain_start and last not in FUNCTION_WORDS and (named or count <= _LONGEST_PHRASE):
-            yield text + ")" if text.count("(") == text.count(")") + 1 and f"{text})" in sentence else text
+        cuts = any(low < edge < high for low, high in dates for edge in (start, end))
+        cuts = cuts or (last[0].isupper() and bool(re.match(r" [A-Z][a-z]", sentence[end : end + 3])))
+        if not plain_start and not cuts and last not in FUNCTION_WORDS and (named or count <= _LONGEST_PHRASE):
+            yield text + ")" if text.count("(") == text.count(")") + 1 and sentence[end : end + 1] == ")" else text
 
 
 def relations_in(sentence: str) -> Iterator[str]:
-    """A few lower-case words that start with one that means something."""
-    for first, _, _, text in _runs(sentence, _LONGEST_RELATION):
+    """The usual ones that it has a cue for, and any few lower-case words that start with one that means something."""
+    yield from (relation for relation, cue in _USUAL_RELATIONS.items() if re.search(cue, sentence))
+    for first, _, _, start, end in _runs(sentence, _LONGEST_RELATION):
+        text = sentence[start:end]
         plain = text.islower() and re.fullmatch(r"[^\W\d_]+(?:[ -][^\W\d_]+)*", text)
         if plain and first not in FUNCTION_WORDS and not _NO_RELATION.search(text):
             yield text
+
+
+def leads_to(sentence: str, relation: str, target: str) -> bool:
+    """Whether the relation's words, or its cue, come before the target. A model that is free to will pair any two."""
+    cue = _USUAL_RELATIONS.get(relation) or rf"{re.escape(relation)}\b[^;]*"
+    cut_short = rf"(?! (?!\w+(?:ed|ing)\b|(?:{_FUNCTION_WORDS})\b)[a-z])" if target.islower() else ""
+    return bool(re.search(rf"(?:{cue})(?<!\w){re.escape(target)}(?!\w){cut_short}", sentence))
 
 
 def is_asserted(sentence: str, source: str, target: str) -> bool:
@@ -52,10 +73,10 @@ def is_asserted(sentence: str, source: str, target: str) -> bool:
     )
 
 
-def _runs(sentence: str, longest: int) -> Iterator[tuple[str, str, int, str]]:
+def _runs(sentence: str, longest: int) -> Iterator[tuple[str, str, int, int, int]]:
     unspaced = _UNSPACED.search(sentence)  # there, any letter may begin or end a word
     words = list(re.finditer(r"[A-Za-z\d]+|\w", sentence) if unspaced else _TOKEN.finditer(sentence))
     words = [word for word in words if word[0] != "s"]
     for start, first in enumerate(words):
         for count, last in enumerate(words[start : start + (6 if unspaced else longest)], 1):
-            yield first[0], last[0], count, sentence[first.start() : last.end()]
+            yield first[0], last[0], count, first.start(), last.end()

@@ -31,9 +31,16 @@ class KeptGraph(Graph):
             yield editor
 
     def snapshot(self) -> Snapshot:
+        self._follow()
+        return super().snapshot()
+
+    def last_step(self) -> int:
+        self._follow()
+        return super().last_step()
+
+    def _follow(self) -> None:
         if self.path.exists():  # another process may have made the first edit
             self.keep()
-        return super().snapshot()
 
     def keep(self) -> None:
         with self._moving:

@@ -10,7 +10,7 @@ from typing import Any
 from graphwright.errors import InputError
 from graphwright.formats import store_layout as layout
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
-from graphwright.graph.journal import Change, LinkChange, NodeChange, Step
+from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step
 from graphwright.graph.memory import MemoryStorage
 from graphwright.graph.values import from_json, same, to_json
 
@@ -112,6 +112,10 @@ class Store:
             with self._reading():
                 step = layout.read_step(self._database, number)
             yield step
+
+    def decisions(self) -> list[Decision]:
+        with self._reading():
+            return layout.standing_decisions(self._database)
 
     def _current_copy(self) -> MemoryStorage:
         self._catch_up()

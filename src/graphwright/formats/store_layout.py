@@ -13,10 +13,10 @@ import numpy as np
 from graphwright.errors import InputError
 from graphwright.files import atomic_path
 from graphwright.graph.data import Columns, GraphData, Links, Nodes, row_of, to_columns
-from graphwright.graph.journal import Change, LinkChange, NodeChange, Step
+from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step
 from graphwright.graph.values import from_json, to_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = b"GWRT"
 _CHUNK_ROWS = 100_000
 _TABLES = f"""
@@ -40,6 +40,9 @@ _TABLES = f"""
         PRIMARY KEY (step, position)
     );
 """
+_DECISIONS = (
+    "CREATE TABLE decisions (step INTEGER NOT NULL REFERENCES steps, decision TEXT NOT NULL)"  # since version 2
+)
 _INDEXES = "CREATE INDEX links_by_ends ON links (source, target); CREATE INDEX links_by_target ON links (target);"
 _CAUSES = {
     "SQLITE_BUSY": "is kept locked by another program",
@@ -96,7 +99,7 @@ def check_version(database: sqlite3.Connection, path: Path) -> None:
 def create(path: Path, data: GraphData, steps: Iterable[Step], settings: dict[str, Any]) -> None:
     try:
         with atomic_path(path) as scratch, closing(sqlite3.connect(scratch)) as database:
-            database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_TABLES}")
+            database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_TABLES} {_DECISIONS}")
             everything = settings | {"directed": data.directed, "attributes": data.attributes}
             database.executemany(
                 "INSERT INTO settings VALUES (?, ?)", [(name, to_json(value)) for name, value in everything.items()]
@@ -177,6 +180,28 @@ def write_step(database: sqlite3.Connection, step: Step) -> None:
     )
     rows = ((step.number, position, to_json(vars(change))) for position, change in enumerate(step.changes))
     database.executemany("INSERT INTO changes VALUES (?, ?, ?)", rows)
+    if step.decisions and not _has_decisions(database):  # an older store is upgraded only once it needs to be
+        database.execute(_DECISIONS)
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    for decision in step.decisions:
+        database.execute("INSERT INTO decisions VALUES (?, ?)", (step.number, to_json(decision._asdict())))
+
+
+def standing_decisions(database: sqlite3.Connection) -> list[Decision]:
+    return _decisions(database, "step NOT IN (SELECT undoes FROM steps WHERE undoes IS NOT NULL)")
+
+
+def _decisions(database: sqlite3.Connection, condition: str, *values: int) -> list[Decision]:
+    if not _has_decisions(database):
+        return []
+    return [
+        Decision(**from_json(text))
+        for (text,) in database.execute(f"SELECT decision FROM decisions WHERE {condition} ORDER BY rowid", values)
+    ]
+
+
+def _has_decisions(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("PRAGMA user_version").fetchone()[0] >= 2)
 
 
 def read_step(database: sqlite3.Connection, number: int) -> Step:
@@ -184,7 +209,15 @@ def read_step(database: sqlite3.Connection, number: int) -> Step:
         "SELECT time, origin, reason, undoes FROM steps WHERE number = ?", [number]
     ).fetchone()
     rows = database.execute("SELECT change FROM changes WHERE step = ? ORDER BY position", [number])
-    return Step(number, datetime.fromisoformat(time), origin, reason, [_change(text) for (text,) in rows], undoes)
+    return Step(
+        number,
+        datetime.fromisoformat(time),
+        origin,
+        reason,
+        [_change(text) for (text,) in rows],
+        undoes,
+        _decisions(database, "step = ?", number),
+    )
 
 
 def as_stored(change: Change) -> Change:

@@ -8,7 +8,7 @@ from typing import Any
 
 from graphwright.errors import InputError
 from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_column, repeats
-from graphwright.graph.journal import Change, LinkChange, NodeChange, Step, inverse
+from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step, inverse
 from graphwright.graph.storage import Storage
 from graphwright.graph.texts import USUAL_NAMES
 from graphwright.graph.values import MAX_DEPTH, same, too_deep
@@ -28,6 +28,7 @@ class Editor:
         self.storage = storage
         self._find = find
         self.changes: list[Change] = []
+        self.decisions: list[Decision] = []
         self.undoes: int | None = None
         self.step: Step | None = None  # once committed, unless nothing changed
 

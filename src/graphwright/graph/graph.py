@@ -48,6 +48,17 @@ class Graph:
         data = self.storage.read()
         return f"<Graph: {len(data.nodes)} nodes, {len(data.links)} {'' if data.directed else 'un'}directed links>"
 
+    def _repr_svg_(self) -> str:
+        from graphwright.drawing.picture import picture
+        from graphwright.operations.scene import SceneArguments, scene
+        from graphwright.operations.workspace import Workspace
+
+        return picture(scene(Workspace(self), SceneArguments(top=100)), "svg").decode()
+
+    def last_step(self) -> int:
+        """The number of the newest step of the history, or 0."""
+        return self.storage.last_step()
+
     @property
     def directed(self) -> bool:
         return self.storage.directed
@@ -89,9 +100,11 @@ class Graph:
             with self.storage.transaction():
                 editor = Editor(self.storage, self._find_exactly)
                 yield editor
-                if editor.changes:
+                if editor.changes or editor.decisions or editor.undoes:
                     number = self.storage.last_step() + 1
-                    editor.step = Step(number, datetime.now(UTC), origin, reason, editor.changes, editor.undoes)
+                    editor.step = Step(
+                        number, datetime.now(UTC), origin, reason, editor.changes, editor.undoes, editor.decisions
+                    )
                     self.storage.record(editor.step)
         finally:
             _BEING_EDITED.reset(token)

@@ -1,8 +1,8 @@
 """What an edit changed, in a form that can be reversed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from graphwright.graph.data import Attributes, NodeId
 
@@ -38,6 +38,16 @@ def inverse(change: AnyChange) -> AnyChange:
     return replace(change, before=change.after, after=change.before)
 
 
+class Decision(NamedTuple):
+    """A person's verdict on a suggested link, with the confidence that it was shown with."""
+
+    source: NodeId
+    target: NodeId
+    relation: str | None
+    accepted: bool
+    confidence: float | None
+
+
 @dataclass(frozen=True)
 class Step:
     """One transaction. Steps are numbered from 1; `undoes` names the step that this one reversed."""
@@ -48,3 +58,4 @@ class Step:
     reason: str
     changes: list[Change]
     undoes: int | None = None
+    decisions: list[Decision] = field(default_factory=list)

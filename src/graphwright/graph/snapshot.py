@@ -1,5 +1,6 @@
 """A graph at one moment, with the look-ups that readers share."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
@@ -61,3 +62,15 @@ class Snapshot(GraphData):
 
     def label(self, row: int) -> str:
         return self.names.labels[row]
+
+    def caption(self, row: int) -> str:
+        """A node without a name is better known to a person by the start of its text than by its id."""
+        texts = self.texts
+        unnamed = (
+            not texts.name_columns and not texts.column_words and texts.documents[row] == texts.descriptions[row] != ""
+        )
+        return (
+            (texts.headings[row] or textwrap.shorten(texts.descriptions[row][:200], 60, placeholder="…"))
+            if unnamed
+            else self.label(row)
+        )

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol, TypeAlias
 
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
-from graphwright.graph.journal import Change, Step, inverse
+from graphwright.graph.journal import Change, Decision, Step, inverse
 
 Journal: TypeAlias = "tuple[threading.RLock, list[Step]]"
 
@@ -41,6 +41,9 @@ class Storage(Protocol):
     def steps(self) -> Iterator[Step]:
         """The journal, newest first."""
 
+    def decisions(self) -> list[Decision]:
+        """Those of the steps that have not been undone, oldest first."""
+
 
 class VolatileStorage:
     """Transactions and a journal for storage that lives in this process."""
@@ -73,6 +76,11 @@ class VolatileStorage:
     def steps(self) -> Iterator[Step]:
         with self._lock:
             return reversed(self._steps)
+
+    def decisions(self) -> list[Decision]:
+        with self._lock:
+            undone = {step.undoes for step in self._steps}
+            return [decision for step in self._steps if step.number not in undone for decision in step.decisions]
 
     def _write(self, change: Change) -> None:
         raise NotImplementedError

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, ValidationError, WithJsonSchema
 
 from graphwright.errors import InputError
+from graphwright.operations.display import as_html
 
 MOST_RESULTS = 1_000_000
 
@@ -32,6 +33,9 @@ class Arguments(BaseModel):
 
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, arbitrary_types_allowed=True, ser_json_inf_nan="null")
+
+    def _repr_html_(self) -> str:
+        return as_html(self.model_dump(mode="json"))
 
 
 def explained(error: ValidationError) -> InputError:

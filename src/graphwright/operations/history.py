@@ -39,6 +39,14 @@ class ChangeMade(Result):
     after: Values
 
 
+class DecisionMade(Result):
+    source: Node
+    target: Node
+    relation: str | None
+    accepted: bool
+    confidence: float | None
+
+
 class StepMade(Result):
     step: int
     time: datetime
@@ -48,6 +56,7 @@ class StepMade(Result):
     undone: bool = False
     counts: dict[str, int]
     changes: list[ChangeMade]
+    decisions: list[DecisionMade] = Field([], exclude_if=lambda decisions: not decisions)
 
 
 class History(Result):
@@ -110,8 +119,10 @@ def update(workspace: Workspace, export: GraphData, reason: str) -> Update:
 def step_made(step: Step, undone: bool = False) -> StepMade:
     changes = list(map(_change_made, step.changes))
     counts = Counter(f"{change.what}s {change.action.removesuffix('e')}ed" for change in changes)
+    counts.update(f"links {'accepted' if each.accepted else 'rejected'}" for each in step.decisions)
+    decisions = [DecisionMade(**each._asdict()) for each in step.decisions]
     details: dict[str, Any] = {"time": step.time, "origin": step.origin, "reason": step.reason, "undoes": step.undoes}
-    return StepMade(step=step.number, **details, undone=undone, counts=counts, changes=changes)
+    return StepMade(step=step.number, **details, undone=undone, counts=counts, changes=changes, decisions=decisions)
 
 
 def _change_made(change: Change) -> ChangeMade:

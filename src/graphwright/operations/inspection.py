@@ -1,30 +1,98 @@
-"""One node with its attributes and links."""
+"""Looking up one node, with its attributes and links."""
 
 from collections import defaultdict
+from itertools import chain, islice
 
 from pydantic import Field
 
 from graphwright.graph.data import row_of
-from graphwright.operations.base import Arguments, Node
+from graphwright.graph.names import fold
+from graphwright.graph.snapshot import Snapshot
+from graphwright.operations.base import Arguments, Node, Result
 from graphwright.operations.findings import Finding, counted, finding, shown, some_names
 from graphwright.operations.workspace import Workspace
+
+_LISTED = 40
+_FOUND = 8
+_LONGEST_VALUE = 5000
 
 
 class InspectArguments(Arguments):
     node: Node = Field(description="The node's id or name.")
 
 
+class LookUpArguments(Arguments):
+    text: str = Field(min_length=1, max_length=200)
+
+
+class Brief(Result):
+    id: str
+    name: str
+    text: str
+
+
+class Found(Result):
+    nodes: list[Brief]
+
+
+class Neighbours(Result):
+    way: str
+    count: int
+    nodes: list[Brief]
+
+
+class Details(Brief):
+    attributes: dict[str, str]
+    links: list[Neighbours]
+
+
 def inspect_node(workspace: Workspace, arguments: InspectArguments) -> Finding:
     graph = workspace.graph.snapshot()
     row, links = graph.names.find(arguments.node), graph.links
-    neighbours = defaultdict(list)
-    for link in links.touching(row).tolist():
-        leaves, relation = links.sources[link] == row, links.relations[link] or "linked"
-        way = f"{relation} {'->' if leaves else '<-'}" if graph.directed else f"{relation}:"
-        neighbours[way].append(int(links.targets[link] if leaves else links.sources[link]))
     entries = [f"{name}: {shown(value)}" for name, value in row_of(graph.nodes.columns, row).items()]
-    entries += [f"{way} {some_names(graph, rows, 10)}" for way, rows in neighbours.items()]
+    entries += [f"{way} {some_names(graph, rows, 10)}" for way, rows in _neighbours(graph, row).items()]
     statement = (
         f"{graph.label(row)} has the id {graph.nodes.id_strings[row]} and {counted(len(links.touching(row)), 'link')}."
     )
     return finding(graph, [f"look at {graph.label(row)}"], statement, entries=entries, nodes=[row])
+
+
+def node_details(workspace: Workspace, arguments: InspectArguments) -> Details:
+    graph = workspace.graph.snapshot()
+    row = graph.names.find(arguments.node)
+    return Details(
+        **dict(_brief(graph, row)),
+        attributes={name: shown(value)[:_LONGEST_VALUE] for name, value in row_of(graph.nodes.columns, row).items()},
+        links=[
+            Neighbours(way=way, count=len(rows), nodes=[_brief(graph, each) for each in rows[:_LISTED]])
+            for way, rows in _neighbours(graph, row).items()
+        ],
+    )
+
+
+def look_up(workspace: Workspace, arguments: LookUpArguments) -> Found:
+    """By name first, and then by any words of a node's text. It needs no model, so it can run on every key."""
+    graph, wanted = workspace.graph.snapshot(), fold(arguments.text)
+    names, texts = graph.remember(
+        "folded", lambda: [list(map(fold, each)) for each in (graph.names.labels, graph.texts.descriptions)]
+    )
+    rows = chain(
+        graph.names.matches(arguments.text),
+        (row for row, name in enumerate(names) if name.startswith(wanted)),
+        (row for row, name in enumerate(names) if wanted in name),
+        (row for row, text in enumerate(texts) if all(word in text for word in wanted.split())),
+    )
+    return Found(nodes=[_brief(graph, row) for row in list(dict.fromkeys(islice(rows, 4 * _FOUND)))[:_FOUND]])
+
+
+def _brief(graph: Snapshot, row: int) -> Brief:
+    return Brief(id=graph.nodes.id_strings[row], name=graph.caption(row), text=graph.texts.descriptions[row][:120])
+
+
+def _neighbours(graph: Snapshot, row: int) -> dict[str, list[int]]:
+    links, neighbours = graph.links, defaultdict(list)
+    for link in links.touching(row).tolist():
+        leaves, relation = links.sources[link] == row, links.relations[link] or "linked"
+        way = f"{relation} {'->' if leaves else '<-'}" if graph.directed else f"{relation}:"
+        neighbours[way].append(int(links.targets[link] if leaves else links.sources[link]))
+    return neighbours

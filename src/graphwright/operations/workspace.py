@@ -193,10 +193,13 @@ class Workspace:
 
     def predictor(self, graph: Snapshot) -> "Predictor":
         from graphwright.learning.array_cache import ArrayCache
+        from graphwright.learning.links.feedback import Feedback
         from graphwright.learning.links.predictor import Predictor
 
         learned = self._learned
         with learned.lock:
             if learned.predictor is None or learned.predictor.graph is not graph:
                 learned.predictor = Predictor(graph, self.content(graph), ArrayCache(self.models.cache), self.seed)
+            if (decisions := self.graph.storage.decisions()) != learned.predictor.feedback.decisions:
+                learned.predictor.feedback = Feedback(graph, decisions)
             return learned.predictor

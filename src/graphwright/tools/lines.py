@@ -196,9 +196,14 @@ def _step(result: StepMade) -> Lines:
         else one_line(f"by {result.origin}" + (result.reason and f", {result.reason}"))
     )
     about += " (undone)" if result.undone else ""
-    heading = f"Step {result.step}, {result.time.astimezone():%Y-%m-%d %H:%M}, {about}; {counts}"
+    heading = f"Step {result.step}, {result.time.astimezone():%Y-%m-%d %H:%M}, {about}{counts and f'; {counts}'}"
     more = [f"  and {len(result.changes) - _LISTED:,} more"] if len(result.changes) > _LISTED else []
-    return Lines(heading, [*map(_change, result.changes[:_LISTED]), *more])
+    rejected = [
+        "  rejected " + one_line(f"{each.source} {_joint(each.relation)} {each.target}")
+        for each in result.decisions
+        if not each.accepted
+    ]
+    return Lines(heading, [*map(_change, result.changes[:_LISTED]), *more, *rejected])
 
 
 @lines_of.register

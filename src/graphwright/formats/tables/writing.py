@@ -1,5 +1,6 @@
 """A graph as a table of nodes and a table of links."""
 
+import codecs
 import csv
 import io
 import re
@@ -63,20 +64,24 @@ def _delimited(
     table: Callable[[GraphData, list[Any]], Columns], separator: str
 ) -> Callable[[GraphData, IO[bytes]], None]:
     def write(data: GraphData, file: IO[bytes]) -> None:
-        columns = _for_spreadsheets(table(data, data.nodes.id_strings), _FORMULA_OR_PADDED)
-        text = io.StringIO(newline="")
-        # A spreadsheet set to another separator would split a cell there, and could run the second half.
-        risky = any(
-            re.search(r"[;,\t]\s*[=+\-@]", cell)
-            for name, cells in columns.items()
-            for cell in (name, *cells)
-            if isinstance(cell, str)
-        )
-        writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL)
-        writer.writerows([list(columns), *zip(*columns.values(), strict=True)])
-        file.write(text.getvalue().encode())
+        _write_delimited(table(data, data.nodes.id_strings), separator, file)
 
     return write
+
+
+def _write_delimited(table: Columns, separator: str, file: IO[bytes]) -> None:
+    columns = _for_spreadsheets(table, _FORMULA_OR_PADDED)
+    text = io.StringIO(newline="")
+    # A spreadsheet set to another separator would split a cell there, and could run the second half.
+    risky = any(
+        re.search(r"[;,\t]\s*[=+\-@]", cell)
+        for name, cells in columns.items()
+        for cell in (name, *cells)
+        if isinstance(cell, str)
+    )
+    writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL)
+    writer.writerows([list(columns), *zip(*columns.values(), strict=True)])
+    file.write(text.getvalue().encode())
 
 
 write_csv = _delimited(link_columns, ",")
@@ -89,6 +94,15 @@ def write_excel(data: GraphData, file: IO[bytes]) -> None:
     excel.write_sheets(
         {name: _for_spreadsheets(table(data, data.nodes.id_strings), _PADDED) for name, table in tables.items()}, file
     )
+
+
+def write_table(columns: Columns, suffix: str, file: IO[bytes]) -> None:
+    """One table that is no graph, for a spreadsheet."""
+    if suffix == ".xlsx":
+        excel.write_sheets({"links": _for_spreadsheets(columns, _PADDED)}, file)
+    else:
+        file.write(codecs.BOM_UTF8)  # without which Excel takes it for a legacy encoding
+        _write_delimited(columns, "\t" if suffix == ".tsv" else ",", file)
 
 
 def write_parquet(data: GraphData, file: IO[bytes]) -> None:

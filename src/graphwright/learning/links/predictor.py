@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +17,14 @@ from graphwright.learning.links import affinity
 from graphwright.learning.links.content import Content
 from graphwright.learning.links.evidence import Fact, Witness
 from graphwright.learning.links.facts import NAMED_RELATIONS
+from graphwright.learning.links.feedback import Feedback
 from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.ranker import Ranked, Ranker, Wanted
 from graphwright.learning.links.reuse import Lineage
 from graphwright.learning.matrices import Mask, Sparse, transposed
 
 MOST_RELATIONS = 1000
+_RESERVE = 50
 _MOST_TYPED_ROWS = 50_000_000
 
 
@@ -43,6 +46,7 @@ class Question(NamedTuple):
 class Predictor:
     def __init__(self, graph: Snapshot, content: Content, cache: ArrayCache, seed: int) -> None:
         self.graph, self.content, self._cache, self._seed = graph, content, cache, seed
+        self.feedback = Feedback(graph, [])
         self._usual = [relation for relation, _ in Counter(graph.trusted_links.relations).most_common()]
         # A label that differs on almost every link is no relation.
         most = min(MOST_RELATIONS, max(20, len(graph.trusted_links) // 5), _MOST_TYPED_ROWS // (2 * len(graph.nodes)))
@@ -65,11 +69,11 @@ class Predictor:
         for (backward, any_relation), numbers in groups.items():
             ranker = self._backward if backward and not self.layout.mirrored else self.ranker
             rows = [self._rows(questions[number]) for number in numbers]
-            found = iter(ranker.answer(np.concatenate(rows), count, self._wanted(among, any_relation)))
+            found = iter(ranker.answer(np.concatenate(rows), self._depth(count), self._wanted(among, any_relation)))
             for number, own in zip(numbers, rows, strict=True):
                 ranked = Ranked.joined([next(found) for _ in own])
                 candidates = self.candidates(ranked.best(len(ranked.rows)), backward, questions[number].relation)
-                answers[number] = _one_for_each_pair(candidates, self.graph)[:count]
+                answers[number] = self._best(candidates, count)
         return [answers[number] for number in range(len(questions))]
 
     def overall(self, count: int, sources: Mask | None, targets: Mask | None, relation: str | None) -> list[Candidate]:
@@ -78,11 +82,14 @@ class Predictor:
         key = fingerprint(b"" if targets is None else targets.tobytes(), self._linked.indices.tobytes(), str(relation))
         # Several relations may be suggested for one pair, and only the best is kept.
         ranked = self.ranker.overall(
-            2 * count if self.layout.relations else count, asked, self._wanted(targets, relation is None), key
+            self._depth(count) * (2 if self.layout.relations else 1),
+            asked,
+            self._wanted(targets, relation is None),
+            key,
         )
         if not self.graph.directed and sources is None and targets is None:
             ranked = Ranked(*self.layout.canonical(ranked.rows, ranked.targets), ranked.logits)
-        return _one_for_each_pair(self.candidates(ranked, relation=relation), self.graph)[:count]
+        return self._best(self.candidates(ranked, relation=relation), count)
 
     def between(self, source: int, target: int, relation: str | None = None) -> list[Candidate]:
         """The relations that could newly link two nodes, best first. One that the graph lacks is scored as the best."""
@@ -95,12 +102,13 @@ class Predictor:
     def most_shared(self, sources: Mask, targets: Mask, count: int) -> list[Candidate]:
         """Each candidate has a plain score in place of log-odds."""
         found = affinity.most_shared(
-            self.layout.pairs(self._links), self._linked, self.content, sources, targets, count
+            self.layout.pairs(self._links), self._linked, self.content, sources, targets, self._depth(count)
         )
-        return [
+        pairs = (
             Candidate(source, target, None, score)
             for source, target, score in zip(*(each.tolist() for each in found), strict=True)
-        ]
+        )
+        return [each for each in pairs if not self.feedback.rules_out(*each[:3])][:count]
 
     def candidates(self, ranked: Ranked, backward: bool = False, relation: str | None = None) -> Iterator[Candidate]:
         """`backward` says that the questions gave the target."""
@@ -114,6 +122,20 @@ class Predictor:
 
     def evidence(self, candidate: Candidate) -> list[Fact]:
         return self._witness.facts(*candidate[:3])
+
+    def _depth(self, count: int) -> int:
+        """Enough that `count` are left after those that were rejected, and that feedback can bring others up."""
+        return count + len(self.feedback.rejected) + _RESERVE * bool(self.feedback)
+
+    def _best(self, best_first: Iterator[Candidate], count: int) -> list[Candidate]:
+        if feedback := self.feedback:
+            allowed = (each for each in best_first if not feedback.rules_out(*each[:3]))
+            shifted = (
+                each._replace(logit=each.logit + feedback.shift(*each[:3]))
+                for each in islice(allowed, 2 * count + _RESERVE)
+            )
+            best_first = iter(sorted(shifted, key=lambda each: -each.logit))
+        return _one_for_each_pair(best_first, self.graph)[:count]
 
     def witness_of(self, shown: Sparse) -> Witness:
         """Evidence from these links alone."""

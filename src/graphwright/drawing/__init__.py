@@ -1,0 +1,1 @@
+"""A scene as a file: a page of its own, or a picture."""

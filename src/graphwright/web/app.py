@@ -1,0 +1,153 @@
+"""The routes. Each operation is the one that the tools and commands call."""
+
+import json
+import os
+import secrets
+import socket
+import tempfile
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import uvicorn
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from graphwright import api
+from graphwright.errors import GraphwrightError, InputError
+from graphwright.operations import history, inspection, review, scene, vectors
+from graphwright.operations.base import Arguments, Result, explained
+from graphwright.operations.workspace import Workspace
+from graphwright.tools.lines import lines_of
+from graphwright.web.chat import Chats, Said
+from graphwright.web.guard import Guard
+
+Operation = tuple[type[Arguments], Callable[[Workspace, Any], Result]]
+
+_READS: dict[str, Operation] = {
+    "scene": (scene.SceneArguments, scene.scene),
+    "look_up": (inspection.LookUpArguments, inspection.look_up),
+    "details": (inspection.InspectArguments, inspection.node_details),
+    "find_similar": (vectors.SimilarArguments, vectors.find_similar),
+    "queue": (review.QueueArguments, review.review_queue),
+    "history": (history.HistoryArguments, history.history),
+}
+_EDITS: dict[str, Operation] = {
+    "decide": (review.DecideArguments, review.decide),
+    "undo": (history.UndoArguments, history.undo),
+}
+_EXPORTS = ("graph.graphml", "graph.gexf", "graph.json", "graph.xlsx", "suggestions.xlsx", "suggestions.csv")
+_STATIC = Path(str(files(__package__).joinpath("static")))
+
+
+class Site:
+    """`about` is what the page says of the graph's file, and `agent` holds the settings of its chat."""
+
+    def __init__(self, workspace: Workspace, about: dict[str, Any], agent: dict[str, Any], read_only: bool) -> None:
+        self._workspace, self._about = workspace, about | {"read_only": read_only, "exports": _EXPORTS}
+        self._operations = _READS if read_only else _READS | _EDITS
+        self._chats = Chats(workspace.graph, agent | {"read_only": read_only})
+
+    def app(self) -> Starlette:
+        routes = [
+            Route("/", lambda _: FileResponse(_STATIC / "index.html")),
+            Route("/api/about", self._tell),
+            Route("/api/chat", self._chat, methods=["POST"]),
+            Route("/api/export/{name}", self._export),
+            Route("/api/{name}", self._operate, methods=["POST"]),
+            Mount("/static", StaticFiles(directory=_STATIC)),
+        ]
+        return Starlette(routes=routes, exception_handlers={GraphwrightError: _refused, ValidationError: _refused})
+
+    def _tell(self, _: Request) -> Response:
+        return JSONResponse(self._about | {"step": self._workspace.graph.last_step()})
+
+    async def _operate(self, request: Request) -> Response:
+        if (name := request.path_params["name"]) not in self._operations:
+            raise InputError("This page is read-only." if name in _EDITS else "There is no such operation.")
+        arguments, operation = self._operations[name]
+        given = arguments.model_validate_json(await request.body())
+        return Response(
+            await run_in_threadpool(lambda: _as_json(operation(self._workspace, given))), media_type="application/json"
+        )
+
+    async def _chat(self, request: Request) -> Response:
+        return StreamingResponse(
+            self._chats.stream(Said.model_validate_json(await request.body())), media_type="application/x-ndjson"
+        )
+
+    def _export(self, request: Request) -> Response:
+        if (name := request.path_params["name"]) not in _EXPORTS:
+            raise InputError(f"There is no such export. There are: {', '.join(_EXPORTS)}.")
+        with tempfile.TemporaryDirectory() as folder:
+            left_out = []
+            if name.startswith("graph"):
+                left_out = api.save(self._workspace.graph, Path(folder) / name)
+            else:
+                api.save_links(
+                    review.review_queue(self._workspace, review.QueueArguments(top=100)), Path(folder) / name
+                )
+            headers = {
+                "content-disposition": f'attachment; filename="{name}"',
+                "x-left-out": quote("; ".join(left_out)),
+            }
+            return Response((Path(folder) / name).read_bytes(), headers=headers, media_type="application/octet-stream")
+
+
+def _as_json(result: Result) -> str:
+    """A step is told in words, since all its changes could be megabytes."""
+    steps = (
+        result.steps
+        if isinstance(result, history.History)
+        else [result]
+        if isinstance(result, history.StepMade)
+        else None
+    )
+    if steps is None:
+        return json.dumps(result.model_dump(mode="json"))
+    return json.dumps(
+        {
+            "steps": [
+                step.model_dump(mode="json", exclude={"changes"}) | {"lines": lines_of(step).entries} for step in steps
+            ]
+        }
+    )
+
+
+def _refused(_: Request, error: Exception) -> Response:
+    return JSONResponse(
+        {
+            "error": str(explained(error) if isinstance(error, ValidationError) else error)
+            .encode(errors="replace")
+            .decode()
+        },
+        400,
+    )
+
+
+def listen(site: Site, port: int) -> tuple[str, Callable[[], None]]:
+    """The page's address, which takes connections from now on, and the function that serves them."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another with --port."
+        ) from error
+    port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+    # No access log, which would hold the token.
+    config = uvicorn.Config(
+        Guard(site.app(), port, token),
+        log_level="warning",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=2,
+    )
+    return f"http://127.0.0.1:{port}/?token={token}", lambda: uvicorn.Server(config).run([listener])
