@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -37,8 +37,10 @@ def fingerprint(*parts: str | bytes) -> str:
     return digest.hexdigest()[:32]
 
 
-def check_writable(path: Path, force: bool) -> None:
+def check_writable(path: Path, force: bool, suffixes: Sequence[str] = ()) -> None:
     """Refuse a path that cannot or must not be written, so that long work does not end in that refusal."""
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}: its name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
     if path.exists() and not force:

@@ -10,6 +10,7 @@ from support.facts import extract
 
 from graphwright.extraction.passages import passages_of
 from graphwright.extraction.spans import is_asserted
+from graphwright.formats.documents import read_document
 
 
 def pdf(text=None, password=None):
@@ -59,6 +60,20 @@ def test_quotes_are_exact_and_no_word_is_lost(text):
     assert "".join(quotes).count("A") == text.count("A")
 
 
+def test_a_tracked_insertion_is_read(write):
+    document, data = docx.Document(), io.BytesIO()
+    runs = [document.add_paragraph("Ann ").add_run("never ")._r, document.paragraphs[0].add_run("joined Zed.")._r]
+    runs[0].addprevious(inserted := docx.oxml.OxmlElement("w:ins"))
+    inserted.append(runs[0])
+    document.save(data)
+    assert read_document(write("a.docx", data.getvalue())) == "Ann never joined Zed."
+
+
+def test_short_lines_stay_apart_and_what_is_no_prose_is_left_out():
+    text = "---\ntitle: Notes\n---\nDelta\n=====\nAnn met Bo\nCy met Di\n```\nFoo calls Bar\n```\n"
+    assert [each.quote for each in next(passages_of(text)).sentences] == ["Delta", "Ann met Bo", "Cy met Di"]
+
+
 def test_a_later_passage_knows_whom_she_may_mean():
     *_, last = passages_of("Marie Curie was a physicist. " + "The work went on for years. " * 40 + "She died in 1934.")
     assert last.earlier_names[0] == "Marie Curie"
@@ -76,6 +91,10 @@ def test_a_text_without_full_stops_is_still_cut():
         ("Acme did not buy Zed.", False),
         ("Acme didn't buy Yon, but it bought Zed.", True),
         ("Acme may buy Zed.", False),
+        ("Acme and Zed never merged.", False),
+        ("Nobody at Acme works for Zed.", False),
+        ("Acme bought Zed, not Yon.", True),
+        ("If it rains, and the board agrees, Acme owns Zed.", False),
         ("In May, Acme bought Zed.", True),
         ("If Acme buys Zed, prices rise.", False),
         ("Acme buys Zed if the court agrees.", False),

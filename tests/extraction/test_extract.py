@@ -43,6 +43,29 @@ def test_spellings_merge_with_aliases_and_a_merge_can_be_undone():
     assert ("Acme Corp", "bought", "Zed") in links_of(graph)
 
 
+@pytest.mark.parametrize(
+    ("text", "quotes"),
+    [("Acme sued Zed. Acme did not buy Zed.", []), ("Acme did not sue Zed. Acme bought Zed.", ["Acme bought Zed."])],
+)
+def test_the_quote_is_the_sentence_that_speaks_of_the_relation(text, quotes):
+    result = extract({"memo": text}, model=reader(lambda _: "Acme | bought | Zed"), relations=["bought"])
+    assert [each.quote for each in result.triples] == quotes
+
+
+def test_a_married_couple_is_two_people():
+    assert links_of(extract({1: "Mr Smith married Mrs Smith.", 2: None}).graph) == [
+        ("Mr Smith", "married", "Mrs Smith")
+    ]
+
+
+def test_descriptions_lose_only_what_was_withdrawn():
+    graph = nx.MultiDiGraph([("Acme", "Zed", {"relation": "knows"})])
+    extract({"a": "Acme bought Yon."}, graph)
+    graph.nodes["Yon"]["description"] = "1\n2\n3\nmine"
+    extract({"a": "Acme sold Yon."}, graph)
+    assert [graph.nodes[node]["description"] for node in ("Acme", "Yon")] == ["Acme sold Yon.", "1\n2\n3\nmine"]
+
+
 def test_two_people_with_one_name_stay_apart():
     texts = {"1": "John Smith was born in 1950.", "2": "John Smith was born in 1988.", "3": "Ann met John Smith."}
     assert sorted(extract(texts).graph.to_networkx()) == ["1950", "1988", "Ann", "John Smith", "John Smith (2)"]

@@ -27,6 +27,13 @@ def test_a_node_without_text_that_came_after_training_is_found(saved):
     assert {each.node for each in gw.similar(graph, "n1", 4, aligner=saved[0], **FAKE).matches} >= {12, 15, 18}
 
 
+def test_an_empty_node_is_like_no_other(saved):
+    graph = library()
+    graph.add_nodes_from(["n1", "n2"])
+    with pytest.raises(gw.InputError, match="no text and no links"):
+        gw.similar(graph, "n1", aligner=saved[0], **FAKE)
+
+
 def test_a_saved_aligner_gives_what_the_trained_one_does(saved):
     loaded, trained = (gw.search(library(), "chess", aligner=each, **FAKE) for each in saved)
     assert loaded == trained
@@ -72,6 +79,10 @@ def test_prediction_reports_each_round_and_serves_classify():
     assert result.rounds[0].keys() == {"text", "gnn", "together"}
     assert result.figures["accuracy"] == max(each["together"] for each in result.rounds)
     assert accuracy(gw.classify(graph, aligner=result, **FAKE)) > 0.85
+    assert accuracy(gw.classify(library(own_words=0.2, seed=1), aligner=result, **FAKE)) > 0.85
+    graph.nodes[0]["topic"] = "knitting"
+    with pytest.raises(gw.InputError, match="does not know the class 'knitting'"):
+        gw.classify(graph, aligner=result, **FAKE)
 
 
 def test_held_out_labels_are_never_taught():

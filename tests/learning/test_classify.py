@@ -59,7 +59,7 @@ def test_the_label_is_no_part_of_any_text():
     [
         ({0: "only"}, {"only"}),
         ({0: "Baking", 3: "baking ", 6: "Baking", 1: "sailing"}, {"Baking", "sailing"}),
-        ({0: 0, 1: 1}, {0, 1}),
+        ({0: 0, 1: 1, 4: 1.0}, {0, 1}),
     ],
 )
 def test_few_and_untidy_labels(labels, expected):
@@ -91,10 +91,29 @@ def test_what_cannot_be_classified_says_why(labels, settings, cause):
 def test_written_labels_are_one_step_and_never_become_examples():
     graph = with_labels(library(10), 6)
     first = call(graph, "write_labels", label="topic").artifact
-    assert graph.nodes[1]["topic_origin"] == "model:classify"
+    assert graph.nodes[1]["topic_origin"] == "model:classify:sailing"
     assert call(graph, "classify", label="topic").artifact.examples == first.examples
+    graph.nodes[2]["topic"] = "baking"
+    assert call(graph, "classify", label="topic").artifact.examples == first.examples + 1
+    graph.nodes[2]["topic"] = "chess"
     gw.undo(graph)
     assert graph.nodes[1].keys() == {"text"}
+
+
+def test_written_vectors_give_no_label_away():
+    graph = nx.empty_graph(90)
+    nx.set_node_attributes(graph, {node: ("cook", "pilot")[node % 2] for node in graph}, "job")
+    nx.set_node_attributes(graph, {node: ("red", "green", "blue")[node * node // 7 % 3] for node in range(60)}, "team")
+    before = classify(graph, "team").accuracy
+    gw.embed(graph, attribute="vector", embedding_model=WordCounts())
+    assert classify(graph, "team").accuracy == before
+
+
+def test_the_users_own_attributes_are_not_overwritten():
+    graph = with_labels(library(10), 6)
+    nx.set_node_attributes(graph, {1: {"topic_origin": "Kenya", "tags": ["a"]}})
+    assert "for something else" in call(graph, "write_labels", label="topic").content
+    assert "for something else" in call(graph, "write_vectors", attribute="tags").content
 
 
 @pytest.mark.real_model

@@ -2,17 +2,14 @@
 
 from pathlib import Path
 
-from graphwright.errors import InputError
 from graphwright.files import atomic_path, check_writable
 from graphwright.operations.evaluate import Evaluation
 
-_FORMATS = (".png", ".svg", ".pdf")
+_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def check_plot(path: Path, force: bool) -> None:
-    if path.suffix.lower() not in _FORMATS:
-        raise InputError(f"The plot's name must end in one of {', '.join(_FORMATS)}.")
-    check_writable(path, force)
+    check_writable(path, force, _SUFFIXES)
 
 
 def save_plot(result: Evaluation, path: Path) -> None:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from jinja2 import Environment
 
-from graphwright.errors import InputError
 from graphwright.files import atomic_path, check_writable
 from graphwright.operations.scene import Scene
 
@@ -13,9 +12,7 @@ _SUFFIXES = (".html", ".svg", ".png")
 
 
 def check_drawing(path: Path, force: bool) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"A drawing's name must end in {', '.join(_SUFFIXES)}, and {path} does not.")
-    check_writable(path, force)
+    check_writable(path, force, _SUFFIXES)
 
 
 def save_drawing(scene: Scene, path: Path) -> None:

@@ -1,7 +1,7 @@
 """Putting each document's facts into the graph, in place of those that it had before."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from graphwright.operations.workspace import Workspace
 
 ACTION = "extract"
 _QUOTES_IN_A_DESCRIPTION = 3
+_MOST_SOURCES = 50  # on one link, since the history holds all of them again for each that is added
 
 
 class Document(NamedTuple):
@@ -100,6 +101,7 @@ class Builder:
                     self._entities.know(nodes[name], [name], profile.kind)
                 elif nodes[name] != known:
                     variants.append((name, known, nodes[name]))
+            self._unquote(edit, touched)
             for fact in (fact for fact in facts if nodes[fact.source] != nodes[fact.target]):
                 self._state(edit, document, fact, nodes[fact.source], nodes[fact.target])
             self._tidy(edit, touched)
@@ -124,18 +126,23 @@ class Builder:
             profile.said, profile.births = [quote for quote in profile.said if one_line(quote) not in quotes], {}
         return touched
 
-    def _tidy(self, edit: Editor, touched: dict[NodeId, set[str]]) -> None:
-        for node, withdrawn in touched.items():
-            own, links = edit.storage.node(node) or {}, edit.storage.links_of(node)
-            if own.get(ORIGIN) == EXTRACTED and not links:
+    def _unquote(self, edit: Editor, withdrawn: dict[NodeId, set[str]]) -> None:
+        for node, quotes in withdrawn.items():
+            lines = str((edit.storage.node(node) or {}).get(self._text, "")).splitlines()
+            if quotes.intersection(lines):
+                edit.change_node(node, {self._text: "\n".join(line for line in lines if line not in quotes) or None})
+
+    def _tidy(self, edit: Editor, touched: Iterable[NodeId]) -> None:
+        """A node that no quote describes any more takes others from its links, or goes if it has none."""
+        for node in touched:
+            if self._text in (own := edit.storage.node(node) or {}):
+                continue
+            if links := edit.storage.links_of(node):
+                quotes = [one_line(source["quote"]) for link in links for source in sources_of(link.attributes)]
+                edit.change_node(node, {self._text: _description([], quotes)})
+            elif own.get(ORIGIN) == EXTRACTED:
                 edit.remove_node(node)
                 self._entities.forget(node)
-            elif own.get(ORIGIN) == EXTRACTED:
-                standing_quotes = [
-                    one_line(source["quote"]) for link in links for source in sources_of(link.attributes)
-                ]
-                lines = [line for line in str(own.get(self._text, "")).splitlines() if line not in withdrawn]
-                edit.change_node(node, {self._text: _description([*lines, *standing_quotes])})
 
     def _new(self, edit: Editor, name: str, profile: Profile) -> NodeId:
         ids = (name if number == 1 else f"{name} ({number})" for number in count(1))
@@ -153,7 +160,7 @@ class Builder:
             own = edit.storage.node(node) or {}
             if own.get(ORIGIN) == EXTRACTED or self._text not in own:
                 edit.change_node(
-                    node, {self._text: _description([*str(own.get(self._text, "")).splitlines(), one_line(fact.quote)])}
+                    node, {self._text: _description(str(own.get(self._text, "")).splitlines(), [one_line(fact.quote)])}
                 )
 
     def _cite(self, edit: Editor, link: Link, sources: list[Source], *names: str) -> None:
@@ -163,7 +170,7 @@ class Builder:
             for each in edit.storage.links_between(*link[:2])
             if (each.relation or "").casefold() == (link.relation or "").casefold()
         )
-        old = next(same, None)
+        old = next((each for each in same if len(sources_of(each.attributes)) < _MOST_SOURCES), None)
         known = sources_of(old.attributes) if old else []
         new = [each for each in sources if each["document_key"] not in {other["document_key"] for other in known}]
         after = Link(*(old or link)[:2], with_sources((old or link).attributes, known + new))
@@ -207,5 +214,7 @@ class Builder:
         self.steps += [edit.step.number] if edit.step else []
 
 
-def _description(quotes: list[str]) -> str | None:
-    return "\n".join(list(dict.fromkeys(quotes))[:_QUOTES_IN_A_DESCRIPTION]) or None
+def _description(lines: list[str], quotes: list[str]) -> str | None:
+    """The lines that it has, which may be the user's, and new quotes while there is room."""
+    new = [quote for quote in dict.fromkeys(quotes) if quote not in lines]
+    return "\n".join(lines + new[: max(_QUOTES_IN_A_DESCRIPTION - len(lines), 0)]) or None

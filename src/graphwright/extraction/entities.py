@@ -93,7 +93,10 @@ class Entities:
 
     def _differ(self, name: str, first: Profile, second: Profile) -> bool:
         """Two people with one name differ in their birth, or have nothing in common, neither links nor subject."""
-        if "person" not in (fold(first.kind or ""), second.kind):
+        kinds = {fold(first.kind or ""), second.kind}
+        if name_key(name) in second.company or (kinds == {"person", "place"} and " " not in name):
+            return True  # a fact links the two spellings, or Jordan is a country here and a player there
+        if "person" not in kinds:
             return False
         if any(not first.births[kind] & second.births[kind] for kind in first.births.keys() & second.births.keys()):
             return True

@@ -12,8 +12,10 @@ PASSAGE_LETTERS = 260
 _LONGEST_SENTENCE = 700
 _CONTEXT_LETTERS = 200
 _NAMES_REMEMBERED = 4
-_WRAPPED = re.compile(r"(?m)^(?!\s*#)(.*\S.*?)(\r\n|\n|\r)(?![^\S\r\n]*(?:[-*+#>|•\r\n]|\d+[.)]\s))")
-_MARKUP = re.compile(r"!?\[([^\]\[]*)\]\([^)]*\)|\[\d+\]|[*`|]+|(?<!\w)_+|_+(?!\w)|^\s*(?:[#>]+|[-+•])\s")
+_SHORTEST_WRAPPED = 40  # letters in a line that was broken only for its length
+_OPENS_A_BLOCK = re.compile(r"\s*(?:[-*+#>|•=]|\d+[.)]\s)")
+_FRONT_MATTER = re.compile(r"---\r?\n(?:\w+:.*\n(?:[ -]+ .*\n)*)+---\r?\n")
+_MARKUP = re.compile(r"!?\[([^\]\[]*)\]\([^()]*\)|\[\d+\]|[*`|]+|(?<!\w)_+|_+(?!\w)|^\s*(?:[#>]+|[-+•])\s")
 
 
 class Sentence(NamedTuple):
@@ -46,15 +48,33 @@ def passages_of(text: str) -> Iterator[Passage]:
 def _sentences(text: str) -> Iterator[Sentence]:
     from sentencex import get_sentence_boundaries
 
-    # A line break within a paragraph becomes spaces, so that every letter keeps its place.
-    flowing = _WRAPPED.sub(lambda match: match[1] + " " * len(match[2]), text)
-    for line in re.finditer(r"[^\r\n]+", flowing):
-        for found in get_sentence_boundaries("en", line[0]):
-            start = line.start() + found["start_index"]
-            whole = text[start : line.start() + found["end_index"]]
+    for offset, end in _paragraphs(text):
+        # Line breaks become spaces, so that every letter keeps its place.
+        for found in get_sentence_boundaries("en", re.sub(r"[\r\n]", " ", text[offset:end])):
+            whole = text[offset + found["start_index"] : offset + found["end_index"]]
             for piece in re.findall(rf"(?s)\S.{{0,{_LONGEST_SENTENCE}}}(?=\s|$)|\S{{1,{_LONGEST_SENTENCE}}}", whole):
                 if re.search(r"\w", plain := one_line(_MARKUP.sub(lambda match: match[1] or "", piece))):
                     yield Sentence(piece.strip(), plain)
+
+
+def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
+    """Where each starts and ends. Markdown's front matter and fenced code are none."""
+    start = end = match.end() if (match := _FRONT_MATTER.match(text)) else 0
+    last, fenced = "", False
+    for line in re.compile(r"[^\r\n]+").finditer(text, end):
+        fence = line[0].lstrip().startswith("```")
+        if (fenced := fenced != fence) or fence or line[0].isspace():
+            continue
+        follows = text[end : line.start()] in ("\n", "\r\n", "\r") and not last.startswith("#")
+        if (
+            not follows
+            or _OPENS_A_BLOCK.match(line[0])
+            or (len(last) < _SHORTEST_WRAPPED and line[0].lstrip()[0].isupper())
+        ):
+            yield start, end
+            start = line.start()
+        end, last = line.end(), line[0]
+    yield start, end
 
 
 def _grouped(sentences: Iterator[Sentence]) -> Iterator[list[Sentence]]:

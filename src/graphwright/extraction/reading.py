@@ -8,14 +8,14 @@ from typing import NamedTuple
 from langchain_core.language_models import BaseChatModel
 
 from graphwright.extraction.guide import Guide
-from graphwright.extraction.passages import Passage
+from graphwright.extraction.passages import Passage, Sentence
 from graphwright.extraction.spans import is_asserted, leads_to, relations_in, things_in
 from graphwright.graph.names import fold
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.render import Prompt, render
 from graphwright.prompts.replies import KINDS, Facts, StatedFact, facts_schema
-from graphwright.prompts.words import DATE, NUMBER, date_in
+from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, date_in, same_stem, words_of
 
 TEMPLATE = "facts"
 VERSION = "1"  # raise it whenever a passage would give other facts
@@ -142,13 +142,7 @@ def _borne_out(stated: Sequence[StatedFact], passage: Passage, options: Options,
         ):
             continue
         seen.add((source, relation, target))
-        possible = [each for each in passage.sentences if not free or leads_to(each.text, relation, target)]
-        sentence = max(possible, key=lambda each: 2 * (target in each.text) + (source in each.text), default=None)
-        if (
-            sentence
-            and (target in sentence.text or source in sentence.text)
-            and is_asserted(sentence.text, source, target)
-        ):
+        if sentence := _stating(passage, source, relation, target, free):
             kinds = (_plain_kind(source) or fact.source_kind, _plain_kind(target) or fact.target_kind)
             yield Fact(
                 _plain_name(source),
@@ -157,3 +151,21 @@ def _borne_out(stated: Sequence[StatedFact], passage: Passage, options: Options,
                 sentence.quote,
                 *(kind if kind in KINDS else "thing" for kind in kinds),
             )
+
+
+def _stating(passage: Passage, source: str, relation: str, target: str, free: bool) -> Sentence | None:
+    """The sentence that best fits a fact. If several fit alike, none of them may deny it."""
+
+    def fit(text: str) -> int:
+        words = words_of(text).split()
+        speaks = any(
+            same_stem(word, other)
+            for word in words_of(relation).split()
+            if word not in FUNCTION_WORDS
+            for other in words
+        )
+        return 4 * (target in text) + 2 * (source in text) + speaks
+
+    fits = {each: fit(each.text) for each in passage.sentences if not free or leads_to(each.text, relation, target)}
+    best = [each for each in fits if fits[each] == max(fits.values()) > 1]
+    return best[0] if best and all(is_asserted(each.text, source, target) for each in best) else None

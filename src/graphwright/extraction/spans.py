@@ -21,10 +21,12 @@ _USUAL_RELATIONS = {
 }
 _UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff\u0e00-\u0e7f]")
 _DOUBT = re.compile(
-    r"\b(?:not(?! only)|never|no|neither|nor|cannot|if|unless|whether|would|could|might|may|should|perhaps|possibly"
-    r"|allegedly|den(?:y|ies|ied)|rumou?r\w*|falsely|(?:plan|hope|want|intend|fail|refuse)\w* to)\b|n['’]t\b"
-    r"|^(?:If|Unless|Suppose|Imagine|Had|Should|Neither|No|Perhaps|Maybe)\b(?!\.)"
+    r"\b(?:not(?! only)|NOT|never|no(?!\.)|nobody|none|neither|nor|cannot|whether|would|could|might|may|should|perhaps"
+    r"|possibly|allegedly|den(?:y|ies|ied)|rumou?r\w*|falsely|(?:plan|hope|want|intend|fail|refuse)\w* to)\b|n['’]t\b"
+    r"|^(?:Not(?! only)|Never|Nobody|None|Neither|No|Perhaps|Maybe)\b(?!\.)"
 )
+_CONDITION = re.compile(r"\b(?:if|unless)\b|^(?:If|Unless|Suppose|Imagine|Had|Should)\b")
+_PHRASE_END = re.compile(r"[,;]|\b(?:and|but|who|which|that|where|while|so|because)\b")
 _CLAUSE_END = re.compile(r";|, (?=and|but|who|which|while|though|although)|\bbut\b")
 
 
@@ -65,12 +67,14 @@ def leads_to(sentence: str, relation: str, target: str) -> bool:
 
 
 def is_asserted(sentence: str, source: str, target: str) -> bool:
-    """False if a negation or a condition comes before the later of the two, in its clause, or if it is asked."""
-    end = max(sentence.find(source), sentence.find(target))
-    clause = _CLAUSE_END.split(sentence[: max(end, 0)])[-1]
-    return (
-        not _DOUBT.search(clause) and not sentence.endswith("?") and not re.search(r"\b(?:if|unless)\b", sentence[end:])
+    """False for a question, a condition, or a negation in the clause of whichever of the two comes later."""
+    start, name = max((sentence.find(name), name) for name in (source, target))
+    before, after = (
+        _CLAUSE_END.split(sentence[: max(start, 0)])[-1],
+        _PHRASE_END.split(sentence[start + len(name) :])[0],
     )
+    clause = f"{before} {after}".replace(source, "").replace(target, "")
+    return not _DOUBT.search(clause) and not _CONDITION.search(sentence) and not sentence.endswith("?")
 
 
 def _runs(sentence: str, longest: int) -> Iterator[tuple[str, str, int, int, int]]:

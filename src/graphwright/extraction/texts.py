@@ -22,7 +22,9 @@ class Text(NamedTuple):
 def texts_of(documents: PathLike | Sequence[PathLike] | Mapping[str, str], graph: Graph) -> list[Text]:
     """A file is known by its path from the store, so that the two can move together."""
     if isinstance(documents, Mapping):
-        texts = [Text(name, _key("text", name), partial(_given, name, text)) for name, text in documents.items()]
+        texts = [
+            Text(str(name), _key("text", str(name)), partial(_given, name, text)) for name, text in documents.items()
+        ]
     else:
         names = find_documents(
             [os.fspath(each) for each in ([documents] if isinstance(documents, str | os.PathLike) else documents)]
@@ -42,7 +44,7 @@ def _key(*parts: str) -> str:
     return "d" + fingerprint(*parts)[:12]  # the letter keeps a table from taking it for a number
 
 
-def _given(name: str, text: str) -> str:
-    if not text.strip():
+def _given(name: str, text: object) -> str:
+    if not isinstance(text, str) or not text.strip():
         raise InputError(f"{name} has no text.")
     return text

@@ -12,6 +12,7 @@ from graphwright.formats.source import expansion_limit, read_bytes, read_text, s
 
 LONGEST_TEXT = 20_000_000  # characters
 _BLOCKS = "p div li tr br h1 h2 h3 h4 h5 h6 title section article blockquote dt dd pre table".split()  # noqa: SIM905
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also what Word wraps an encrypted file in
 
 
@@ -47,7 +48,7 @@ def _html(path: Path) -> str:
     from bs4 import BeautifulSoup
 
     page = BeautifulSoup(read_bytes(path), "lxml")
-    for tag in page(["script", "style", "nav", "noscript", "template"]):
+    for tag in page.select("script, style, nav, noscript, template, [hidden]"):
         tag.decompose()
     for text in page.find_all(string=True):  # in HTML, a line break is a space
         if "\n" in text and type(text).__name__ == "NavigableString":
@@ -87,14 +88,19 @@ def _word(path: Path) -> str:
         raise InputError(f"{path} cannot be read as a Word file: {first_line(error)}") from error
 
 
-def _paragraphs(container: Any) -> Iterator[str]:
-    for part in container.iter_inner_content():
-        if hasattr(part, "rows"):
-            yield from (
-                "; ".join(dict.fromkeys(" ".join(_paragraphs(cell)) for cell in row.cells)) for row in part.rows
-            )
-        else:
-            yield part.text
+def _paragraphs(document: Any) -> Iterator[str]:
+    """From the XML, since python-docx's own text leaves out tracked insertions and content controls."""
+
+    def text(element: Any) -> str:
+        parts = element.iter(*(f"{_WORD}{name}" for name in ("p", "t", "tab", "br", "tc")))
+        return "".join(
+            part.text or "" if part.tag == f"{_WORD}t" else "; " if part.tag == f"{_WORD}tc" else " " for part in parts
+        )
+
+    for block in document.element.body.xpath(
+        ".//w:tr[not(ancestor::w:tr)] | .//w:p[not(ancestor::w:tr or ancestor::w:p)]"
+    ):
+        yield text(block).strip("; ")
 
 
 _READERS: dict[str, Callable[[Path], str]] = {

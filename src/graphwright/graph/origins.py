@@ -1,4 +1,4 @@
-"""The mark on a link that a model added."""
+"""The mark on a link or a value that a model added."""
 
 ORIGIN = "origin"
 MODEL_PREFIX = "model:"
@@ -9,3 +9,8 @@ APPROVED_PREFIX = "approved:"
 def is_unapproved(origin: object) -> bool:
     """Whether a link with this origin is a model's guess, which must not count as truth."""
     return isinstance(origin, str) and origin.startswith(MODEL_PREFIX)
+
+
+def origin_of(attribute: str) -> str:
+    """The attribute that marks another as written by a model."""
+    return f"{attribute}_{ORIGIN}"

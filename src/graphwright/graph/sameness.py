@@ -5,11 +5,11 @@ import re
 from graphwright.graph.names import fold
 
 _FORMS = "inc|incorporated|corp|corporation|co|company|ltd|limited|llc|llp|plc|gmbh|ag|sa|bv|nv|pty|oy|ab"
-_TRIMMINGS = re.compile(rf"^(?:(?:the|dr|mr|mrs|ms|prof) )+|(?: (?:and )?(?:{_FORMS}))+$")
+_TRIMMINGS = re.compile(rf"^(?:the (?=\w{{4}}|\w+ )|(?:dr|mr|mrs|ms|prof) (?=\w+ \w))|(?: (?:and )?(?:{_FORMS}))+$")
 
 
 def name_key(name: str) -> str:
-    """Acme, ACME Inc. and The Acme Corp have one key. C and C++ do not, nor do 1.5 and 15."""
+    """Acme, ACME Inc. and The Acme Corp have one key. C and C++ do not, nor do Mr Smith and Mrs Smith."""
     plain = re.sub(r"(?<!\d)\.|['’]|(?<=\d),(?=\d{3})", "", fold(name).replace("&", " and "))
     words = " ".join(re.findall(r"(?:^-(?=\d))?\w+(?:\.\d+)*[+#]*", plain))
     return _TRIMMINGS.sub("", words) or words or name

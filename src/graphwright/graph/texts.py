@@ -14,7 +14,7 @@ USUAL_TEXTS = ("text", "description", "abstract", "summary", "desc", "bio", "com
 _CODES = ("code", "username", "ticker", "sku")
 _SHORT = 200  # characters
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # letters alone: "n12" and "Q42" hold none
-_NOT_PROSE = re.compile(r"#[0-9a-fA-F]{3,8}|\w+://\S+")
+_NOT_PROSE = re.compile(r"#[0-9a-fA-F]{3,8}|\w+://\S+|model:(?:embed|classify:.*)")
 
 
 def local_name(iri: str) -> str:

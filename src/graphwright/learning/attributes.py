@@ -10,6 +10,7 @@ import numpy as np
 
 from graphwright.graph.data import USUAL_KINDS, Indices, Nodes, find_column
 from graphwright.graph.names import SHORT_TEXT
+from graphwright.graph.origins import is_unapproved, origin_of
 from graphwright.graph.values import plain
 from graphwright.learning.matrices import Dense, Sparse, matrix
 
@@ -67,6 +68,8 @@ def vector_columns(nodes: Nodes) -> dict[str, Dense]:
     """Attributes that hold a list of numbers, such as PyG's `x`. A node without one gets zeros."""
     found = {}
     for column, cells in nodes.columns.items():
+        if any(map(is_unapproved, nodes.columns.get(origin_of(column), ()))):
+            continue  # written by `embed`, from what is read anyway, and perhaps from a label
         lists = {row: plain(cell) for row, cell in enumerate(cells) if isinstance(cell, list | tuple | np.ndarray)}
         if 2 * len(lists) > len(cells) and len(set(map(len, lists.values()))) == 1:
             values = np.array(list(lists.values()), dtype=None if _all_numbers(lists.values()) else object)

@@ -1,20 +1,17 @@
 """Training an aligner."""
 
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from graphwright.errors import InputError
-from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import readable
+from graphwright.learning.classes.labels import read_labels, without_labels
 from graphwright.models.hub import fetch
 from graphwright.models.runtimes import import_extra
 from graphwright.operations.base import Arguments, Result
 from graphwright.operations.conditions import column_named
 from graphwright.operations.workspace import Workspace
-
-if TYPE_CHECKING:
-    from graphwright.learning.classes.labels import Labels
 
 
 class AlignArguments(Arguments):
@@ -57,7 +54,7 @@ def align(workspace: Workspace, arguments: TrainingArguments) -> Alignment:
     graph, labels, column = workspace.graph.snapshot(), None, None
     if arguments.label:
         column = column_named(graph.nodes.columns, arguments.label, "node")
-        graph, labels = labelled(graph, column)
+        graph, labels = without_labels(graph, column), read_labels(graph.nodes, column)
         if len(labels.classes) < 2:
             raise InputError(
                 f"Aligning by prediction needs labels of at least two classes, and {column} has {len(labels.classes)}."
@@ -104,11 +101,3 @@ def align(workspace: Workspace, arguments: TrainingArguments) -> Alignment:
         best_round=best_round(rounds),
         aligner=aligner,
     )
-
-
-def labelled(graph: Snapshot, column: str | None, listed: tuple[str, ...] = ()) -> tuple[Snapshot, "Labels"]:
-    """The labels, and the graph without them, so that no text or feature gives them away."""
-    from graphwright.learning.classes.labels import companions, read_labels
-
-    hidden = (column, *companions(column)) if column else ()
-    return graph.remember(("without", column), lambda: graph.without(hidden)), read_labels(graph.nodes, column, listed)

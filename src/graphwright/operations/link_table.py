@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from graphwright.errors import InputError
 from graphwright.files import atomic_path, check_writable
 from graphwright.graph.data import Columns
 from graphwright.operations.links import Suggestion
@@ -13,9 +12,7 @@ _SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
 def check_table(path: Path, force: bool) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"A table's name must end in {', '.join(_SUFFIXES)}, and {path} does not.")
-    check_writable(path, force)
+    check_writable(path, force, _SUFFIXES)
 
 
 def save_table(links: Sequence[Suggestion] | Sequence[Waiting], path: Path) -> None:

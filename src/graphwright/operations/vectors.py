@@ -1,12 +1,14 @@
 """Embedding nodes, and finding nodes by meaning and by place."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from graphwright.errors import InputError
+from graphwright.graph.origins import MODEL_PREFIX, origin_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.workspace import Workspace
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from graphwright.learning.matrices import Dense
 
 By = Literal["text", "structure", "both"]
+_WRITTEN = f"{MODEL_PREFIX}embed"
 _BY = "What to go by: the nodes' text, their links and numeric attributes, or both."
 
 
@@ -104,12 +107,16 @@ def embed(workspace: Workspace, arguments: EmbedArguments) -> Embedding:
 
 def write_vectors(workspace: Workspace, arguments: WriteVectorsArguments) -> Embedding:
     graph, name = workspace.graph.snapshot(), arguments.attribute
-    if not all(isinstance(cell, list | None) for cell in graph.nodes.columns.get(name, ())):
+    marks = graph.nodes.columns.get(origin_of(name)) or [None] * len(graph.nodes)
+    if any(
+        mark != _WRITTEN and (mark, cell) != (None, None)
+        for mark, cell in zip(marks, graph.nodes.columns.get(name) or repeat(None), strict=False)
+    ):
         raise InputError(f"The nodes use {name} for something else. Choose another attribute for the vectors.")
     result = embed(workspace, arguments)
     with workspace.edit("embed", f"vectors in {name}") as edit:
         for node, vector in zip(result.ids, result.vectors.astype(float).round(6).tolist(), strict=True):
-            edit.change_node(node, {name: vector})
+            edit.change_node(node, {name: vector, origin_of(name): _WRITTEN})
     return result.model_copy(update={"step": edit.step and edit.step.number})
 
 
@@ -122,8 +129,8 @@ def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
     row = graph.names.find(arguments.node)
     space = _space(workspace, graph, arguments.by, arguments.structure_weight, graph.texts.subjects)
     if not space.vectors[row].any():
-        lacks = {"text": "no text", "structure": "no links or numbers", "both": "no text and no links"}[arguments.by]
-        raise InputError(f"{graph.label(row)} has {lacks} to compare.")
+        lacks = ["no text"] * (space.structure_weight < 1) + ["no links or numbers"] * (space.structure_weight > 0)
+        raise InputError(f"{graph.label(row)} has {' and '.join(lacks)} to compare.")
     matches = _matches(graph, [0], nearest(space.vectors[[row]], space.vectors, arguments.top, leave_out=row))
     aligned = workspace.aligner is not None and space.structure_weight > 0
     return Matches(

@@ -5,21 +5,19 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from graphwright.errors import InputError, ModelError
+from graphwright.errors import InputError
 from graphwright.graph.editor import Editor
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.graph.journal import Change
 from graphwright.graph.origins import APPROVED_PREFIX, MODEL_PREFIX
 from graphwright.graph.snapshot import Snapshot
-from graphwright.models import remote
-from graphwright.models.embedding.language import MULTILINGUAL, is_foreign
+from graphwright.learning.classes.labels import without_labels
+from graphwright.models.chosen import Models
+from graphwright.models.embedding.language import is_foreign
 from graphwright.models.runtimes import import_extra
-from graphwright.progress import note
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -29,8 +27,7 @@ if TYPE_CHECKING:
     from graphwright.learning.align.serving import Aligned
     from graphwright.learning.links.content import Content
     from graphwright.learning.links.predictor import Predictor
-    from graphwright.models.chat.choose import ChatChoice
-    from graphwright.models.embedding.embedder import Embedder, EmbeddingChoice
+    from graphwright.models.embedding.embedder import Embedder
     from graphwright.models.embedding.encoder import Vectors
 
 
@@ -41,48 +38,6 @@ class ProposedEdit(NamedTuple):
 
 
 EditHook = Callable[[ProposedEdit], bool | str | None]  # False or a reason refuses the edit
-
-
-@dataclass
-class Models:
-    """Loaded when first needed, so an operation that needs none costs none."""
-
-    model: "ChatChoice" = None
-    base_url: str | None = None
-    embedding_model: "EmbeddingChoice" = None
-    embedding_base_url: str | None = None
-    cache: bool = True
-
-    @cached_property
-    def chat_model(self) -> "BaseChatModel":
-        from graphwright.models.chat.choose import choose_chat_model
-
-        return choose_chat_model(self.model, self.base_url)
-
-    @property
-    def chat_name(self) -> str:
-        """What tells one chat model from another, without loading it."""
-        if self.model is None or isinstance(self.model, str):
-            return f"{self.model} {self.base_url}"
-        return f"{remote.name_of(self.model)} {remote.address_of(self.model)} {self.model._identifying_params}"
-
-    @cached_property
-    def embedder(self) -> "Embedder":
-        from graphwright.models.embedding.embedder import Embedder
-
-        return Embedder(self.embedding_model, self.embedding_base_url, use_cache=self.cache)
-
-    @cached_property
-    def multilingual(self) -> "Embedder":
-        from graphwright.models.embedding.embedder import Embedder
-
-        if find_spec("sentence_transformers") is None:
-            raise ModelError(
-                "The graph's text is not English, and the multilingual encoder needs graphwright's `torch` extra: "
-                "run pip install '.[torch]' in a clone, or name an encoder with --embedding-model."
-            )
-        note(f"The graph's text is not English, so it is embedded with {MULTILINGUAL}.")
-        return Embedder(MULTILINGUAL, use_cache=self.cache)
 
 
 @dataclass
@@ -150,10 +105,8 @@ class Workspace:
         aligner.check_embedder(self.embedder.name)
         import_extra("torch_geometric", "An aligner")
         from graphwright.learning.align.serving import Aligned
-        from graphwright.learning.classes.labels import companions
 
-        if (label := aligner.settings.label) in graph.nodes.columns and label:
-            graph = graph.remember(("without", label), lambda: graph.without((label, *companions(label))))
+        graph = without_labels(graph, aligner.settings.label)
         return graph.remember(aligner, lambda: Aligned(aligner, graph, self.vectors(graph)))
 
     def origin(self, action: str) -> str:

@@ -14,8 +14,9 @@ from pydantic import ConfigDict, Field, PrivateAttr
 
 from graphwright.errors import GraphwrightError, InputError
 from graphwright.graph.graph import Graph, as_graph
+from graphwright.models.chosen import Models
 from graphwright.operations.base import Result, explained
-from graphwright.operations.workspace import Models, ProposedEdit, Workspace
+from graphwright.operations.workspace import ProposedEdit, Workspace
 from graphwright.progress import logger
 from graphwright.prompts.budget import defused
 from graphwright.tools.adapter import ToolSpec

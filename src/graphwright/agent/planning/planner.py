@@ -17,7 +17,8 @@ from graphwright.agent.planning.support import Support
 from graphwright.graph.text_safety import one_line
 from graphwright.learning.array_cache import ArrayCache
 from graphwright.models.chat.local import LocalChatModel
-from graphwright.operations.workspace import Models, Workspace
+from graphwright.models.chosen import Models
+from graphwright.operations.workspace import Workspace
 from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.examples import Example
 from graphwright.prompts.render import render

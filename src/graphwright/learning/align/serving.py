@@ -13,7 +13,7 @@ from graphwright.learning.align.inputs import Scaler, averaging
 from graphwright.learning.align.networks import Pair
 from graphwright.learning.align.prediction import predict
 from graphwright.learning.align.retrieval import PRIOR, Finder
-from graphwright.learning.matrices import Dense
+from graphwright.learning.matrices import Dense, filled_rows
 from graphwright.models.embedding.encoder import unit
 
 
@@ -32,9 +32,9 @@ class Aligned:
     @cached_property
     def places(self) -> Dense:
         """A unit vector for each node. For a prediction aligner, the cosine is how far two nodes' chances overlap."""
-        return unit(
-            self._pair.place(self._rows, averaging(ties(self._graph))) if self._latent else np.sqrt(self.classes)
-        )
+        links = ties(self._graph)
+        places = self._pair.place(self._rows, averaging(links)) if self._latent else np.sqrt(self.classes)
+        return unit(places * (filled_rows(self._rows) | (np.diff(links.indptr) > 0))[:, None])
 
     def search(self, texts: Sequence[str], vectors: Dense) -> Iterator[Dense]:
         text = self._scaler.text(vectors)

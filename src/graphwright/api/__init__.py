@@ -1,0 +1,51 @@
+"""The `gw.` functions. Each takes a `Graph` or a NetworkX graph."""
+
+from graphwright.api.base import Settings
+from graphwright.api.graphs import (
+    describe,
+    draw,
+    duplicates,
+    from_pandas,
+    from_pyg,
+    history,
+    load,
+    save,
+    to_pandas,
+    to_pyg,
+    undo,
+    update,
+)
+from graphwright.api.language import ask, extract, graph_to_text, parse_links
+from graphwright.api.meaning import align, classify, embed, search, similar
+from graphwright.api.missing_links import complete, decide, evaluate, review_queue, save_links, suggest_links
+
+__all__ = [
+    "Settings",
+    "align",
+    "ask",
+    "classify",
+    "complete",
+    "decide",
+    "describe",
+    "draw",
+    "duplicates",
+    "embed",
+    "evaluate",
+    "extract",
+    "from_pandas",
+    "from_pyg",
+    "graph_to_text",
+    "history",
+    "load",
+    "parse_links",
+    "review_queue",
+    "save",
+    "save_links",
+    "search",
+    "similar",
+    "suggest_links",
+    "to_pandas",
+    "to_pyg",
+    "undo",
+    "update",
+]

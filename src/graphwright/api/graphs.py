@@ -1,0 +1,134 @@
+"""Opening, saving, describing and drawing graphs, and their history."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graphwright.api.base import AnyGraph, checked, workspace_for
+from graphwright.files import PathLike
+from graphwright.formats import pyg
+from graphwright.formats.opening import open_graph, save_graph
+from graphwright.formats.options import Kinds, ReadOptions
+from graphwright.graph.data import NodeId
+from graphwright.graph.graph import Graph, as_graph
+from graphwright.operations import describe as describing
+from graphwright.operations import history as journal
+from graphwright.operations.duplicates import Duplicates, DuplicatesArguments, find_duplicates
+from graphwright.operations.scene import Scene, SceneArguments, scene
+from graphwright.progress import note
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def load(
+    path: PathLike,
+    *,
+    directed: bool | None = None,
+    name: str | Sequence[str] = (),
+    text: str | Sequence[str] = (),
+    nodes: PathLike | None = None,
+    source: str | None = None,
+    target: str | None = None,
+    relation: str | None = None,
+    kinds: Kinds | None = None,
+    encoding: str | None = None,
+    mapping: PathLike | None = None,
+    save_mapping: PathLike | None = None,
+) -> Graph:
+    """Read a graph file, a workbook or a folder of tables. Edits to a `.gw` store are kept as they are made."""
+    nodes_path, *mappings = (Path(each).expanduser() if each else None for each in (nodes, mapping, save_mapping))
+    options = ReadOptions(directed, encoding, nodes_path, source, target, relation, kinds, *mappings)
+    return open_graph(Path(path).expanduser(), options, name, text)
+
+
+def save(graph: AnyGraph, path: PathLike, *, force: bool = False) -> list[str]:
+    """Write the format that the extension tells, and return what it could not hold. Only `force` overwrites."""
+    left_out = save_graph(as_graph(graph), Path(path).expanduser(), force)
+    if left_out:
+        note(f"{path} leaves out: {'; '.join(left_out)}.")
+    return left_out
+
+
+def from_pandas(
+    edges: "pd.DataFrame",
+    nodes: "pd.DataFrame | None" = None,
+    *,
+    directed: bool | None = None,
+    name: str | Sequence[str] = (),
+    text: str | Sequence[str] = (),
+    source: str | None = None,
+    target: str | None = None,
+    relation: str | None = None,
+    kinds: Kinds | None = None,
+) -> Graph:
+    """A graph from tables like those that `load` reads. Without an id column, the index of `nodes` holds the ids."""
+    from graphwright.formats import frames
+
+    options = ReadOptions(directed, source=source, target=target, relation=relation, kinds=kinds)
+    return Graph(frames.from_pandas(edges, nodes, options), name=name, text=text)
+
+
+def to_pandas(graph: AnyGraph) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    """The tables of edges and of nodes."""
+    from graphwright.formats import frames
+
+    return frames.to_pandas(as_graph(graph).storage.read())
+
+
+def from_pyg(data: Any, *, directed: bool | None = None) -> Graph:
+    """A graph from a `torch_geometric.data.Data`."""
+    return Graph(pyg.from_pyg(data, directed))
+
+
+def to_pyg(graph: AnyGraph) -> Any:
+    """A `torch_geometric.data.Data`, with the ids in `node_id` and link attributes as `edge_NAME`."""
+    return pyg.to_pyg(as_graph(graph).storage.read())
+
+
+def history(graph: AnyGraph, top: int = 20) -> journal.History:
+    """The latest edits, newest first."""
+    return journal.history(workspace_for(graph), checked(journal.HistoryArguments, top=top))
+
+
+def undo(graph: AnyGraph, step: int | None = None) -> journal.StepMade:
+    """Reverse a step, by default the latest that is still in effect."""
+    return journal.undo(workspace_for(graph), checked(journal.UndoArguments, step=step))
+
+
+def update(graph: Graph, export: AnyGraph, *, reason: str = "") -> journal.Update:
+    """Bring `graph` up to date with a newer export, as one step, keeping the edits in its history."""
+    return journal.update(
+        workspace_for(graph), replace(as_graph(export).storage.read(), directed=graph.directed), reason
+    )
+
+
+def describe(graph: AnyGraph) -> describing.Description:
+    """The graph's size and schema."""
+    return describing.describe(workspace_for(graph), describing.DescribeArguments())
+
+
+def duplicates(graph: AnyGraph, top: int = 20) -> Duplicates:
+    """Pairs of nodes that may be the same, with the evidence. Merges nothing."""
+    return find_duplicates(workspace_for(graph), checked(DuplicatesArguments, top=top))
+
+
+def draw(
+    graph: AnyGraph,
+    path: PathLike,
+    *,
+    around: NodeId | list[NodeId] | None = None,
+    hops: int = 1,
+    top: int = 250,
+    colour: str | None = None,
+    force: bool = False,
+) -> Scene:
+    """Draw the graph, or what lies within `hops` of some nodes, as .html, .svg or .png."""
+    from graphwright.drawing.files import check_drawing, save_drawing
+
+    check_drawing(path := Path(path).expanduser(), force)
+    starts = [] if around is None else around if isinstance(around, list) else [around]
+    drawn = scene(workspace_for(graph), checked(SceneArguments, around=starts, hops=hops, top=top, colour=colour))
+    save_drawing(drawn, path)
+    return drawn

@@ -1,0 +1,75 @@
+"""Between graphs and words: questions, documents, and graphs as text."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+from graphwright.api.base import AnyGraph, Settings, workspace_for
+from graphwright.errors import InputError
+from graphwright.files import PathLike
+from graphwright.graph.data import NodeId
+from graphwright.graph.graph import Graph, as_graph
+from graphwright.operations.proposals import CheckedLinks, check_links
+from graphwright.prompts import graph_text
+from graphwright.prompts.arrows import find_arrows
+from graphwright.prompts.replies import without_reasoning
+
+if TYPE_CHECKING:
+    from graphwright.agent.conversation import Answers
+    from graphwright.extraction.extract import Extraction
+    from graphwright.models.chat.choose import ChatChoice
+
+
+def ask(graph: AnyGraph, questions: str | Sequence[str], *, apply: bool = False, **settings: Any) -> "Answers":
+    """Answer each question on its own. Edits are made only with `apply`. Settings go to `create_graph_agent`."""
+    asked = [questions] if isinstance(questions, str) else list(questions)
+    if not asked or not all(isinstance(question, str) and question.strip() for question in asked):
+        raise InputError("The question is empty.")
+    from graphwright.agent import conversation
+
+    return conversation.ask(conversation.Conversation(as_graph(graph), approve=not apply, **settings), asked)
+
+
+def extract(
+    documents: PathLike | Sequence[PathLike] | Mapping[str, str],
+    graph: "AnyGraph | None" = None,
+    *,
+    relations: Sequence[str] = (),
+    examples: PathLike | Sequence[Mapping[str, Any]] = (),
+    workers: int = 4,
+    model: "ChatChoice" = None,
+    base_url: str | None = None,
+    **settings: Unpack[Settings],
+) -> "Extraction":
+    """Add the facts of files and folders, or of texts by name, to `graph` or to a new one, which is `.graph`."""
+    from graphwright.extraction import extract as extracting
+    from graphwright.extraction.guide import examples_from
+    from graphwright.extraction.texts import texts_of
+
+    graph = Graph() if graph is None else as_graph(graph)
+    workspace = workspace_for(graph, model=model, base_url=base_url, **settings)
+    allowed = [relations] if isinstance(relations, str) else relations
+    return extracting.extract(workspace, texts_of(documents, graph), allowed, examples_from(examples), workers)
+
+
+def graph_to_text(
+    graph: AnyGraph,
+    around: NodeId | list[NodeId] | None = None,
+    *,
+    style: graph_text.Style = "narrative",
+    budget: int = 2000,
+    hops: int = 2,
+) -> str:
+    """The graph, or what lies within `hops` of some nodes, in at most `budget` tokens."""
+    snapshot = as_graph(graph).snapshot()
+    rows = (
+        []
+        if around is None
+        else [snapshot.names.find(node) for node in (around if isinstance(around, list) else [around])]
+    )
+    return graph_text.graph_to_text(snapshot, rows, style, budget, hops).text
+
+
+def parse_links(text: str, graph: AnyGraph) -> CheckedLinks:
+    """The new links that `text` writes as `Alice -> Bob`, and the cause for each that is refused. Adds nothing."""
+    snapshot = as_graph(graph).snapshot()
+    return check_links(snapshot, find_arrows(without_reasoning(text), snapshot.names, snapshot.directed))

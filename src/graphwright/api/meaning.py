@@ -1,0 +1,144 @@
+"""Embedding, searching, aligning and classifying."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Unpack
+
+from graphwright.api.base import AnyGraph, Settings, checked, numbered, workspace_for
+from graphwright.errors import InputError
+from graphwright.files import PathLike
+from graphwright.graph.data import NodeId
+from graphwright.operations import align as aligning
+from graphwright.operations import classify as classifying
+from graphwright.operations import vectors
+from graphwright.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from graphwright.models.chat.choose import ChatChoice
+
+AnyAligner: TypeAlias = aligning.Alignment | PathLike | None
+
+
+def embed(
+    graph: AnyGraph,
+    nodes: Sequence[NodeId] | None = None,
+    *,
+    by: vectors.By = "text",
+    structure_weight: float | None = None,
+    aligner: AnyAligner = None,
+    attribute: str | None = None,
+    **settings: Unpack[Settings],
+) -> vectors.Embedding:
+    """Unit vectors for the nodes, as `.ids` and `.vectors`. With `attribute`, they are written to the nodes too."""
+    workspace, asked = (
+        _aligned(workspace_for(graph, **settings), aligner),
+        {"by": by, "structure_weight": structure_weight},
+    )
+    if attribute is None:
+        return vectors.embed(workspace, checked(vectors.EmbedArguments, nodes=nodes, **asked))
+    return vectors.write_vectors(
+        workspace, checked(vectors.WriteVectorsArguments, nodes=nodes, attribute=attribute, **asked)
+    )
+
+
+def similar(
+    graph: AnyGraph,
+    node: NodeId,
+    top: int = 10,
+    *,
+    by: vectors.By = "both",
+    structure_weight: float | None = None,
+    aligner: AnyAligner = None,
+    **settings: Unpack[Settings],
+) -> vectors.Matches:
+    """The nodes that are most like this one."""
+    arguments = checked(vectors.SimilarArguments, node=node, top=top, by=by, structure_weight=structure_weight)
+    return vectors.find_similar(_aligned(workspace_for(graph, **settings), aligner), arguments)
+
+
+def search(
+    graph: AnyGraph,
+    text: str | Sequence[str] | Mapping[int, str],
+    top: int = 10,
+    *,
+    aligner: AnyAligner = None,
+    **settings: Unpack[Settings],
+) -> vectors.Matches:
+    """The nodes that best match a description, or each of several."""
+    arguments = checked(vectors.SearchArguments, texts=numbered([text] if isinstance(text, str) else text), top=top)
+    return vectors.search(_aligned(workspace_for(graph, **settings), aligner), arguments)
+
+
+def align(
+    graph: AnyGraph,
+    method: str = "latent",
+    *,
+    label: str | None = None,
+    output: PathLike | None = None,
+    fine_tune: str | None = None,
+    rounds: int | None = None,
+    force: bool = False,
+    **settings: Unpack[Settings],
+) -> aligning.Alignment:
+    """Train a text model and a GNN to agree. Give the result, or the folder `output`, to others as `aligner`."""
+    from graphwright.learning.align.aligner import check_folder
+
+    arguments = checked(aligning.TrainingArguments, method=method, label=label, fine_tune=fine_tune, rounds=rounds)
+    if folder := None if output is None else Path(output).expanduser():
+        check_folder(folder, force)
+    result = aligning.align(workspace_for(graph, **settings), arguments)
+    if folder:
+        result.aligner.save(folder, force)
+    return result
+
+
+def classify(
+    graph: AnyGraph,
+    label: str | None = None,
+    *,
+    classes: Sequence[str] | Mapping[str, str] = (),
+    method: classifying.Method = "auto",
+    describe: bool = False,
+    aligner: AnyAligner = None,
+    apply: bool = False,
+    model: "ChatChoice" = None,
+    base_url: str | None = None,
+    **settings: Unpack[Settings],
+) -> classifying.Classification:
+    """Predict a label for each node that has none in `label`. With `apply`, write them there as one step."""
+    workspace = _aligned(workspace_for(graph, model=model, base_url=base_url, **settings), aligner)
+    if workspace.aligner:
+        if (
+            not (trained := workspace.aligner.settings.label)
+            or (label or trained).lower() != trained.lower()
+            or classes
+        ):
+            raise InputError(
+                "To classify, an aligner must be trained by prediction on this label, and takes no classes."
+            )
+        if method not in ("auto", "prediction"):
+            raise InputError(f"The method {method} takes no aligner.")
+        label = trained
+    listed = [f"{name}\t{text}" for name, text in classes.items()] if isinstance(classes, Mapping) else classes
+    if describe:
+        from graphwright.agent.describe_classes import describe_classes
+
+        if not listed:
+            raise InputError("Give the classes that are to be described.")
+        listed = describe_classes(workspace, listed)
+    if apply:
+        if not label:
+            raise InputError("Name the attribute to write the labels to, with --label.")
+        arguments = checked(classifying.WriteLabelsArguments, label=label, classes=listed, method=method)
+        return classifying.write_labels(workspace, arguments)
+    return classifying.classify(
+        workspace, checked(classifying.ClassifyArguments, label=label, classes=listed, method=method)
+    )
+
+
+def _aligned(workspace: Workspace, aligner: AnyAligner) -> Workspace:
+    if aligner is None or isinstance(aligner, aligning.Alignment):
+        return workspace.with_aligner(aligner.aligner if aligner else None)
+    from graphwright.learning.align.aligner import load_aligner
+
+    return workspace.with_aligner(load_aligner(Path(aligner).expanduser()))

@@ -1,0 +1,103 @@
+"""Suggesting, reviewing and adding the links that a graph lacks."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from graphwright.api.base import AnyGraph, Settings, checked, numbered, workspace_for
+from graphwright.errors import InputError
+from graphwright.files import PathLike
+from graphwright.graph.data import NodeId
+from graphwright.graph.graph import as_graph
+from graphwright.operations import evaluate as evaluating
+from graphwright.operations import history as journal
+from graphwright.operations import link_table, links, review
+from graphwright.operations.link_results import NamedLink
+from graphwright.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from graphwright.agent.complete import Completion
+    from graphwright.models.chat.choose import ChatChoice
+
+
+def suggest_links(
+    graph: AnyGraph,
+    top: int = 10,
+    *,
+    node: NodeId | None = None,
+    queries: Sequence[Mapping[str, Any]] | Mapping[int, Mapping[str, Any]] | None = None,
+    relation: str | None = None,
+    kind: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    between: Sequence[str] | None = None,
+    explain: bool = False,
+    **settings: Unpack[Settings],
+) -> links.Suggestions:
+    """The likeliest missing links: of the whole graph, of `node`, or for each query such as `{"source": "Alice"}`."""
+    workspace = workspace_for(graph, **settings)
+    asked = {"top": top, "explain": explain, "relation": relation, "kind": kind, "where": where or {}}
+    if queries is None:
+        return links.suggest_links(workspace, checked(links.SuggestArguments, node=node, between=between, **asked))
+    if node is not None or between is not None:
+        raise InputError("Queries cannot be combined with a node, or with the kinds that links are between.")
+    return links.answer_queries(workspace, checked(links.QueriesArguments, queries=numbered(queries), **asked))
+
+
+def complete(
+    graph: AnyGraph,
+    top: int = 5,
+    *,
+    node: NodeId | None = None,
+    relation: str | None = None,
+    kind: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    model: "ChatChoice" = None,
+    base_url: str | None = None,
+    apply: bool = True,
+    **settings: Unpack[Settings],
+) -> "Completion":
+    """Have a language model review the likeliest missing links, and add up to `top` of them unless `apply` is False."""
+    from graphwright.agent import complete as completing
+
+    workspace = workspace_for(graph, model=model, base_url=base_url, **settings)
+    return completing.complete(
+        workspace,
+        checked(
+            completing.CompleteArguments,
+            top=top,
+            node=node,
+            apply=apply,
+            relation=relation,
+            kind=kind,
+            where=where or {},
+        ),
+    )
+
+
+def review_queue(
+    graph: AnyGraph, top: int = 20, *, node: NodeId | None = None, **settings: Unpack[Settings]
+) -> review.Queue:
+    """The links that wait for a decision: those that a model added, and then the likeliest missing ones."""
+    return review.review_queue(workspace_for(graph, **settings), checked(review.QueueArguments, top=top, node=node))
+
+
+def decide(graph: AnyGraph, link: NamedLink, *, accept: bool) -> journal.StepMade:
+    """Accept or reject a link from `review_queue` or `suggest_links`, as one step."""
+    asked = {
+        "source": link.source,
+        "target": link.target,
+        "relation": link.relation,
+        "confidence": getattr(link, "confidence", None),
+    }
+    return review.decide(Workspace(as_graph(graph)), checked(review.DecideArguments, **asked, accept=accept))
+
+
+def save_links(result: links.Suggestions | review.Queue, path: PathLike, *, force: bool = False) -> None:
+    """Write suggestions as a .csv, .tsv or .xlsx table."""
+    link_table.check_table(path := Path(path).expanduser(), force)
+    link_table.save_table(result.links, path)
+
+
+def evaluate(graph: AnyGraph, *, date: str | None = None, **settings: Unpack[Settings]) -> evaluating.Evaluation:
+    """Hide a tenth of the links, the latest by `date` if given, and see how well each method finds them."""
+    return evaluating.evaluate(workspace_for(graph, **settings), checked(evaluating.EvaluateArguments, date=date))
