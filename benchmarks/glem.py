@@ -80,6 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graph")
     parser.add_argument("label")
+    parser.add_argument("--alone", action="store_true", help="leave GLEM out")
     options = parser.parse_args()
     edges, nodes = gw.to_pandas(gw.load(options.graph, directed=False))
     labels = nodes.pop(options.label).astype("category").cat.codes.to_numpy().astype(np.int64)
@@ -92,6 +93,8 @@ def main() -> None:
         ours[plain.snapshot().nodes.rows[each.node]] = int(each.label)
     seconds, memory = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"graphwright: accuracy {(ours == labels)[tested].mean():.3f}, {seconds:.0f} s, {memory:.1f} GB", flush=True)
+    if options.alone:
+        return
 
     start = time.perf_counter()
     accuracy = max((each == labels)[tested].mean() for each in glem(plain, labels, known))

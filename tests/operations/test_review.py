@@ -39,6 +39,22 @@ def test_a_rejected_link_stays_away_through_an_update_until_it_is_undone(tmp_pat
         assert {best.source, best.target} not in pairs(result)
 
 
+def test_a_rejection_follows_a_merged_node():
+    graph = gw.Graph(nx.path_graph(["a", "b", "c"]))
+    gw.decide(graph, gw.review_queue(graph).links[0], accept=False)
+    with graph.edit() as edit:
+        edit.add_node("d")
+        edit.merge_nodes("d", "c")
+    assert not gw.review_queue(graph).links
+
+
+def test_a_rejection_beside_a_plain_file_counts_for_suggest(cli, write, monkeypatch):
+    path = write("links.csv", "source,target\na,b\nb,c\n")
+    monkeypatch.setattr("sys.stdin", io.StringIO("r\n"))
+    cli("review", path, "--undirected")
+    assert cli("suggest", path, "--undirected", "--json").json["links"] == []
+
+
 def test_the_ranker_learns_from_both_kinds_of_decision():
     graph = plain(communities(2, 14, inside=0.4))
     nx.set_node_attributes(graph, {node: node // 14 for node in graph}, "side")

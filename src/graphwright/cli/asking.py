@@ -46,7 +46,7 @@ def ask(
     if (question is None) == (questions is None):
         raise InputError("Give either a question or --questions.")
     asked = [line for _, line in split_lines(read_text(questions))] if questions else [str(question)]
-    graph = source.load()
+    graph = source.load_edited()
     if apply and not isinstance(graph.storage, Store):
         raise InputError("--apply edits a .gw store, in its own direction. Make one with `convert`, or use `chat`.")
     result = api.ask(graph, asked, apply=apply, **agent.settings(), **encoder.settings())

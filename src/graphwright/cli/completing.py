@@ -48,7 +48,7 @@ def suggest(
 
         asked = read_queries(queries)
     result = api.suggest_links(
-        source.load(),
+        source.load_edited(),
         top,
         node=node,
         queries=asked,

@@ -58,6 +58,12 @@ class GraphOptions:
             save_mapping=self.save_mapping,
         )
 
+    def load_edited(self) -> Graph:
+        """With the edits and decisions that are kept beside the file, to read them."""
+        from graphwright.formats.keeping import store_beside
+
+        return self.load_kept(read_only=True)[0] if store_beside(self.graph).exists() else self.load()
+
     def load_kept(self, read_only: bool = False) -> tuple[Graph, Path]:
         """The graph with its edits so far, and the store that keeps them."""
         from graphwright.formats.keeping import kept
@@ -82,7 +88,7 @@ class Destination:
             check_output(self.output, self.force)
         if self.apply and self.output:
             raise InputError("Give --output or --apply, not both.")
-        graph = source.load()
+        graph = source.load_edited()
         store = graph.storage.path if isinstance(graph.storage, Store) else None
         if self.apply and not store:
             raise InputError(

@@ -86,7 +86,9 @@ def draw(
     force: Force = False,
 ) -> Result:
     """Draw a graph or a neighbourhood."""
-    scene = api.draw(source.load(), output, around=[*(node or [])], hops=hops, top=top, colour=colour, force=force)
+    scene = api.draw(
+        source.load_edited(), output, around=[*(node or [])], hops=hops, top=top, colour=colour, force=force
+    )
     return Drawn(output=str(output), nodes=len(scene.nodes), total_nodes=scene.total_nodes)
 
 

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from graphwright.graph.text_safety import one_line
 from graphwright.operations.findings import counted
 from graphwright.operations.scene import Scene
+from graphwright.progress import note
 
 _INK, _LINK = "#1f2933", "#8793a1"
 _FONT = 8.5  # points
@@ -22,11 +23,16 @@ _MOST_ARROWS = 200
 def picture(scene: Scene, kind: str) -> bytes:
     width = float(np.clip(4 + np.sqrt(len(scene.nodes)) / 2, 5, 12))
     figure, data = Figure(figsize=(width, 0.7 * width)), io.BytesIO()
-    with rc_context({"text.parse_math": False, "svg.fonttype": "none"}), warnings.catch_warnings(action="ignore"):
+    with (
+        rc_context({"text.parse_math": False, "svg.fonttype": "none"}),
+        warnings.catch_warnings(record=True, action="always") as warned,
+    ):
         _draw(figure, scene)
         figure.savefig(
             data, format=kind, dpi=150, bbox_inches="tight", metadata={"Date": None} if kind == "svg" else {}
         )
+    if kind == "png" and any("missing from font" in str(each.message) for each in warned):
+        note("The font lacks some letters of the names. Draw .svg or .html, which use your own fonts.")
     return data.getvalue()
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 
+from graphwright.errors import InputError
 from graphwright.formats.opening import open_store, save_graph
 from graphwright.formats.store import Store
 from graphwright.graph.editor import Editor
@@ -63,6 +64,10 @@ def kept(graph: Graph, source: Path, read_only: bool = False) -> tuple[Graph, Pa
     if not path.exists():
         return KeptGraph(graph, path), path
     stored = Graph(open_store(path).storage, name=graph.name_columns, text=graph.text_columns)
+    if stored.directed != graph.directed:
+        raise InputError(
+            f"The edits in {path} need the {'' if stored.directed else 'un'}directed graph. Open it so, or move them."
+        )
     stored = stored.copy() if read_only else stored
     with stored.edit(UPDATE, f"from {source.name}") as edit:
         conflicts = refresh(edit, replace(graph.storage.read(), directed=stored.directed))

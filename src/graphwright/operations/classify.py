@@ -149,10 +149,11 @@ def _by_aligner(workspace: Workspace, graph: Snapshot, labels: Labels, column: s
     aligned = workspace.aligned(graph)
     assert aligned
     classes = aligned.aligner.settings.classes
-    known = {fold(as_text(each)) for each in classes}
+    known = {fold(as_text(each)): code for code, each in enumerate(classes)}
     if new := [as_text(each) for each in labels.classes if fold(as_text(each)) not in known]:
         raise InputError(f"The aligner does not know the class {new[0]!r}. Align again.")
-    return _Verdict(aligned.classes, classes, accuracy)
+    codes = np.array([known[fold(as_text(each))] for each in labels.classes], dtype=np.int64)[labels.codes]
+    return _Verdict(aligned.classes_given(labels.rows, codes), classes, accuracy)
 
 
 def _by_views(

@@ -105,6 +105,7 @@ def roll_back(workspace: Workspace, numbers: Collection[int]) -> None:
         elif step.undoes not in numbers:
             with workspace.edit("redo", f"step {step.undoes} again") as edit:
                 take_back(edit, step)
+                edit.decisions += next(each for each in edit.storage.steps() if each.number == step.undoes).decisions
 
 
 def update(workspace: Workspace, export: GraphData, reason: str) -> Update:

@@ -96,6 +96,8 @@ def _told(graph: Snapshot, source: int, target: int) -> Ends:
 
 def decide(workspace: Workspace, arguments: DecideArguments) -> StepMade:
     """One step. An accepted link counts as truth, and a rejected one is not suggested again."""
+    from graphwright.learning.links.feedback import Feedback
+
     with workspace.graph.edit(ACTION) as edit:
         source, target, relation = (
             edit.resolve(arguments.source),
@@ -105,12 +107,14 @@ def decide(workspace: Workspace, arguments: DecideArguments) -> StepMade:
         between = [link for link in edit.storage.links_between(source, target) if link.relation == relation]
         guessed = [link for link in between if is_unapproved(link.attributes.get(ORIGIN))]
         decision = Decision(source, target, relation, arguments.accept, arguments.confidence)
-        ends = {(source, target), (source, target) if edit.storage.directed else (target, source)}
-        rejected = any(
-            each[:2] in ends and each.relation == relation and not each.accepted for each in edit.storage.decisions()
+        graph = workspace.graph.snapshot()
+        rejected = Feedback(graph, edit.storage.decisions()).rules_out(
+            graph.nodes.rows[source], graph.nodes.rows[target], relation
         )
-        if (between and not guessed) or (rejected and not guessed and not arguments.accept):
-            raise InputError("That link has been decided on already.")
+        if not guessed and (between or rejected):
+            raise InputError(
+                f"That link has been {'accepted' if between else 'rejected'} already. To change that, undo it."
+            )
         for link in guessed:
             edit.apply(
                 LinkChange(*link, link.attributes | {ORIGIN: APPROVED_PREFIX + ACTION} if arguments.accept else None)

@@ -26,6 +26,7 @@ _SURE_SHARE = 0.6
 _BATCH, _TUNING_BATCH = 2048, 16
 _STEPS = {"text": 150, "gnn": 40}
 _TUNING_STEPS = 60
+_SMOOTHINGS = 0.4, 0.0  # the first, unless the held-out labels speak against it
 _GNN_RATE, _HEAD_RATE, _DECAY = 0.003, 0.03, 0.5
 
 
@@ -79,13 +80,30 @@ def train_prediction(job: Job, labels: Labels, most_rounds: int) -> tuple[Aligne
     rounds = job.rounds(
         most_rounds if held.any() else min(most_rounds, 2), 2, play, labels.rows.tobytes(), labels.codes.tobytes()
     )
+    chances, truth = predict(job.pair, documents, text, job.rows, job.mean), labels.codes[held]
+
+    def right_with(share: float) -> int:
+        verdicts = smoothed(chances, job.mean, labels.rows[~held], labels.codes[~held], share)[
+            labels.rows[held]
+        ].argmax(axis=1)
+        return int((verdicts == truth).sum())
+
+    smoothing = np.array([max(_SMOOTHINGS, key=right_with)], dtype=np.float32)
     if held.any() and not tuning:  # the figures are taken, so the held-out labels can now be learned from too
         turn(np.arange(len(held)), alone=best_round(rounds) == 0)
-    return job.aligner(), rounds, int(held.sum())
+    return job.aligner(smoothing=smoothing), rounds, int(held.sum())
 
 
 def predict(pair: Pair, documents: list[str], text: Dense, rows: Dense, mean: Sparse) -> Dense:
     return _together(_chances(pair.reader.read(documents, text)), _chances(pair.place(rows, mean)), filled_rows(text))
+
+
+def smoothed(chances: Dense, mean: Sparse, rows: Indices, codes: Indices, share: float) -> Dense:
+    """Mixed with the neighbours' chances and known labels, which neither model reads (Huang et al., C&S, 2021)."""
+    known = chances.copy()
+    known[rows] = np.eye(chances.shape[1])[codes]
+    mixed = chances + share * (mean @ known)
+    return np.asarray(mixed / mixed.sum(axis=1, keepdims=True), dtype=np.float32)
 
 
 def _together(from_text: Dense, from_gnn: Dense, written: Any) -> Dense:

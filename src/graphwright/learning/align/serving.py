@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.adjacency import ties
 from graphwright.learning.align.aligner import Aligner
 from graphwright.learning.align.inputs import Scaler, averaging
 from graphwright.learning.align.networks import Pair
-from graphwright.learning.align.prediction import predict
+from graphwright.learning.align.prediction import predict, smoothed
 from graphwright.learning.align.retrieval import PRIOR, Finder
 from graphwright.learning.matrices import Dense, filled_rows
 from graphwright.models.embedding.encoder import unit
@@ -35,6 +36,11 @@ class Aligned:
         links = ties(self._graph)
         places = self._pair.place(self._rows, averaging(links)) if self._latent else np.sqrt(self.classes)
         return unit(places * (filled_rows(self._rows) | (np.diff(links.indptr) > 0))[:, None])
+
+    def classes_given(self, rows: Indices, codes: Indices) -> Dense:
+        """The same, with the labels that these nodes are known to have."""
+        share = float(self.aligner.weights["smoothing"][0])
+        return smoothed(self.classes, averaging(ties(self._graph)), rows, codes, share)
 
     def search(self, texts: Sequence[str], vectors: Dense) -> Iterator[Dense]:
         text = self._scaler.text(vectors)

@@ -20,11 +20,13 @@ class Feedback:
     """A logistic correction to the ranker's log-odds, by what a pair has in common with those that were decided."""
 
     def __init__(self, graph: Snapshot, decisions: Sequence[Decision]) -> None:
-        self.decisions, self._graph, rows = decisions, graph, graph.nodes.rows if decisions else {}
+        self.decisions, self._graph = decisions, graph
+        # By look-up, since a node that was merged away lives on as an alias.
+        ends = ([graph.names.matches(end, strict=True) for end in each[:2]] for each in decisions)
         self._decided = [
-            (rows[each.source], rows[each.target], each)
-            for each in decisions
-            if each.source in rows and each.target in rows
+            (one[0], other[0], each)
+            for (one, other), each in zip(ends, decisions, strict=True)
+            if len(one) == len(other) == 1
         ]
         latest = {(graph.pair(source, target), each.relation): each.accepted for source, target, each in self._decided}
         self.rejected = {key for key, accepted in latest.items() if not accepted}

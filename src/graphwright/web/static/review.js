@@ -16,17 +16,19 @@ export const settings = { readOnly: false };
 
 const same = (one, other) => one.source === other.source && one.target === other.target && one.relation === other.relation;
 
-// The link in hand stays where it is, so that a key never decides on one that has just moved under it.
+// The link in hand stays in hand, even once it is decided elsewhere, so that a key never meets one that has just come.
 export async function fill() {
   if (!queue) list.replaceChildren(make("li", { className: "hint" }, "Ranking the missing links. The first time, this learns from the graph and can take a few minutes."));
   const own = ++filling;
   const result = await call("queue", { top: LENGTH }).catch((error) => ({ links: [], note: error.message }));
+  await turn;
   if (own !== filling) return;
   const current = queue?.[place];
   queue = result.links.filter((link) => !made.some((each) => same(each.link, link)) && !(current && same(link, current)));
-  if (current && result.links.some((link) => same(link, current))) queue.splice(place, 0, current);
   note = result.note;
-  select(current ? queue.findIndex((link) => same(link, current)) : 0);
+  place = Math.min(place, queue.length);
+  if (current) queue.splice(place, 0, current);
+  select(place);
 }
 
 export function stale() {
@@ -45,15 +47,15 @@ async function select(number) {
   const keys = [link.source, link.target, ...link.through.slice(0, 8)];
   await bring(keys);
   if (link !== queue[place] || openTab !== "review") return;
-  picture.light(keys, { suggested: queue.map((each) => ({ ...each, current: each === link })) });
+  picture.light(keys, { suggested: queue.slice(Math.max(place - 2, 0), place + 4).map((each) => ({ ...each, current: each === link })) });
   picture.fit(picture.keys.length > 60 ? keys : []);
 }
 
 function card(link, number) {
   const arrow = picture.scene?.directed ? "→" : "—";
   const confidence = link.confidence === null ? "" : link.confidence < 0.005 ? "<1%" : link.confidence > 0.99 ? ">99%" : `${Math.round(100 * link.confidence)}%`;
-  const button = (label, accept) => make("button", { className: accept ? "primary" : "", onclick: () => decide(accept) }, label);
-  return make("li", { className: "card", tabIndex: number === place ? 0 : -1, ariaCurrent: String(number === place), onclick: () => number !== place && select(number) },
+  const button = (label, accept) => make("button", { className: accept ? "primary" : "", onclick: () => decide(accept, link) }, label);
+  return make("li", { className: "card", tabIndex: number === place ? 0 : -1, ariaCurrent: String(number === place), onclick: () => number !== place && inTurn(() => void select(queue.indexOf(link))) },
     make("div", { className: "pair" },
       make("span", {}, make("b", {}, link.source_name), ` ${arrow} `, make("b", {}, link.target_name), " ", link.relation && make("span", { className: "faint" }, link.relation)),
       make("span", { className: "faint", title: "The chance that the link is real" }, confidence)),
@@ -64,14 +66,14 @@ function card(link, number) {
       !settings.readOnly && make("div", { className: "buttons" }, button("Accept", true), button("Reject", false))));
 }
 
-// Keys can come faster than the server answers, so each waits for the one before.
+// Keys can come faster than the server answers, so each, even a move, waits for the one before.
 function inTurn(action) {
   turn = turn.then(action).catch((error) => tell(error.message)).finally(() => dispatchEvent(new Event("edited")));
 }
 
-function decide(accept) {
+function decide(accept, chosen) {
   inTurn(async () => {
-    const link = queue?.[place];
+    const link = chosen ?? queue?.[place];
     if (!link) return;
     const { source, target, relation, confidence } = link;
     try {
@@ -79,7 +81,7 @@ function decide(accept) {
       made.push({ link, step: steps[0].step });
       tell(`${accept ? "Accepted" : "Rejected"} ${link.source_name} and ${link.target_name}.`);
     } catch (error) {
-      if (!error.message.includes("already")) throw error;
+      if (!error.refused) throw error;
       tell(error.message);
     }
     queue = queue.filter((each) => !same(each, link));
@@ -104,8 +106,9 @@ export function forget(step) {
   if (number >= 0) made.splice(number, 1);
 }
 
-const move = (step) => () => queue && select(place + step);
+const move = (step) => () => inTurn(() => void (queue && select(place + step)));
 export const KEYS = { a: () => decide(true), r: () => decide(false), u: undo, j: move(1), k: move(-1), arrowdown: move(1), arrowup: move(-1) };
+addEventListener("resize", () => list.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }));
 onOpen.review = () => {
   if (queue) select(place);
   fill();

@@ -15,8 +15,9 @@ export async function request(path, body) {
   const response = await fetch(`/api/${path}`, { ...options, headers: { "x-token": token } }).catch(() => {
     throw new Error("The server does not answer. Every edit so far is saved; start it again to go on.");
   });
-  if (!response.ok) throw new Error((await response.json().catch(() => ({}))).error ?? "The server failed. Its terminal says why.");
-  return response;
+  if (response.ok) return response;
+  const { error = "The server failed. Its terminal says why." } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(error), { refused: response.status === 400 });
 }
 
 export async function call(path, body) {
