@@ -107,7 +107,7 @@ def growth() -> None:
                 facts = len(gw.extract(texts, gw.load(store), model=StandIn(), cache=False, workers=1).triples)
                 figures.append(tracemalloc.get_traced_memory()[1] / 2**20 if traced else time.perf_counter() - start)
                 tracemalloc.stop()
-        print(f"{size} documents, {facts} facts: {figures[0]:.1f} s, {figures[1]:.1f} MB")
+        print(f"{size} documents, {facts} facts: {figures[0]:.2f} s, {figures[1]:.1f} MB")
 
 
 if __name__ == "__main__":

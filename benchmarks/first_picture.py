@@ -22,7 +22,7 @@ network = pyvis.network.Network(cdn_resources="in_line")
 network.from_nx(networkx.read_edgelist(sys.argv[1]))
 open(sys.argv[2], "w", encoding="utf-8").write(network.generate_html())
 """
-PATIENCE = 120_000  # milliseconds
+PATIENCE = 45_000  # milliseconds
 
 
 def ours(page: Page, graph: str) -> float:
@@ -37,7 +37,7 @@ def ours(page: Page, graph: str) -> float:
     return time.perf_counter() - start
 
 
-def theirs(page: Page, graph: str) -> float:
+def theirs(page: Page, graph: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         links, drawing = Path(folder) / "links.txt", Path(folder) / "graph.html"
         links.write_text("".join(f"{source} {target}\n" for source, target in gw.load(graph).snapshot().links.pairs()))
@@ -45,8 +45,11 @@ def theirs(page: Page, graph: str) -> float:
         subprocess.run([sys.executable, "-c", PYVIS, links, drawing], check=True)
         page.route("http*://**", lambda route: route.abort())  # its page asks a CDN for a style sheet
         page.goto(drawing.as_uri(), timeout=PATIENCE)
-        page.wait_for_function("document.getElementById('text').innerText === '100%'", timeout=PATIENCE)
-        return time.perf_counter() - start
+        shown = ""
+        while (seconds := time.perf_counter() - start) < PATIENCE / 1000 and shown != "100%":
+            page.wait_for_timeout(200)
+            shown = page.locator("#text").text_content(timeout=PATIENCE)
+        return f"{seconds:.1f} s" if shown == "100%" else f"still laying out after {seconds:.0f} s, at {shown}"
 
 
 def main() -> None:
@@ -59,7 +62,7 @@ def main() -> None:
         )
         for graph in graphs:
             print(f"graphwright, {Path(graph).name}: {ours(browser.new_page(), graph):.1f} s", flush=True)
-        print(f"pyvis, {Path(graphs[0]).name}: {theirs(browser.new_page(), graphs[0]):.1f} s")
+        print(f"pyvis, {Path(graphs[0]).name}: {theirs(browser.new_page(), graphs[0])}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -81,20 +82,14 @@ def _draw(figure: Figure, scene: Scene) -> None:
     for node in sorted(scene.nodes, key=lambda node: -node.links):
         label = _clipped(node.name)
         (x, y), half = axes.transData.transform(places[node.id]) * 72 / figure.dpi, 0.3 * _FONT * len(label) + 3
-        if all(abs(x - at) > half + other or abs(y - row) > 2.2 * _FONT for at, row, other in taken):
-            taken.append((x, y, half))
-            backing = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.5}
-            axes.annotate(
-                label,
-                places[node.id],
-                (0, -radii[node.id] - 2),
-                textcoords="offset points",
-                ha="center",
-                va="top",
-                size=_FONT,
-                color=_INK,
-                bbox=backing,
-            )
+        for side in (-1, 1):  # below the node, or else above
+            middle = y + side * (radii[node.id] + _FONT)
+            if all(abs(x - at) > half + other or abs(middle - row) > 1.6 * _FONT for at, row, other in taken):
+                taken.append((x, middle, half))
+                backing = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.5}
+                look: dict[str, Any] = {"ha": "center", "va": "center", "size": _FONT, "color": _INK, "bbox": backing}
+                axes.annotate(label, places[node.id], (0, middle - y), textcoords="offset points", **look)
+                break
     marks = [Line2D([], [], marker="o", linestyle="", color=colour) for _, colour in scene.legend]
     part = f"{len(scene.nodes):,} of " * (len(scene.nodes) < scene.total_nodes) + counted(scene.total_nodes, "node")
     title = (

@@ -26,7 +26,10 @@ async function catchUp() {
 }
 
 function describe() {
-  byId("kept").textContent = byId("kept").title = about.read_only ? "Read-only" : `Edits are saved at once in ${about.store}`;
+  const name = about.store.split(/[\\/]/).at(-1);
+  const beside = name === about.title ? "" : `, beside ${about.title}, which is left as it is`;
+  byId("kept").textContent = about.read_only ? "Read-only" : `Edits are saved at once in ${name}${beside}`;
+  byId("kept").title = about.store;
 }
 
 async function download(name) {
