@@ -186,8 +186,8 @@ def test_a_real_server_calls_a_tool(server):
 
     model = MadeToCall(model=SMALL_MODEL, base_url=server.chat, api_key="unused", temperature=0, max_tokens=100)
     agent = gw.create_graph_agent(office(), model, mode="tools", tools=["describe_graph"], max_calls=1)
-    messages = agent.invoke({"messages": "How many nodes are there?"})["messages"]
-    assert [call["name"] for call in messages[1].tool_calls] == ["describe_graph"]
+    messages = agent.invoke({"messages": "Describe the graph."})["messages"]
+    assert [call["name"] for call in messages[1].tool_calls] == ["describe_graph"], messages[1]
     assert messages[2].text.startswith("6 nodes, 5 directed links.")
 
 

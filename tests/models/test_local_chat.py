@@ -53,8 +53,8 @@ def test_both_runtimes_agree_also_after_a_rewind():
     tokens = template.tokens([("user", "Name the capital of France.")])
     readings = []
     for network in (OpenVinoNetwork(folder, 256), TorchNetwork(folder)):
-        network.feed([*tokens[:20], 500, 600, 700], 0)
-        readings.append(network.feed(tokens[20:], 20))
+        network.feed([*tokens[:20], 500, 600, 700], 0, 1)
+        readings.append(network.feed(tokens[20:], 20, 1)[0])
     assert readings[0].argmax() == readings[1].argmax()
     assert np.corrcoef(*readings)[0, 1] > 0.99
 
