@@ -1,28 +1,42 @@
-"""Doing several slow things at once."""
+"""Doing several slow things at once, in threads or on a cluster."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import copy_context
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from graphwright.cluster import Cluster
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
 
-def in_order(work: Callable[[Given], Made], items: Iterable[Given], workers: int) -> Generator[Made, None, None]:
+def in_order(
+    work: Callable[[Given], Made], items: Iterable[Given], workers: "int | Cluster"
+) -> Generator[Made, None, None]:
     """At most `workers` at a time. After an error or an interruption, nothing more is started."""
     if workers == 1:
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(workers)
-    running: deque[Future[Made]] = deque()
-    try:
+    with _in_threads(work, workers) if isinstance(workers, int) else workers.running(work) as (start, at_once):
+        results: deque[Callable[[], Made]] = deque()
         for item in items:
-            running.append(pool.submit(copy_context().run, work, item))
-            if len(running) >= 2 * workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+            results.append(start(item))
+            if len(results) >= 2 * at_once:
+                yield results.popleft()()
+        while results:
+            yield results.popleft()()
+
+
+@contextmanager
+def _in_threads(
+    work: Callable[[Given], Made], count: int
+) -> Iterator[tuple[Callable[[Given], Callable[[], Made]], int]]:
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield lambda item: pool.submit(copy_context().run, work, item).result, count
     finally:
         pool.shutdown(cancel_futures=True)

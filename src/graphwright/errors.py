@@ -21,6 +21,10 @@ class ReplyError(ModelError):
     """A model answered, but not in a way that can be read."""
 
 
+class ClusterError(GraphwrightError):
+    """The Ray cluster cannot be reached, or could not finish the work."""
+
+
 def first_line(error: BaseException) -> str:
     """The gist of another library's error, short enough to quote in ours."""
     lines = str(error).strip().splitlines()

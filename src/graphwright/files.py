@@ -27,7 +27,7 @@ def cache_folder(*parts: str) -> Path:
     return folder
 
 
-def fingerprint(*parts: str | bytes) -> str:
+def fingerprint(*parts: str | bytes | memoryview) -> str:
     """A cache key for these parts, in this order."""
     digest = hashlib.sha256()
     for part in parts:

@@ -22,6 +22,7 @@ class Settings(TypedDict, total=False):
     embedding_base_url: str | None
     cache: bool
     seed: int
+    ray: str | None
 
 
 def workspace_for(graph: AnyGraph, **settings: Any) -> Workspace:

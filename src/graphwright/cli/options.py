@@ -124,12 +124,16 @@ class EncoderOptions:
         str | None, Option(metavar="URL", envvar="GRAPHWRIGHT_EMBEDDING_BASE_URL", help="A server for embeddings.")
     ] = None
     no_cache: Annotated[bool, Option("--no-cache", help="Neither use nor keep vectors and learned models.")] = False
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", envvar="GRAPHWRIGHT_RAY", help="A Ray cluster to spread the work over.")
+    ] = None
 
     def settings(self) -> api.Settings:
         return {
             "embedding_model": self.embedding_model,
             "embedding_base_url": self.embedding_base_url,
             "cache": not self.no_cache,
+            "ray": self.ray,
         }
 
 

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import cached_property
-from threading import Lock
 from typing import Any
 
 from pydantic import Field
 
+from graphwright.cluster import Cluster
 from graphwright.concurrency import in_order
 from graphwright.errors import InputError, ReplyError
 from graphwright.extraction.building import Builder, Document
@@ -18,13 +19,15 @@ from graphwright.extraction.reading import TEMPLATE, VERSION, Fact, Reader
 from graphwright.extraction.texts import Text, texts_of
 from graphwright.files import fingerprint
 from graphwright.models.cache import BlobCache
-from graphwright.models.chat.local import LocalChatModel
+from graphwright.models.chat.choose import runs_in_process
+from graphwright.models.chosen import Models
 from graphwright.operations.base import Arguments, Node, Result
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note, progress
 from graphwright.prompts.render import source_of
 
 REQUESTS_AT_ONCE = 4
+_CORES_A_MODEL = 4  # on a cluster, where each worker holds gigabytes of it
 
 
 class ExtractArguments(Arguments):
@@ -126,39 +129,53 @@ def extract(
 
 
 class _Job:
-    """Each passage's facts are cached as soon as they are known, so that an interruption loses only those in hand."""
+    """Each passage's facts are cached as soon as they arrive, so that an interruption loses only those in hand."""
 
     def __init__(self, workspace: Workspace, guide: Guide) -> None:
-        self._workspace, self.guide, self.tokens, self._lock = workspace, guide, 0, Lock()
+        self._models, self.guide, self.tokens = workspace.models, guide, 0
         self.key = fingerprint(workspace.models.chat_name, guide.key, source_of(TEMPLATE), VERSION)
 
     def read_all(self, passages: Sequence[Passage], workers: int) -> Generator[list[Fact] | ReplyError, None, None]:
         """In order, though several are asked for at once."""
         keys = [fingerprint(repr(passage)) for passage in passages]
         with (
-            BlobCache("facts", self.key, self._workspace.models.cache) as cache,
+            BlobCache("facts", self.key, self._models.cache) as cache,
             progress("Reading", len(passages), "passages") as bar,
         ):
             known = cache.get(keys)
-            new = [(key, passage) for key, passage in zip(keys, passages, strict=True) if key not in known]
-            in_process = bool(new) and isinstance(self._workspace.chat_model, LocalChatModel)
-            with closing(in_order(lambda each: self._read(cache, *each), new, 1 if in_process else workers)) as fresh:
+            new = [passage for key, passage in zip(keys, passages, strict=True) if key not in known]
+            with closing(in_order(_Reading(self._models, self.guide), new, self._workers(workers))) as fresh:
                 for key in keys:
-                    facts = [Fact(*each) for each in json.loads(known[key])] if key in known else next(fresh)
+                    if key in known:
+                        facts: list[Fact] | ReplyError = [Fact(*each) for each in json.loads(known[key])]
+                    else:
+                        facts, tokens = next(fresh)
+                        self.tokens += tokens
+                        cache.put({key: json.dumps(facts).encode()} if isinstance(facts, list) else {})
                     bar.set_postfix_str(f"{self.tokens:,} tokens", refresh=False)
                     bar.update()
                     yield facts
 
-    def _read(self, cache: BlobCache, key: str, passage: Passage) -> list[Fact] | ReplyError:
+    def _workers(self, requests: int) -> int | Cluster:
+        in_process, cluster = runs_in_process(self._models.model, self._models.base_url), self._models.cluster
+        if cluster:
+            return replace(cluster, cores=_CORES_A_MODEL if in_process else 1)
+        return 1 if in_process else requests
+
+
+@dataclass
+class _Reading:
+    """Gives a passage's facts and their cost in tokens. The model is loaded wherever this is called."""
+
+    models: Models
+    guide: Guide
+
+    def __call__(self, passage: Passage) -> tuple[list[Fact] | ReplyError, int]:
         try:
-            facts, tokens = self._reader.read(passage)
+            return self._reader.read(passage)
         except ReplyError as error:
-            return error
-        with self._lock:
-            self.tokens += tokens
-            cache.put({key: json.dumps(facts).encode()})
-        return facts
+            return error, 0
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self._workspace.chat_model, self.guide)
+        return Reader(self.models.chat_model, self.guide)

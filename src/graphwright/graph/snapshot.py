@@ -29,6 +29,12 @@ class Snapshot(GraphData):
             self._kept[key] = compute()
         return self._kept[key]  # type: ignore[no-any-return]
 
+    def remember_latest(self, key: Hashable, variant: object, compute: Callable[[], Kept]) -> Kept:
+        """The same for something large, of which only the latest variant is kept."""
+        if (kept := self._kept.get(key)) is None or kept[0] != variant:
+            kept = self._kept[key] = variant, compute()
+        return kept[1]
+
     @cached_property
     def trusted_links(self) -> Links:
         """The links that count as truth: all but those that a model added and nobody approved."""

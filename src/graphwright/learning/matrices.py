@@ -78,3 +78,17 @@ def blocks(rows: Indices, width: int) -> list[Indices]:
     """`rows` in runs, each small enough that a dense matrix of that many rows by `width` takes a few megabytes."""
     size = int(np.clip(_BLOCK_CELLS // max(width, 1), 4, 256))
     return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def look_up(known: Indices, wanted: Indices) -> tuple[Indices, Mask]:
+    """Where each wanted value is among the sorted known ones, and whether it is there."""
+    places = known.searchsorted(wanted).clip(max=max(len(known) - 1, 0))
+    return places, known[places] == wanted if len(known) else np.zeros(len(wanted), dtype=bool)
+
+
+def widened(scores: Dense, columns: Indices, width: int) -> Sparse:
+    """Scores for some of the columns, in their places among all."""
+    starts = np.arange(len(scores) + 1, dtype=np.int32) * len(columns)
+    return sparse.csr_array(
+        (scores.ravel(), np.tile(columns.astype(np.int32), len(scores)), starts), (len(scores), width)
+    )

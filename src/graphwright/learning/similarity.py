@@ -1,25 +1,38 @@
 """Nearest nodes by cosine."""
 
-from collections.abc import Iterator
+import threading
+from typing import TYPE_CHECKING
 
-import numpy as np
+from graphwright.learning.array_cache import ArrayCache
+from graphwright.learning.matrices import Dense, filled_rows
+from graphwright.learning.ranking import Found, scan
 
-from graphwright.learning.matrices import Dense, blocks, filled_rows, top_columns
+if TYPE_CHECKING:
+    from graphwright.learning.vector_index import VectorIndex
 
-
-def nearest(
-    queries: Dense, vectors: Dense, count: int, leave_out: int | None = None
-) -> Iterator[list[tuple[int, float]]]:
-    """For each query, the best rows of `vectors` with their scores. A row of zeros has no text, and never matches."""
-    eligible = filled_rows(vectors)
-    if leave_out is not None:
-        eligible[leave_out] = False
-    for block in blocks(np.arange(len(queries)), len(vectors)):
-        yield from best_of(np.where(eligible, queries[block] @ vectors.T, np.float32(-np.inf)), count)
+MOST_ALWAYS_SCANNED = 50_000
+QUERIES_FOR_AN_INDEX = 100  # by then, scans have cost about as much as building one
+_DEEPEST_INDEXED = 1000
 
 
-def best_of(scores: Dense, count: int) -> Iterator[list[tuple[int, float]]]:
-    """For each row, its best columns with their scores, leaving out those at minus infinity."""
-    for own, columns in zip(scores, top_columns(scores, count), strict=True):
-        ranked = columns[np.lexsort((columns, -own[columns]))]
-        yield [(int(column), float(own[column])) for column in ranked if own[column] > -np.inf]
+class Neighbours:
+    """Scans all vectors, unless they are many and often searched. A row of zeros has no text, and never matches."""
+
+    def __init__(self, vectors: Dense, cache: ArrayCache) -> None:
+        self.vectors, self._cache, self._filled = vectors, cache, filled_rows(vectors)
+        self._asked, self._lock = 0, threading.Lock()
+        self._index: VectorIndex | None = None
+
+    def nearest(self, queries: Dense, count: int) -> Found:
+        if count > _DEEPEST_INDEXED or (index := self._index_after(len(queries))) is None:
+            return scan(queries, self.vectors, count, self._filled)
+        return index.nearest(queries, count)
+
+    def _index_after(self, queries: int) -> "VectorIndex | None":
+        with self._lock:
+            self._asked += queries
+            if not self._index and self._asked >= QUERIES_FOR_AN_INDEX and self._filled.sum() > MOST_ALWAYS_SCANNED:
+                from graphwright.learning.vector_index import VectorIndex
+
+                self._index = VectorIndex(self.vectors, self._cache)
+            return self._index

@@ -27,16 +27,16 @@ class BlobCache:
         self._database.close()
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
-        found: dict[str, bytes] = {}
+        return {key: value for found in self.in_batches(keys) for key, value in found.items()}
+
+    def in_batches(self, keys: Sequence[str]) -> Iterator[dict[str, bytes]]:
+        """The keys that are known, with their values."""
         with self._or_set_aside():
             for start in range(0, len(keys), _KEYS_A_QUERY):
                 batch = keys[start : start + _KEYS_A_QUERY]
-                found.update(
-                    self._database.execute(
-                        f"SELECT * FROM {self._kind} WHERE key IN ({','.join('?' * len(batch))})", batch
-                    )
-                )
-        return found
+                query = f"SELECT * FROM {self._kind} WHERE key IN ({','.join('?' * len(batch))})"
+                if found := dict(self._database.execute(query, batch)):
+                    yield found
 
     def everything(self) -> list[bytes]:
         with self._or_set_aside():

@@ -3,18 +3,24 @@
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from graphwright.errors import ModelError
+from graphwright.graph.texts import NodeTexts
 from graphwright.models import remote
-from graphwright.models.embedding.language import MULTILINGUAL
+from graphwright.models.embedding.language import MULTILINGUAL, is_foreign
+from graphwright.models.runtimes import gpu_memory
 from graphwright.progress import note
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from graphwright.cluster import Cluster
     from graphwright.models.chat.choose import ChatChoice
     from graphwright.models.embedding.embedder import Embedder, EmbeddingChoice
+
+_CHARACTERS_FOR_A_GPU = 3_000_000  # less is embedded on the CPU before torch has even loaded
+_ENCODER_BYTES = 2 << 30
 
 
 @dataclass
@@ -26,6 +32,18 @@ class Models:
     embedding_model: "EmbeddingChoice" = None
     embedding_base_url: str | None = None
     cache: bool = True
+    ray: str | None = None
+
+    def __post_init__(self) -> None:
+        self.cluster: Cluster | None = None
+        if self.ray is not None:
+            from graphwright import cluster
+
+            self.cluster = cluster.Cluster(self.ray)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads the models for itself."""
+        return Models, (self.model, self.base_url, self.embedding_model, self.embedding_base_url, self.cache)
 
     @cached_property
     def chat_model(self) -> "BaseChatModel":
@@ -42,18 +60,25 @@ class Models:
 
     @cached_property
     def embedder(self) -> "Embedder":
+        return self._embedder(self.embedding_model)
+
+    def embedder_for(self, texts: NodeTexts) -> "Embedder":
+        """Unless the user has named one, it goes by the language of these texts, and by their amount."""
+        if self.embedding_model is not None or self.embedding_base_url:
+            return self.embedder
+        if is_foreign([text or name for text, name in zip(texts.descriptions, texts.documents, strict=True)]):
+            if find_spec("sentence_transformers") is None:
+                raise ModelError(
+                    "The graph's text is not English, and the multilingual encoder needs graphwright's `torch` extra: "
+                    "run pip install '.[torch]' in a clone, or name an encoder with --embedding-model."
+                )
+            note(f"The graph's text is not English, so it is embedded with {MULTILINGUAL}.")
+            return self._embedder(MULTILINGUAL)
+        if not self.ray and sum(map(len, texts.documents)) > _CHARACTERS_FOR_A_GPU and gpu_memory() > _ENCODER_BYTES:
+            return self._embedder(None, on_gpu=True)
+        return self.embedder
+
+    def _embedder(self, model: "EmbeddingChoice", on_gpu: bool = False) -> "Embedder":
         from graphwright.models.embedding.embedder import Embedder
 
-        return Embedder(self.embedding_model, self.embedding_base_url, use_cache=self.cache)
-
-    @cached_property
-    def multilingual(self) -> "Embedder":
-        from graphwright.models.embedding.embedder import Embedder
-
-        if find_spec("sentence_transformers") is None:
-            raise ModelError(
-                "The graph's text is not English, and the multilingual encoder needs graphwright's `torch` extra: "
-                "run pip install '.[torch]' in a clone, or name an encoder with --embedding-model."
-            )
-        note(f"The graph's text is not English, so it is embedded with {MULTILINGUAL}.")
-        return Embedder(MULTILINGUAL, use_cache=self.cache)
+        return Embedder(model, self.embedding_base_url, self.cache, self.cluster, on_gpu)

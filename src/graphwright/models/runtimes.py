@@ -1,16 +1,28 @@
-"""Importing the inference libraries with their usage reports turned off."""
+"""What models can run on, and importing their libraries with usage reports turned off."""
 
 import os
+import shutil
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from graphwright.errors import ModelError
 
 
 def cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use. Ray, like many schedulers, states a task's share in OMP_NUM_THREADS."""
+    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return min(present, int(share) or present) if share.isdecimal() else present
+
+
+def gpu_memory() -> int:
+    """The free bytes of the NVIDIA GPU that torch would use, or 0. Without the driver, torch is not even imported."""
+    if not (shutil.which("nvidia-smi") and find_spec("torch") and find_spec("sentence_transformers")):
+        return 0
+    cuda = import_module("torch").cuda
+    return int(cuda.mem_get_info()[0]) if cuda.is_available() else 0
 
 
 def import_quietly(name: str) -> Any:

@@ -69,7 +69,6 @@ def align(workspace: Workspace, arguments: TrainingArguments) -> Alignment:
     from graphwright.learning.align.aligner import Settings
     from graphwright.learning.align.inputs import Scaler
     from graphwright.learning.align.training import Job, best_round
-    from graphwright.learning.array_cache import ArrayCache
 
     scaler, embedder = Scaler.fit(graph.nodes, vectors), workspace.embedder
     about: dict[str, Any] = {
@@ -82,7 +81,7 @@ def align(workspace: Workspace, arguments: TrainingArguments) -> Alignment:
         **about, dimensions=vectors.shape[1], features=dict(scaler.widths), label=column, classes=classes
     )
     files = fetch(arguments.fine_tune) if arguments.fine_tune else None
-    job = Job(graph, vectors, embedder, scaler, settings, files, ArrayCache(workspace.models.cache), workspace.seed)
+    job = Job(graph, vectors, embedder, scaler, settings, files, workspace.cache, workspace.seed)
     if labels:
         aligner, rounds, held_out = prediction.train_prediction(job, labels, arguments.rounds or prediction.ROUNDS)
         names = ["text", "gnn", "together"]

@@ -49,7 +49,7 @@ def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
         )
     times = None if arguments.date is None else _times(graph, arguments.date)
     hide, shown = evaluation.split(graph, times, np.random.default_rng(workspace.seed))
-    trial = evaluation.run_trial(graph, workspace.content(graph), hide, shown, workspace.seed)
+    trial = evaluation.run_trial(graph, workspace.content(graph), hide, shown, workspace.seed, workspace.models.cluster)
     if not len(trial.questions):
         raise InputError("No link is left to find: the hidden ones are loops, or repeat earlier ones.")
     popular = trial.reciprocals[POPULARITY]

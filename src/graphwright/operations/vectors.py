@@ -14,7 +14,7 @@ from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
-    from graphwright.learning.matrices import Dense
+    from graphwright.learning.similarity import Neighbours
 
 By = Literal["text", "structure", "both"]
 _WRITTEN = f"{MODEL_PREFIX}embed"
@@ -80,7 +80,7 @@ class Matches(Result):
 
 
 class _Space(NamedTuple):
-    vectors: "Dense"
+    neighbours: "Neighbours"
     model: str | None
     structure_weight: float
 
@@ -89,19 +89,23 @@ def embed(workspace: Workspace, arguments: EmbedArguments) -> Embedding:
     """A node with nothing to go by gets a vector of zeros."""
     graph = workspace.graph.snapshot()
     rows = list(range(len(graph.nodes)) if arguments.nodes is None else map(graph.names.find, arguments.nodes))
+    model: str | None
     if arguments.by == "text" and arguments.nodes is not None:
-        space = _Space(
-            workspace.embedder.embed([graph.texts.documents[row] for row in rows]), workspace.embedder.name, 0
-        )
+        vectors = workspace.embedder.embed([graph.texts.documents[row] for row in rows])
+        model, weight = workspace.embedder.name, 0.0
     else:
-        space = _space(workspace, graph, arguments.by, arguments.structure_weight, graph.texts.documents)
-        space = space._replace(vectors=space.vectors[rows])
+        neighbours, model, weight = _space(
+            workspace, graph, arguments.by, arguments.structure_weight, graph.texts.documents
+        )
+        vectors = neighbours.vectors[rows]
     return Embedding(
         nodes=len(rows),
-        dimensions=space.vectors.shape[1],
-        without_text=int((~space.vectors.any(axis=1)).sum()),
+        dimensions=vectors.shape[1],
+        model=model,
+        structure_weight=weight,
+        without_text=int((~vectors.any(axis=1)).sum()),
         ids=[graph.nodes.ids[row] for row in rows],
-        **space._asdict(),
+        vectors=vectors,
     )
 
 
@@ -121,17 +125,16 @@ def write_vectors(workspace: Workspace, arguments: WriteVectorsArguments) -> Emb
 
 
 def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
-    from graphwright.learning.similarity import nearest
-
     if arguments.text is not None:
         return search(workspace, SearchArguments(texts={0: arguments.text}, top=arguments.top))
     graph = workspace.graph.snapshot()
     row = graph.names.find(arguments.node)
     space = _space(workspace, graph, arguments.by, arguments.structure_weight, graph.texts.subjects)
-    if not space.vectors[row].any():
+    if not (own := space.neighbours.vectors[[row]]).any():
         lacks = ["no text"] * (space.structure_weight < 1) + ["no links or numbers"] * (space.structure_weight > 0)
         raise InputError(f"{graph.label(row)} has {' and '.join(lacks)} to compare.")
-    matches = _matches(graph, [0], nearest(space.vectors[[row]], space.vectors, arguments.top, leave_out=row))
+    [found] = space.neighbours.nearest(own, arguments.top + 1).lists()
+    matches = _matches(graph, [0], [[each for each in found if each[0] != row][: arguments.top]])
     aligned = workspace.aligner is not None and space.structure_weight > 0
     return Matches(
         matches=matches,
@@ -143,20 +146,20 @@ def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
 
 
 def search(workspace: Workspace, arguments: SearchArguments) -> Matches:
-    from graphwright.learning.similarity import best_of, nearest
+    from graphwright.learning.ranking import best_of
 
     if not arguments.texts or not all(text.strip() for text in arguments.texts.values()):
         raise InputError("The text to search for is empty.")
     graph, texts = workspace.graph.snapshot(), list(arguments.texts.values())
     aligned, queries = workspace.aligned(graph), workspace.embedder.embed(texts, queries=True)
     if aligned:
-        found = (
+        found: Iterable[list[tuple[int, float]]] = (
             each
             for block in aligned.search(texts, queries)
-            for each in best_of(np.where(block > 0, block, -np.inf), arguments.top)
+            for each in best_of(np.where(block > 0, block, -np.inf), arguments.top).lists()
         )
     else:
-        found = (each for each in nearest(queries, workspace.vectors(graph), arguments.top))
+        found = workspace.neighbours(graph.texts.documents).nearest(queries, arguments.top).lists()
     return Matches(
         matches=_matches(graph, arguments.texts, found), model=workspace.embedder.name, aligned=bool(aligned)
     )
@@ -166,9 +169,10 @@ def _space(workspace: Workspace, graph: Snapshot, by: By, weight: float | None, 
     if weight is not None and by != "both":
         raise InputError("A structure weight goes only with both text and structure.")
     if by == "text":
-        return _Space(workspace.vectors(graph, texts), workspace.embedder.name, 0)
+        return _Space(workspace.neighbours(texts), workspace.embedder.name, 0)
     from graphwright.learning import hybrid
     from graphwright.learning.adjacency import ties
+    from graphwright.learning.similarity import Neighbours
 
     aligned = workspace.aligned(graph)
     structure = (
@@ -180,12 +184,16 @@ def _space(workspace: Workspace, graph: Snapshot, by: By, weight: float | None, 
         raise InputError(f"The nodes have no {'text, ' * (by == 'both')}links or numeric attributes to compare.")
     if structure is None:
         return _space(workspace, graph, "text", None, texts)
-    if by == "structure" or not any(texts):
-        return _Space(structure, None, 1)
-    text = workspace.vectors(graph, texts)
-    share = hybrid.structure_weight(ties(graph), text) if weight is None else weight
-    vectors = hybrid.joined([(1 - share, text), (share, structure)])
-    return _Space(vectors, workspace.embedder.name, share)
+    text = None if by == "structure" or not any(texts) else workspace.neighbours(texts)
+
+    def combined() -> _Space:
+        if text is None:
+            return _Space(Neighbours(structure, workspace.cache), None, 1)
+        share = hybrid.structure_weight(ties(graph), text.vectors) if weight is None else weight
+        vectors = hybrid.joined([(1 - share, text.vectors), (share, structure)])
+        return _Space(Neighbours(vectors, workspace.cache), workspace.embedder.name, share)
+
+    return graph.remember_latest("space", (text, aligned, weight), combined)
 
 
 def _matches(graph: Snapshot, numbers: Iterable[int], found: Iterable[list[tuple[int, float]]]) -> list[Match]:

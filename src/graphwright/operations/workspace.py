@@ -16,7 +16,6 @@ from graphwright.graph.origins import APPROVED_PREFIX, MODEL_PREFIX
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.classes.labels import without_labels
 from graphwright.models.chosen import Models
-from graphwright.models.embedding.language import is_foreign
 from graphwright.models.runtimes import import_extra
 
 if TYPE_CHECKING:
@@ -25,8 +24,10 @@ if TYPE_CHECKING:
     from graphwright.graph.nx_bridge import NxGraph
     from graphwright.learning.align.aligner import Aligner
     from graphwright.learning.align.serving import Aligned
+    from graphwright.learning.array_cache import ArrayCache
     from graphwright.learning.links.content import Content
     from graphwright.learning.links.predictor import Predictor
+    from graphwright.learning.similarity import Neighbours
     from graphwright.models.embedding.embedder import Embedder
     from graphwright.models.embedding.encoder import Vectors
 
@@ -46,9 +47,9 @@ class _Learned:
 
     lock: threading.RLock = field(default_factory=threading.RLock)
     predictor: "Predictor | None" = None
-    vectors: "list[tuple[list[str], Vectors]]" = field(default_factory=list)  # of the latest two sets of texts
+    vectors: "list[tuple[list[str], Neighbours]]" = field(default_factory=list)  # of the latest two sets of texts
     aligner: "Aligner | None" = None
-    foreign: bool | None = None
+    embedder: "Embedder | None" = None
 
 
 class Workspace:
@@ -77,15 +78,9 @@ class Workspace:
 
     @property
     def embedder(self) -> "Embedder":
-        """Unless the user has named one, it goes by the language of the graph's texts."""
-        if self.models.embedding_model is not None or self.models.embedding_base_url:
-            return self.models.embedder
-        if self._learned.foreign is None:
-            texts = self.graph.snapshot().texts
-            self._learned.foreign = is_foreign(
-                [text or name for text, name in zip(texts.descriptions, texts.documents, strict=True)]
-            )
-        return self.models.multilingual if self._learned.foreign else self.models.embedder
+        if self._learned.embedder is None:
+            self._learned.embedder = self.models.embedder_for(self.graph.snapshot().texts)
+        return self._learned.embedder
 
     @property
     def aligner(self) -> "Aligner | None":
@@ -125,34 +120,44 @@ class Workspace:
 
     def vectors(self, graph: Snapshot, texts: list[str] | None = None) -> "Vectors":
         """A vector for each node's text, by default its name and description."""
-        texts, learned = graph.texts.documents if texts is None else texts, self._learned
+        return self.neighbours(graph.texts.documents if texts is None else texts).vectors
+
+    def neighbours(self, texts: list[str]) -> "Neighbours":
+        """The search among the vectors of these texts."""
+        from graphwright.learning.similarity import Neighbours
+
         if not any(texts):
             raise InputError("No node has any text. Name the attributes that describe a node with --text.")
+        learned = self._learned
         with learned.lock:
-            if not (found := [vectors for known, vectors in learned.vectors if known == texts]):
-                found = [self.embedder.embed(texts)]
+            if not (found := [vectors for known, vectors in learned.vectors if known is texts or known == texts]):
+                found = [Neighbours(self.embedder.embed(texts), self.cache)]
                 learned.vectors = [*learned.vectors[-1:], (texts, found[0])]
             return found[0]
 
-    def content(self, graph: Snapshot) -> "Content":
+    @property
+    def cache(self) -> "ArrayCache":
         from graphwright.learning.array_cache import ArrayCache
+
+        return ArrayCache(self.models.cache)
+
+    def content(self, graph: Snapshot) -> "Content":
         from graphwright.learning.links.content import Content
 
         if len(graph.nodes) < 2:
             raise InputError("The graph has fewer than two nodes, so no link can be missing.")
         if (predictor := self._learned.predictor) is not None and predictor.graph.nodes is graph.nodes:
             return predictor.content
-        return Content(graph, self.embedder if any(graph.texts.documents) else None, ArrayCache(self.models.cache))
+        return Content(graph, self.embedder if any(graph.texts.documents) else None, self.cache)
 
     def predictor(self, graph: Snapshot) -> "Predictor":
-        from graphwright.learning.array_cache import ArrayCache
         from graphwright.learning.links.feedback import Feedback
         from graphwright.learning.links.predictor import Predictor
 
         learned = self._learned
         with learned.lock:
             if learned.predictor is None or learned.predictor.graph is not graph:
-                learned.predictor = Predictor(graph, self.content(graph), ArrayCache(self.models.cache), self.seed)
+                learned.predictor = Predictor(graph, self.content(graph), self.cache, self.seed, self.models.cluster)
             if (decisions := self.graph.storage.decisions()) != learned.predictor.feedback.decisions:
                 learned.predictor.feedback = Feedback(graph, decisions)
             return learned.predictor

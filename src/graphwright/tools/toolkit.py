@@ -64,6 +64,7 @@ class GraphToolkit(BaseToolkit):
     embedding_model: Any = None
     embedding_base_url: str | None = None
     cache: bool = True
+    ray: str | None = None
     _workspace: Workspace = PrivateAttr()
     _specs: list[ToolSpec] = PrivateAttr()
 
@@ -77,6 +78,7 @@ class GraphToolkit(BaseToolkit):
             embedding_model=self.embedding_model,
             embedding_base_url=self.embedding_base_url,
             cache=self.cache and not callable(self.graph),  # the cache on disk would be shared between users
+            ray=self.ray,
             before_edit=self.before_edit and partial(_consult, self.before_edit),
             approved=self.approved,
         )

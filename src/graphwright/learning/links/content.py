@@ -1,24 +1,37 @@
 """What nodes say of themselves, prepared once for every view of their links."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from graphwright.files import fingerprint
-from graphwright.graph.data import USUAL_KINDS, find_column
+from graphwright.graph.data import USUAL_KINDS, Indices, find_column
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.texts import NodeTexts
 from graphwright.learning import attributes
 from graphwright.learning.array_cache import ArrayCache, Arrays, pack, unpack
-from graphwright.learning.matrices import Dense, Sparse, blocks, filled_rows, matrix, row_sums, top_columns, transposed
+from graphwright.learning.links.scope import is_large
+from graphwright.learning.matrices import (
+    Dense,
+    Mask,
+    Sparse,
+    blocks,
+    filled_rows,
+    matrix,
+    row_sums,
+    top_columns,
+    transposed,
+)
 from graphwright.learning.mentions import find_mentions
+from graphwright.learning.similarity import Neighbours
 from graphwright.learning.terms import shared_terms
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.models.embedding.encoder import unit
 from graphwright.progress import progress
 
 _NEAREST = 20
-_MOST_TEXTS_COMPARED = 100_000  # finding each text's nearest compares all pairs
+_MOST_WIDE_TEXTS, _NARROW = 200_000, 128  # the ranker keeps several sets of vectors, so many texts get short ones
 _CENTRING_TEXTS = 20  # the mean of fewer texts than this says more about them than about texts in general
 
 
@@ -26,15 +39,14 @@ class Texts:
     """Vectors, terms and mentions."""
 
     def __init__(self, source: NodeTexts, embedder: Embedder, cache: ArrayCache) -> None:
-        self._source, documents = source, source.documents
-        self.documents = documents
+        documents = source.documents
         self.encoder = embedder.version
         self.key = fingerprint(embedder.version, *source.text_columns, *documents)
         self.raw_vectors = embedder.embed(documents)
         self.present = filled_rows(self.raw_vectors)
         mean = self.raw_vectors.sum(axis=0) / np.float32(self.present.sum() + _CENTRING_TEXTS)
-        self.vectors = unit(self.raw_vectors - mean * self.present[:, None])
-        self._arrays = cache.remember("texts", self.key, self._prepare)
+        self.vectors = _centred(self.raw_vectors, mean, self.present)
+        self._arrays = cache.remember("texts", self.key, lambda: self._prepare(source))
         self.words, self.phrases, self.mentions, self.nearest = (
             unpack(name, self._arrays) for name in ("words", "phrases", "mentions", "nearest")
         )
@@ -46,39 +58,62 @@ class Texts:
     def vocabulary(self) -> list[str]:
         return self._arrays["vocabulary"].tobytes().decode().split("\n")
 
-    def _prepare(self) -> Arrays:
-        words = shared_terms(self.documents, words=1, leave_out=self._source.column_words)
+    def _prepare(self, source: NodeTexts) -> Arrays:
+        words = shared_terms(source.documents, words=1, leave_out=source.column_words)
         nearest, crowding = self._find_nearest(words.weights)
         return (
             pack("words", words.weights)
-            | pack("phrases", shared_terms(self.documents, words=2).weights)
-            | pack("mentions", find_mentions(self._source.descriptions, self._source.headings))
+            | pack("phrases", shared_terms(source.documents, words=2).weights)
+            | pack("mentions", find_mentions(source.descriptions, source.headings))
             | pack("nearest", nearest)
             | {"crowding": crowding, "vocabulary": np.frombuffer("\n".join(words.vocabulary).encode(), np.uint8)}
         )
 
     def _find_nearest(self, words: Sparse) -> tuple[Sparse, Dense]:
         """A graph that joins each text to those most like it."""
-        size = len(self.documents)
+        size, rows = len(self.vectors), np.flatnonzero(self.present)
         crowding = np.zeros(size, dtype=np.float32)
-        rows = np.flatnonzero(self.present)
-        if len(rows) > _MOST_TEXTS_COMPARED:
-            return matrix(rows[:0], rows[:0], (size, size)), crowding
-        vectors, words_t = self.vectors[rows], transposed(words[rows])
         columns, weights = [], []
         with progress("Comparing texts", len(rows), "texts") as bar:
-            for block in blocks(np.arange(len(rows)), len(rows)):
-                similarity = vectors[block] @ vectors.T + (words[rows[block]] @ words_t).toarray()
-                similarity[np.arange(len(block)), block] = 0
-                columns.append(top_columns(similarity, _NEAREST))
-                weights.append(np.take_along_axis(similarity, columns[-1], axis=1).clip(0))
+            for block, others, similarity in (self._near_pairs if is_large(len(rows)) else self._all_pairs)(
+                rows, words
+            ):
+                similarity[others == block[:, None]] = 0
+                best = top_columns(similarity, _NEAREST)
+                columns.append(np.take_along_axis(others, best, axis=1))
+                weights.append(np.take_along_axis(similarity, best, axis=1).clip(0))
                 bar.update(len(block))
         closeness = np.concatenate(weights)
         crowding[rows] = closeness.mean(axis=1)
-        targets = rows[np.concatenate(columns)].ravel()
+        targets = np.concatenate(columns).ravel()
         nearest = matrix(rows.repeat(closeness.shape[1]), targets, (size, size), closeness.ravel() ** 3)
         nearest.eliminate_zeros()
         return nearest.maximum(nearest.T).tocsr(), crowding
+
+    def _all_pairs(self, rows: Indices, words: Sparse) -> Iterator[tuple[Indices, Indices, Dense]]:
+        """Some rows at a time, the rows that each is compared with, and their likeness in meaning and words."""
+        vectors, words_t = self.vectors[rows], transposed(words[rows])
+        for block in blocks(rows, len(rows)):
+            similarity = self.vectors[block] @ vectors.T + (words[block] @ words_t).toarray()
+            yield block, np.broadcast_to(rows, similarity.shape), similarity
+
+    def _near_pairs(self, rows: Indices, words: Sparse) -> Iterator[tuple[Indices, Indices, Dense]]:
+        """The same for those that are near in meaning."""
+        neighbours = Neighbours(self.vectors, ArrayCache(enabled=False))
+        for block in np.array_split(rows, len(rows) // 512 + 1):
+            others, cosines = neighbours.nearest(self.vectors[block], _NEAREST + 10)
+            others = np.where(others < 0, block[:, None], others)
+            shared = row_sums(words[block.repeat(others.shape[1])] * words[others.ravel()])
+            yield block, others, cosines + shared.reshape(others.shape)
+
+
+def _centred(vectors: Dense, mean: Dense, present: Mask) -> Dense:
+    if len(vectors) <= _MOST_WIDE_TEXTS or vectors.shape[1] <= _NARROW:
+        return unit(vectors - mean * present[:, None])
+    written = np.flatnonzero(present)
+    sample = vectors[written[:: len(written) // 50_000 + 1]] - mean
+    principal = np.linalg.eigh(sample.T @ sample)[1][:, -_NARROW:].astype(np.float32)
+    return unit(vectors @ principal - mean @ principal * present[:, None])
 
 
 class Content:

@@ -3,16 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphwright.cluster import Cluster
 from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links.content import Content
 from graphwright.learning.links.network import HIDDEN_SHARE
 from graphwright.learning.links.predictor import Predictor
+from graphwright.learning.links.scope import Everything, is_large, reach_in
+from graphwright.learning.links.view import possible_answers
 from graphwright.learning.matrices import (
     Dense,
     Mask,
@@ -20,9 +24,11 @@ from graphwright.learning.matrices import (
     blocks,
     entries,
     inverse_power,
+    matrix,
     row_sums,
     scaled,
 )
+from graphwright.learning.ranking import best_of
 from graphwright.progress import progress
 
 DEPTH = 100  # a hidden link that is ranked lower counts as not found
@@ -60,11 +66,13 @@ def split(graph: Snapshot, times: np.ndarray | None, random: np.random.Generator
     return first_seen[groups] > cutoff, ~(times > cutoff)  # a later repeat of an earlier link is neither
 
 
-def run_trial(graph: Snapshot, content: Content, hide: Mask, shown: Mask, seed: int) -> Trial:
+def run_trial(
+    graph: Snapshot, content: Content, hide: Mask, shown: Mask, seed: int, cluster: Cluster | None = None
+) -> Trial:
     """Everything is learned anew, from the `shown` links alone."""
     links, random = graph.trusted_links, np.random.default_rng([seed, 2])
     predictor = Predictor(
-        replace(graph, links=links.take(np.flatnonzero(shown))), content, ArrayCache(enabled=False), seed
+        replace(graph, links=links.take(np.flatnonzero(shown))), content, ArrayCache(enabled=False), seed, cluster
     )
     ranker, layout = predictor.ranker, predictor.layout
     hidden = binary(layout.of(links.take(np.flatnonzero(hide))))
@@ -73,18 +81,16 @@ def run_trial(graph: Snapshot, content: Content, hide: Mask, shown: Mask, seed: 
     rows = np.sort(random.permutation(np.flatnonzero(np.diff(hidden.indptr)))[:MOST_QUESTIONS])
     lists: dict[str, list[Indices]] = defaultdict(list)
     lists[RANKER] = [found.targets for found in ranker.answer(rows, DEPTH + int(np.diff(hidden.indptr).max(initial=0)))]
-    methods, chance = _baselines(predictor), []
+    methods, chance, order = _baselines(predictor), [], random.permutation(layout.size)
     with progress("Ranking with the usual methods", len(rows), "questions") as bar:
         for block in blocks(rows, layout.size):
-            possible = ranker.possible(block, ranker.links)
+            possible = possible_answers(block, Everything(block % layout.size, layout.size), ranker.roles, ranker.links)
             depth = DEPTH + int(np.diff(hidden[block].indptr).max())
-            shuffled = random.permutation(layout.size)  # ties fall at random, and not in the order of the file
+            # Ties fall at random, and not in the order of the file.
+            shuffled = np.roll(order, random.integers(layout.size))
             for name, method in methods.items():
                 scores = np.where(possible, method(block), np.float32(-np.inf))[:, shuffled]
-                columns = np.argsort(-scores, axis=1, kind="stable")[:, :depth]
-                lists[name] += [
-                    shuffled[best[np.isfinite(row[best])]] for row, best in zip(scores, columns, strict=True)
-                ]
+                lists[name] += [shuffled[[column for column, _ in best]] for best in best_of(scores, depth).lists()]
             chance += [
                 _by_chance(int(count), len(entries(hidden, row)))
                 for count, row in zip(possible.sum(axis=1), block, strict=True)
@@ -129,17 +135,19 @@ def _baselines(predictor: Predictor) -> dict[str, Callable[[Indices], Dense]]:
     walk, discounted = scaled(either, inverse_power(degree)), scaled(either, inverse_power(np.log(degree.clip(1))))
 
     def page_rank(rows: Indices) -> Dense:
-        start = np.zeros((len(rows), size), dtype=np.float32)
-        start[np.arange(len(rows)), rows % size] = _RESTART
-        scores = start
+        start = matrix(np.arange(len(rows)), rows % size, (len(rows), size)) * np.float32(_RESTART)
+        scores: Any = start if is_large(size) else start.toarray()
         for _ in range(_WALK_STEPS):
-            scores = start + np.float32(1 - _RESTART) * (scores @ walk)
-        return scores
+            scores = start + np.float32(1 - _RESTART) * reach_in(size, scores, walk)
+        return np.asarray(scores.toarray() if is_large(size) else scores)
+
+    @cache
+    def uses(slot: int) -> Dense:
+        return np.asarray(links[slot * size : (slot + 1) * size].sum(axis=0), dtype=np.float32)
 
     def popularity(rows: Indices) -> Dense:
         """How often a node is the answer, within the relation if there is one."""
-        slots, again = np.unique(rows // size, return_inverse=True)
-        return np.array([links[slot * size : (slot + 1) * size].sum(axis=0) for slot in slots], dtype=np.float32)[again]
+        return np.array([uses(slot) for slot in (rows // size).tolist()])
 
     methods: dict[str, Callable[[Indices], Dense]] = {
         "common neighbours": lambda rows: (either[rows % size] @ either).toarray(),

@@ -11,13 +11,15 @@ from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.links.content import Texts
 from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.rules import Rules
-from graphwright.learning.links.structure import EASE_NODES, Signal, closest_shares, ease, shares, without_self
+from graphwright.learning.links.scope import Lead, Scope, Shortlists
+from graphwright.learning.links.structure import EASE_NODES, Signal, closest_shares, ease, shares, weights_for
 from graphwright.learning.matrices import (
     Dense,
     Sparse,
     binary,
     blocks,
     inverse_power,
+    matrix,
     row_sums,
     scaled,
     transposed,
@@ -43,33 +45,51 @@ class Facts:
         self._fitted = cache.remember("facts", fingerprint(self.rules.key, texts.key if texts else ""), self._fit)
         self._common = transposed(self._links[self._fitted["common"]])
 
-    def signals(self, rows: Indices) -> Iterator[Signal]:
-        size, texts = self._layout.size, self._texts
+    def leads(self, rows: Indices) -> Iterator[Lead]:
+        size, reach = self._layout.size, Shortlists.reach
         slots, sources = np.divmod(rows, size)
-        back, own = self._layout.inverse(slots), self._links[rows]
-        yield from self.rules.signals(sources, slots)
-        yield "fills the slot", self._counts[back]
-        yield "suits the slot", self._fitted["suits"][back]
-        yield from self._ease_signals(rows)
-        peers = without_self((self._profiles[sources] @ self._profiles_t).toarray(), sources) * (
-            self._counts[slots] > 0
-        )
-        yield "peers' answers", self._answers(shares(peers.copy()), slots)
-        yield (
-            "closest peers' answers",
-            self._answers(closest_shares(peers), slots),
-        )
-        yield "like its answers", scaled(own, inverse_power(row_sums(own))) @ self._profiles @ self._profiles_t
-        yield "next to its answers", own @ self._pairs
+        yield Lead(self.rules.answers(sources, slots), 150)
+        yield Lead(self._ease_of(rows), 80)
+        yield Lead(reach(self._links[rows], self._pairs), 50)
+        yield Lead(peers := reach(self._profiles[sources], self._profiles_t), 50)
+        for voters in (peers, *([self._texts.nearest[sources]] if self._texts else [])):
+            cells = voters.tocoo()
+            positions = cells.row.astype(np.int64)
+            in_slot = matrix(
+                positions, slots[positions] * size + cells.col, (len(rows), self._links.shape[0]), cells.data**2
+            )
+            yield Lead(reach(in_slot, self._links), 80)
+
+    def signals(self, rows: Indices, scope: Scope) -> Iterator[Signal]:
+        texts, sources, slots = self._texts, scope.sources, rows // self._layout.size
+        step, dots, without_self = scope.step, scope.dots, scope.without_self
+        back, own, askers = self._layout.inverse(slots), self._links[rows], scope.at(self._counts, slots) > 0
+        yield from self.rules.signals(scope, slots)
+        yield "fills the slot", scope.at(self._counts, back)
+        yield "suits the slot", scope.at(self._fitted["suits"], back)
+        # The answer is a fact that the source may have, and the question is one that the target may have.
+        backward = dots(weights_for(rows, self._fitted["common"], self._fitted["ease"]), self._common)
+        yield "fact EASE backward", backward
+        yield "fact EASE", scope.dense(self._ease_of(rows)) + backward
+        peers = without_self(step(self._profiles[sources], self._profiles_t)) * askers
+        yield "peers' answers", step(shares(peers.copy()), self._links, slots)
+        yield "closest peers' answers", step(closest_shares(peers), self._links, slots)
+        profile = scope.reach(scaled(own, inverse_power(row_sums(own))), self._profiles)
+        yield "like its answers", step(profile, self._profiles_t)
+        yield "next to its answers", step(own, self._pairs)
         if texts:
-            alike = np.exp(np.float32(12) * (texts.vectors[sources] @ texts.vectors.T)) * (self._counts[slots] > 0)
-            yield "like texts' answers", self._answers(shares(without_self(alike, sources)), slots)
-            yield "text like its answers", unit(own @ texts.vectors) @ texts.vectors.T
-            yield "text nearest its answers", own @ texts.nearest
+            alike = np.exp(np.float32(12) * dots(texts.vectors[sources], texts.vectors)) * askers
+            yield "like texts' answers", step(shares(without_self(alike)), self._links, slots)
+            yield "text like its answers", dots(unit(own @ texts.vectors), texts.vectors)
+            yield "text nearest its answers", step(own, texts.nearest)
             expected = np.zeros_like(texts.vectors[sources])
             for slot in np.intersect1d(slots, self._fitted["mapped"]):
                 expected[slots == slot] = texts.vectors[sources[slots == slot]] @ self._fitted[f"map {slot}"]
-            yield "expected text", unit(expected) @ texts.vectors.T
+            yield "expected text", dots(unit(expected), texts.vectors)
+
+    def uses(self, row: int) -> Dense:
+        """How often each node answers the questions of this one's slot."""
+        return np.asarray(self._counts[self._layout.inverse(np.array(row // self._layout.size))])
 
     def row_features(self, rows: Indices) -> Iterator[tuple[str, Dense]]:
         slots, sources = np.divmod(rows, self._layout.size)
@@ -103,25 +123,12 @@ class Facts:
         pairs = self._layout.pairs(self._links)
         return scaled(pairs, inverse_power(row_sums(pairs), 0.5))
 
-    def _answers(self, votes: Dense, slots: Indices) -> Dense:
-        """What the voting nodes have in each row's slot."""
-        answers, size = np.empty_like(votes), self._layout.size
-        for slot in np.unique(slots):
-            answers[slots == slot] = votes[slots == slot] @ self._links[slot * size : (slot + 1) * size]
-        return answers
-
-    def _ease_signals(self, rows: Indices) -> Iterator[Signal]:
-        """The answer is a fact that the source may have, and the question is one that the target may have."""
-        common, weights = self._fitted["common"], self._fitted["ease"]
+    def _ease_of(self, rows: Indices) -> Sparse:
         slots, sources = np.divmod(rows, self._layout.size)
-        fact_slots, fact_nodes = np.divmod(common, self._layout.size)
-        forward = np.zeros((len(rows), self._layout.size), dtype=np.float32)
+        fact_slots, fact_nodes = np.divmod(self._fitted["common"], self._layout.size)
         positions, facts = np.nonzero(self._layout.inverse(slots)[:, None] == fact_slots)
-        forward[positions, fact_nodes[facts]] = (self._common[sources] @ weights)[positions, facts]
-        backward, modelled = np.zeros_like(forward), np.isin(rows, common)
-        backward[modelled] = (self._common @ weights[:, common.searchsorted(rows[modelled])]).T
-        yield "fact EASE backward", backward
-        yield "fact EASE", forward + backward
+        scores = (self._common[sources] @ self._fitted["ease"])[positions, facts]
+        return matrix(positions, fact_nodes[facts], (len(rows), self._layout.size), scores)
 
     def _fit(self) -> Arrays:
         counts = self._counts.ravel()

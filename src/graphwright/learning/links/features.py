@@ -1,7 +1,7 @@
 """For some questions, the answers worth scoring and the features of each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from graphwright.learning.links.content import Content
 from graphwright.learning.links.facts import Facts
 from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.meaning import Meaning
+from graphwright.learning.links.scope import Lead, Scope
 from graphwright.learning.links.structure import Structure
 from graphwright.learning.links.traits import Traits
 from graphwright.learning.matrices import Dense, Mask, Sparse, top_columns
@@ -76,9 +77,20 @@ class Features:
         self._from_text = set(of_text)
         self._nominations = _TYPED_NOMINATIONS if self.facts else _NOMINATIONS
 
-    def of(self, rows: Indices, possible: Mask, wanted: Mask | None = None, at_least: int = 0) -> Candidates:
+    def leads(self, rows: Indices) -> Iterator[Lead]:
+        """Where to look for the answers, in a graph too large to weigh every node."""
+        sources = rows % self._layout.size
+        yield from self.structure.leads(sources)
+        yield from self._traits.leads(sources)
+        yield from self._meaning.leads(sources) if self._meaning else ()
+        yield from self.facts.leads(rows) if self.facts else ()
+
+    def popularity(self, row: int) -> Dense:
+        return self.facts.uses(row) if self.facts else self.structure.in_degree
+
+    def of(self, rows: Indices, scope: Scope, possible: Mask, wanted: Mask | None, at_least: int) -> Candidates:
         """`possible` marks each question's permitted answers, and `wanted` those among them to choose from."""
-        sources, signals = rows % self._layout.size, self.signals(rows)
+        sources, signals = scope.sources, self._signals(rows, scope)
         wanted = possible if wanted is None else wanted
         nominated, front = np.zeros_like(possible), np.zeros_like(possible)
         best = {}
@@ -90,8 +102,9 @@ class Features:
                     _nominate(
                         nominated, scores if wanted is possible else scores * wanted, self._nominations[name], front
                     )
-        positions, targets = np.nonzero(self._filled(nominated, wanted, at_least))
-        columns = {name: scores[positions, targets] for name, scores in signals.items()}
+        positions, _ = cells = np.nonzero(self._filled(scope, nominated, wanted, at_least))
+        targets = scope.nodes(*cells)
+        columns = {name: scores[cells] for name, scores in signals.items()}
         for name, highest in best.items():  # which tells a clear winner from one of many
             columns[f"best {name}"] = highest[positions]
             columns[f"relative {name}"] = (columns[name] / np.maximum(highest, 1e-9)[positions]).clip(-2, 2)
@@ -106,20 +119,16 @@ class Features:
         structural = np.array(
             [re.sub("^(best|relative|source's|target's) ", "", name) not in self._from_text for name in columns]
         )
-        return Candidates(rows[positions], targets, features, front[positions, targets], list(columns), structural)
+        return Candidates(rows[positions], targets, features, front[cells], list(columns), structural)
 
-    def signals(self, rows: Indices) -> dict[str, Dense]:
-        sources, again = np.unique(rows % self._layout.size, return_inverse=True)
-        signals = {
-            name: _dense(scores) for part in (self.structure, self._traits) for name, scores in part.signals(sources)
-        }
-        of_text = {name: _dense(scores) for name, scores in self._meaning.signals(sources)} if self._meaning else {}
-        self._from_text.update(of_text)
-        signals |= of_text
-        if not np.array_equal(sources, rows):
+    def _signals(self, rows: Indices, scope: Scope) -> dict[str, Dense]:
+        of_sources, again = scope.by_source()
+        of_text = dict(self._meaning.signals(of_sources)) if self._meaning else {}
+        signals = dict(self.structure.signals(of_sources)) | dict(self._traits.signals(of_sources)) | of_text
+        if again is not None:
             signals = {name: scores[again] for name, scores in signals.items()}
-        typed = {name: _dense(scores) for name, scores in self.facts.signals(rows)} if self.facts else {}
-        self._from_text.update(name for name in typed if "text" in name)
+        typed = dict(self.facts.signals(rows, scope)) if self.facts else {}
+        self._from_text.update(of_text, (name for name in typed if "text" in name))
         return signals | typed
 
     def promise(self) -> Dense:
@@ -131,18 +140,14 @@ class Features:
             np.max([each.argsort().argsort() for each in guesses if each is not None], axis=0), np.float32
         )
 
-    def _filled(self, nominated: Mask, wanted: Mask, at_least: int) -> Mask:
+    def _filled(self, scope: Scope, nominated: Mask, wanted: Mask, at_least: int) -> Mask:
         """Popular nodes are candidates too, and make up the number where the signals are silent."""
-        popularity = (self.structure.in_degree + 1) * wanted
+        popularity = (scope.at(self.structure.in_degree) + 1) * wanted
         _nominate(nominated, popularity, _POPULAR)
         if (short := nominated.sum(axis=1) < at_least).any():
             _nominate(nominated, popularity * short[:, None], at_least)
         nominated |= wanted & (wanted.sum(axis=1, keepdims=True) <= _ALL_ARE_CANDIDATES)
         return nominated
-
-
-def _dense(scores: "Dense | Sparse") -> Dense:
-    return scores if isinstance(scores, np.ndarray) else scores.toarray()
 
 
 def _nominate(nominated: Mask, scores: Dense, count: int, front: Mask | None = None) -> None:

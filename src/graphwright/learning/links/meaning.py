@@ -6,7 +6,8 @@ import numpy as np
 
 from graphwright.graph.data import Indices
 from graphwright.learning.links.content import Texts
-from graphwright.learning.links.structure import Signal, Structure, shares, without_self
+from graphwright.learning.links.scope import Lead, Scope, Shortlists
+from graphwright.learning.links.structure import Signal, Structure, shares
 from graphwright.learning.matrices import (
     Dense,
     Sparse,
@@ -44,32 +45,41 @@ class Meaning:
         """Whether giving each node its neighbours' words stays sparse."""
         return bool(np.diff(texts.words.indptr) @ np.diff(links.indptr).astype(np.int64) <= _MOST_SPREAD_WORDS)
 
-    def signals(self, sources: Indices) -> Iterator[Signal]:
-        texts, links = self._texts, self._links
-        yield "cosine", texts.vectors[sources] @ texts.vectors.T
-        yield "words", (words := (texts.words[sources] @ texts.words_t).toarray())
-        yield "phrases", texts.phrases[sources] @ texts.phrases_t
-        yield "text", (text := without_self(self._vectors[sources] @ self._vectors.T + words, sources))
-        yield "text over one hop", self._one_hop[sources] @ self._one_hop.T
-        yield "text over two hops", self._two_hops[sources] @ self._two_hops.T
-        yield "like its neighbours", self._around[sources] @ self._vectors.T
-        yield "like their neighbours", self._vectors[sources] @ self._around.T
+    def leads(self, sources: Indices) -> Iterator[Lead]:
+        texts, reach = self._texts, Shortlists.reach
+        yield Lead(near := self._both[sources], 100)
+        yield Lead(reach(near, self._both), 200)
+        yield Lead(reach(self._to_nearest[sources], self._links.out), 100)
+        yield Lead(reach(texts.words[sources], texts.words_t), 50)
+        yield Lead(texts.mentions[sources] + texts.mentioned_by[sources], 50)
+
+    def signals(self, scope: Scope) -> Iterator[Signal]:
+        texts, links, sources = self._texts, self._links, scope.sources
+        step, dots, without_self = scope.step, scope.dots, scope.without_self
+        yield "cosine", dots(texts.vectors[sources], texts.vectors)
+        yield "words", (words := step(texts.words[sources], texts.words_t))
+        yield "phrases", step(texts.phrases[sources], texts.phrases_t)
+        yield "text", (text := without_self(dots(self._vectors[sources], self._vectors) + words))
+        yield "text over one hop", dots(self._one_hop[sources], self._one_hop)
+        yield "text over two hops", dots(self._two_hops[sources], self._two_hops)
+        yield "like its neighbours", dots(self._around[sources], self._vectors)
+        yield "like their neighbours", dots(self._vectors[sources], self._around)
         if self._spread_words is not None and self._spread_words_t is not None:
-            yield "words over one hop", self._spread_words[sources] @ self._spread_words_t
-        alike = shares(without_self(np.exp(_SHARPNESS * text), sources) * texts.present[sources, None])
+            yield "words over one hop", step(self._spread_words[sources], self._spread_words_t)
+        alike = shares(without_self(np.exp(_SHARPNESS * text)) * texts.present[sources, None])
         yield "share of likeness", alike
-        yield "links of like texts", alike @ links.out
-        yield "links of nearest texts", self._to_nearest[sources] @ links.out
-        yield "nearest to its targets", links.out[sources] @ texts.nearest
-        yield "share nearest to its targets", links.walk_out[sources] @ self._to_nearest
-        yield "two steps by link or text", (two := without_self((self._both[sources] @ self._both).toarray(), sources))
-        yield "three steps by link or text", two @ self._both
-        yield "mentions", texts.mentions[sources]
-        yield "mentioned by", texts.mentioned_by[sources]
-        yield "neighbours mention", links.walk[sources] @ texts.mentions
+        yield "links of like texts", step(alike, links.out)
+        yield "links of nearest texts", step(self._to_nearest[sources], links.out)
+        yield "nearest to its targets", step(links.out[sources], texts.nearest)
+        yield "share nearest to its targets", step(links.walk_out[sources], self._to_nearest)
+        yield "two steps by link or text", (two := without_self(step(self._both[sources], self._both)))
+        yield "three steps by link or text", step(two, self._both)
+        yield "mentions", scope.dense(texts.mentions[sources])
+        yield "mentioned by", scope.dense(texts.mentioned_by[sources])
+        yield "neighbours mention", step(links.walk[sources], texts.mentions)
         if links.directed:
-            yield "links into like texts", alike @ links.into
-            yield "nearest to its sources", links.into[sources] @ texts.nearest
+            yield "links into like texts", step(alike, links.into)
+            yield "nearest to its sources", step(links.into[sources], texts.nearest)
 
     def node_features(self) -> dict[str, Dense]:
         texts = self._texts

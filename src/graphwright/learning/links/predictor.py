@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphwright.cluster import Cluster
 from graphwright.errors import InputError
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
@@ -19,8 +20,9 @@ from graphwright.learning.links.evidence import Fact, Witness
 from graphwright.learning.links.facts import NAMED_RELATIONS
 from graphwright.learning.links.feedback import Feedback
 from graphwright.learning.links.layout import Layout
-from graphwright.learning.links.ranker import Ranked, Ranker, Wanted
+from graphwright.learning.links.ranker import Ranker
 from graphwright.learning.links.reuse import Lineage
+from graphwright.learning.links.view import Ranked, Wanted
 from graphwright.learning.matrices import Mask, Sparse, transposed
 
 MOST_RELATIONS = 1000
@@ -44,8 +46,10 @@ class Question(NamedTuple):
 
 
 class Predictor:
-    def __init__(self, graph: Snapshot, content: Content, cache: ArrayCache, seed: int) -> None:
-        self.graph, self.content, self._cache, self._seed = graph, content, cache, seed
+    def __init__(
+        self, graph: Snapshot, content: Content, cache: ArrayCache, seed: int, cluster: Cluster | None = None
+    ) -> None:
+        self.graph, self.content, self._cache, self._seed, self._cluster = graph, content, cache, seed, cluster
         self.feedback = Feedback(graph, [])
         self._usual = [relation for relation, _ in Counter(graph.trusted_links.relations).most_common()]
         # A label that differs on almost every link is no relation.
@@ -166,23 +170,16 @@ class Predictor:
         texts = self.content.texts
         setting = str((self.graph.directed, self.graph.texts.text_columns, texts.encoder if texts else None))
         lineage = Lineage(links, self.layout, self.graph.nodes, setting, self._cache)
-        return Ranker(links, existing, self.layout, self.content, lineage, self._cache, self._seed)
+        return Ranker(links, existing, self.layout, self.content, lineage, self._cache, self._seed, self._cluster)
 
     def _wanted(self, among: Mask | None, unlinked: bool) -> Wanted | None:
         """Answers `among` these nodes, and with `unlinked` only those that no relation ties to the asker yet."""
-        size, relations = self.layout.size, len(self.layout.relations)
-        if among is None and not (unlinked and relations):
-            return None
-        linked = self._linked, transposed(self._linked)
+        apart = (self._linked, self._linked_backwards) if unlinked and self.layout.relations else None
+        return None if among is None and apart is None else Wanted(among, apart)
 
-        def wanted(rows: Indices) -> Mask:
-            mask = np.repeat((np.ones(size, dtype=bool) if among is None else among)[None], len(rows), axis=0)
-            if unlinked and relations:
-                for side, pairs in zip((rows < relations * size, rows >= relations * size), linked, strict=True):
-                    mask[side] &= pairs[rows[side] % size].toarray() == 0
-            return mask
-
-        return wanted
+    @cached_property
+    def _linked_backwards(self) -> Sparse:
+        return transposed(self._linked)
 
     @cached_property
     def _linked(self) -> Sparse:

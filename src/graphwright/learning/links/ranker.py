@@ -1,13 +1,13 @@
 """Ranking the links that a graph lacks."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from graphwright.cluster import Cluster
+from graphwright.concurrency import Made, in_order
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
 from graphwright.learning.array_cache import ArrayCache, Arrays
@@ -20,7 +20,9 @@ from graphwright.learning.links.network import MISSING_PER_KNOWN, Network
 from graphwright.learning.links.prior import Prior
 from graphwright.learning.links.reuse import Lineage
 from graphwright.learning.links.roles import Roles
-from graphwright.learning.matrices import Dense, Mask, Sparse, blocks
+from graphwright.learning.links.scope import question_blocks
+from graphwright.learning.links.view import Ranked, View, Wanted
+from graphwright.learning.matrices import Dense, Mask, Sparse, matrix
 from graphwright.models.runtimes import cores
 from graphwright.progress import progress
 
@@ -29,34 +31,6 @@ MOST_QUESTIONS_SEARCHED = 8000  # for the best links of a whole graph
 _MOST_THREADS = 4  # each holds some sixty dense blocks
 _PRIOR_SAMPLE = 128
 _KEPT = 300  # so that asking again, for a few more, finds the list ready
-
-Wanted = Callable[[Indices], Mask]  # for each question, the answers to choose from
-
-
-class Ranked(NamedTuple):
-    """Answers to questions, with the log-odds that each is a link."""
-
-    rows: Indices
-    targets: Indices
-    logits: Dense
-
-    def take(self, places: Indices) -> "Ranked":
-        return Ranked(self.rows[places], self.targets[places], self.logits[places])
-
-    def best(self, count: int) -> "Ranked":
-        return self.take(np.argsort(-self.logits, kind="stable")[:count])
-
-    @staticmethod
-    def joined(parts: list["Ranked"]) -> "Ranked":
-        empty = Ranked(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))
-        return Ranked(*(np.concatenate(column) for column in zip(empty, *parts, strict=True)))
-
-
-class View(NamedTuple):
-    """What is known of the links, and the answers that are ruled out because they exist."""
-
-    features: Features
-    existing: Sparse
 
 
 class Ranker:
@@ -71,9 +45,10 @@ class Ranker:
         lineage: Lineage,
         cache: ArrayCache,
         seed: int,
+        cluster: Cluster | None = None,
     ) -> None:
         self.links, self.layout, self.content, self.lineage = links, layout, content, lineage
-        self._existing, self._cache, self._seed = existing, cache, seed
+        self._existing, self._cache, self._seed, self._cluster = existing, cache, seed, cluster
         self.roles = Roles(links, layout, content.kinds)
         pairs = layout.pairs(links)
         self._options = Options(
@@ -85,10 +60,10 @@ class Ranker:
 
     @cached_property
     def view(self) -> View:
-        return View(Features(self.links, self.layout, self.content, self._options, self._cache), self._existing)
+        return self._view(self.links, self._existing, self._cache)
 
     def view_of(self, shown: Sparse) -> View:
-        return View(Features(shown, self.layout, self.content, self._options, ArrayCache(enabled=False)), shown)
+        return self._view(shown, shown, ArrayCache(enabled=False))
 
     def answer(self, rows: Indices, count: int, wanted: Wanted | None = None) -> list[Ranked]:
         """The best `count` answers to each question."""
@@ -109,14 +84,17 @@ class Ranker:
     def score(self, rows: Indices, targets: Indices, view: View | None = None) -> Dense:
         """The log-odds of these very answers, and minus infinity for one that exists or cannot."""
         chosen = self.layout.size * rows + targets
-
-        def wanted(block: Indices) -> Mask:
-            mask = np.zeros((len(block), self.layout.size), dtype=bool)
-            here = np.isin(rows, block)
-            mask[block.searchsorted(rows[here]), targets[here]] = True
-            return mask
-
-        found = Ranked.joined(list(self._ranked(view or self.view, np.unique(rows), len(rows), wanted)))
+        wanted = Wanted(only=matrix(rows, targets, self.links.shape))
+        found = Ranked.joined(
+            list(
+                self._ranked(
+                    view or self.view,
+                    np.unique(rows),
+                    int(np.unique(rows, return_counts=True)[1].max(initial=0)),
+                    wanted,
+                )
+            )
+        )
         known = dict(zip((self.layout.size * found.rows + found.targets).tolist(), found.logits.tolist(), strict=True))
         return np.array([known.get(cell, -np.inf) for cell in chosen.tolist()], dtype=np.float32)
 
@@ -128,11 +106,8 @@ class Ranker:
         rows = np.sort(random.permutation(asked)[:most_questions])
         return self._overall(self.view_of(fold.shown), rows, count, None, both_ends=False), fold
 
-    def possible(self, rows: Indices, existing: Sparse) -> Mask:
-        possible = self.roles.allowed(rows)
-        possible[existing[rows].nonzero()] = False
-        possible[np.arange(len(rows)), rows % self.layout.size] = False
-        return possible
+    def _view(self, links: Sparse, existing: Sparse, cache: ArrayCache) -> View:
+        return View(Features(links, self.layout, self.content, self._options, cache), existing, self.roles, self.layout)
 
     @cached_property
     def _scorer(self) -> Network | Prior:
@@ -151,32 +126,27 @@ class Ranker:
         names = next(self._candidates(self.view, np.arange(1))).names
         return Network(self.lineage.remember("rankers", fingerprint(str(self._seed), *names), learn))
 
-    def _candidates(
-        self, view: View, rows: Indices, wanted: Wanted | None = None, at_least: int = 0
-    ) -> Iterator[Candidates]:
-        def examine(block: Indices) -> Candidates:
-            possible = self.possible(block, view.existing)
-            return view.features.of(block, possible, wanted(block) & possible if wanted else None, at_least)
-
-        parts, threads = blocks(rows, self.layout.size), min(cores(), _MOST_THREADS)
-        yield from map(examine, parts[:1])  # alone, because it fits the models that the others share
-        if len(parts) > 1:
-            with ThreadPoolExecutor(threads) as pool, threadpool_limits(1):
-                for start in range(1, len(parts), 8 * threads):
-                    yield from pool.map(examine, parts[start : start + 8 * threads])
+    def _candidates(self, view: View, rows: Indices) -> Iterator[Candidates]:
+        return self._in_blocks(view.candidates, question_blocks(rows, self.layout.size))
 
     def _ranked(self, view: View, rows: Indices, count: int, wanted: Wanted | None) -> Iterator[Ranked]:
         """For each block of questions, the best `count` answers to each, in order."""
         if not len(rows):
             return
-        scorer = self._scorer
+        best, parts = (
+            partial(view.best, scorer=self._scorer, count=count, wanted=wanted),
+            question_blocks(rows, self.layout.size),
+        )
         with progress("Ranking links", len(rows), "questions") as bar:
-            for candidates in self._candidates(view, rows, wanted, count):
-                found = Ranked(candidates.rows, candidates.targets, scorer.logits(candidates.features))
-                order = np.lexsort((-found.logits, found.rows))
-                place = np.arange(len(order)) - found.rows.searchsorted(found.rows)
-                bar.update(int((place == 0).sum()))
-                yield found.take(order[place < count])
+            for part, found in zip(parts, self._in_blocks(best, parts), strict=True):
+                bar.update(len(part))
+                yield found
+
+    def _in_blocks(self, work: Callable[[Indices], Made], parts: list[Indices]) -> Iterator[Made]:
+        yield from map(work, parts[:1])  # alone, because it fits the models that the others share
+        if len(parts) > 1:
+            with threadpool_limits(1):
+                yield from in_order(work, parts[1:], self._cluster or min(cores(), _MOST_THREADS))
 
     def _overall(self, view: View, rows: Indices, count: int, wanted: Wanted | None, both_ends: bool = True) -> Ranked:
         if len(rows) > MOST_QUESTIONS_SEARCHED:

@@ -4,6 +4,7 @@ import numpy as np
 
 from graphwright.graph.data import Indices
 from graphwright.learning.links.layout import Layout
+from graphwright.learning.links.scope import Scope
 from graphwright.learning.matrices import Mask, Sparse, matrix, row_sums, transposed
 
 _LINKS_OF_A_KIND = 4  # fewer do not show what a kind is never linked to
@@ -34,10 +35,16 @@ class Roles:
             stated = np.append(np.ones(count - 1, dtype=bool), False) & unknown
             self._allowed &= ~(stated[:, None] | stated)
 
-    def allowed(self, rows: Indices) -> Mask:
+    def allowed(self, rows: Indices, scope: Scope) -> Mask:
         """For each question, the nodes that may answer it."""
+        answers, group_of = self.answers(rows)
+        return scope.at(np.array(answers), group_of)
+
+    def answers(self, rows: Indices) -> tuple[list[Mask], Indices]:
+        """The possible answers of each group, and each question's group: its slot and its node's kind."""
         slots, sources = np.divmod(rows, self._size)
-        return np.ascontiguousarray(self._allowed[slots, self._kinds[sources]][:, self._kinds])
+        groups, group_of = np.unique(np.array([slots, self._kinds[sources]]), axis=1, return_inverse=True)
+        return [self._allowed[slot, kind][self._kinds] for slot, kind in groups.T], group_of
 
     def askable(self) -> Mask:
         """For each question, whether any node may answer it."""

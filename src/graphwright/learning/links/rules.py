@@ -9,7 +9,8 @@ from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
 from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.links.layout import Layout
-from graphwright.learning.matrices import Dense, Sparse, binary, matrix, transposed
+from graphwright.learning.links.scope import Scope
+from graphwright.learning.matrices import Dense, Sparse, binary, look_up, matrix, transposed
 
 # A path goes on only while a random walk would take it at least this often, which bounds the work at a hub.
 _LEAST_CHANCE = 0, 2e-5, 3e-4, 2e-3
@@ -47,19 +48,28 @@ class Rules:
         self._rules, self._held, self._cases = learned["rules"], learned["held"], learned["cases"]
         self._confidence = (self._held / (self._cases + _UNSEEN_FAILURES)).astype(np.float32)
 
-    def signals(self, sources: Indices, slots: Indices) -> Iterator[tuple[str, Dense]]:
-        shape = len(sources), self._layout.size
-        best, total = np.zeros(shape, dtype=np.float32), np.zeros(shape, dtype=np.float32)
-        for length, paths in enumerate(self._paths(sources), start=1):
-            places, found = self._find(paths.shapes, slots[paths.starts])
-            cells, confidence = (paths.starts * shape[1] + paths.nodes[:, -1])[found], self._confidence[places[found]]
-            of_length = np.zeros(shape, dtype=np.float32)
-            np.maximum.at(of_length.ravel(), cells, confidence)
-            np.add.at(total.ravel(), cells, confidence**2)
+    def signals(self, scope: Scope, slots: Indices) -> Iterator[tuple[str, Dense]]:
+        best, total = np.zeros(scope.shape, dtype=np.float32), np.zeros(scope.shape, dtype=np.float32)
+        for length, (positions, ends, confidence) in enumerate(self._applied(scope.sources, slots), start=1):
+            cells, listed = scope.cells(positions, ends)
+            of_length = np.zeros(scope.shape, dtype=np.float32)
+            np.maximum.at(of_length.ravel(), cells[listed], confidence[listed])
+            np.add.at(total.ravel(), cells[listed], confidence[listed] ** 2)
             np.maximum(best, of_length, out=best)
             yield f"best rule of {length}", of_length
         yield "best rule", best
         yield "all rules", total
+
+    def answers(self, sources: Indices, slots: Indices) -> Sparse:
+        """Every node that a rule leads to, with the weight of those rules."""
+        positions, ends, confidence = map(np.concatenate, zip(*self._applied(sources, slots), strict=True))
+        return matrix(positions, ends, (len(sources), self._layout.size), confidence**2)
+
+    def _applied(self, sources: Indices, slots: Indices) -> Iterator[tuple[Indices, Indices, Dense]]:
+        """By length: the question, last node and confidence of each path that is a rule for its question's slot."""
+        for paths in self._paths(sources):
+            places, found = self._find(paths.shapes, slots[paths.starts])
+            yield paths.starts[found], paths.nodes[found, -1], self._confidence[places[found]]
 
     def promise(self, sources: Indices) -> tuple[Indices, Dense]:
         """Rows of these sources, each with the confidence of a short rule that predicts a link it lacks."""
@@ -67,7 +77,7 @@ class Rules:
         shapes, firsts = np.unique(self._rules[order] // self._layout.slots, return_index=True)
         rows, confidences = [sources[:0]], [self._confidence[:0]]
         for paths, _ in zip(self._paths(sources), range(2), strict=False):
-            places, found = _look_up(shapes, paths.shapes)
+            places, found = look_up(shapes, paths.shapes)
             rules = order[firsts[places[found]]]
             asked = self._rules[rules] % self._layout.slots * self._layout.size + paths.nodes[found, 0]
             if len(asked):
@@ -95,7 +105,7 @@ class Rules:
         return Rule(nodes, slots, -(-int(self._held[place]) // views), -(-int(self._cases[place]) // views))
 
     def _find(self, shapes: Indices, slots: Indices) -> tuple[Indices, np.ndarray]:
-        return _look_up(self._rules, shapes * self._layout.slots + slots)
+        return look_up(self._rules, shapes * self._layout.slots + slots)
 
     def _paths(self, sources: Indices) -> Iterator[Paths]:
         """By length. No path visits a node twice, so none can rest on the link that it is meant to predict."""
@@ -143,9 +153,3 @@ class Rules:
             "held": held.data[useful][ordered],
             "cases": np.diff(joins.indptr)[held.row][useful][ordered],
         }
-
-
-def _look_up(known: Indices, wanted: Indices) -> tuple[Indices, np.ndarray]:
-    """Where each wanted value is among the sorted known ones, and whether it is there."""
-    places = known.searchsorted(wanted).clip(max=max(len(known) - 1, 0))
-    return places, known[places] == wanted if len(known) else np.zeros(len(wanted), dtype=bool)

@@ -8,9 +8,21 @@ import numpy as np
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
 from graphwright.learning.array_cache import ArrayCache, Arrays
-from graphwright.learning.matrices import Dense, Sparse, balanced, binary, inverse_power, row_sums, scaled, transposed
+from graphwright.learning.links.scope import Lead, Scope, Shortlists, is_large
+from graphwright.learning.matrices import (
+    Dense,
+    Sparse,
+    balanced,
+    binary,
+    inverse_power,
+    look_up,
+    row_sums,
+    scaled,
+    transposed,
+    widened,
+)
 
-Signal = tuple[str, "Dense | Sparse"]
+Signal = tuple[str, Dense]
 
 EASE_NODES = 6000  # the most linked-to nodes; the model is a dense square of this side, 144 MB
 _FACTORS = 64
@@ -18,7 +30,7 @@ _HUB = 300
 
 
 class Structure:
-    """One view of a graph's links. Each signal has a row for each source asked about and a column for every node."""
+    """One view of a graph's links."""
 
     def __init__(self, weights: Sparse, directed: bool, cache: ArrayCache, weighted: bool) -> None:
         self.weights, self.directed, self.weighted, self._cache = weights, directed, weighted, cache
@@ -37,30 +49,36 @@ class Structure:
     def key(self) -> str:
         return fingerprint(str(self.directed), self.out.indptr.tobytes(), self.out.indices.tobytes())
 
-    def signals(self, sources: Indices) -> Iterator[Signal]:
+    def leads(self, sources: Indices) -> Iterator[Lead]:
+        yield Lead(near := self._balanced[sources], 100)
+        yield Lead(two := Shortlists.reach(near, self._balanced), 300)
+        yield Lead(Shortlists.reach(two, self._balanced), 300)
+        yield Lead(peers := Shortlists.reach(self.out[sources], self._rare_targets), 50)
+        yield Lead(Shortlists.reach(peers * peers, self.out), 100)
+        yield Lead(self._ease_of(sources), 100)
+
+    def signals(self, scope: Scope) -> Iterator[Signal]:
+        sources, step, without_self = scope.sources, scope.step, scope.without_self
         near, out = self.either[sources], self.out[sources]
-        yield "common neighbours", near @ self.either
-        yield "resource allocation", near @ self.walk
-        two = without_self((self._balanced[sources] @ self._balanced).toarray(), sources)
-        yield "two steps", two
-        yield "three steps", (three := two @ self._balanced)
-        yield "four steps", three @ self._balanced
+        yield "common neighbours", step(near, self.either)
+        yield "resource allocation", step(near, self.walk)
+        yield "two steps", (two := without_self(step(self._balanced[sources], self._balanced)))
+        yield "three steps", (three := step(two, self._balanced))
+        yield "four steps", step(three, self._balanced)
         # What the nodes with the most similar targets link to.
-        peers = without_self((out @ self._rare_targets).toarray(), sources)
-        yield "peers' links", closest_shares(peers) @ self.out
-        yield from self._model_signals(sources)
-        if self._balanced_weights is not None:
-            two = without_self((self._balanced_weights[sources] @ self._balanced_weights).toarray(), sources)
-            yield "two weighted steps", two
-            yield "three weighted steps", two @ self._balanced_weights
+        yield "peers' links", step(closest_shares(without_self(step(out, self._rare_targets))), self.out)
+        yield from self._model_signals(scope)
+        if (weighted := self._balanced_weights) is not None:
+            yield "two weighted steps", (two := without_self(step(weighted[sources], weighted)))
+            yield "three weighted steps", step(two, weighted)
         if self.directed:
             into = self.into[sources]
-            yield "reverse", into
-            yield "out, out", out @ self.walk_out
-            yield "in, out", into @ self.walk_out
-            yield "in, in", into @ self._walk_in
-            yield "out, in", (sharing := without_self((out @ self._walk_in).toarray(), sources))
-            yield "out, in, out", sharing @ self.walk_out
+            yield "reverse", scope.dense(into)
+            yield "out, out", step(out, self.walk_out)
+            yield "in, out", step(into, self.walk_out)
+            yield "in, in", step(into, self._walk_in)
+            yield "out, in", (sharing := without_self(step(out, self._walk_in)))
+            yield "out, in, out", step(sharing, self.walk_out)
 
     def node_features(self) -> dict[str, Dense]:
         features = {"degree": self.degree, "neighbours' degree": self.walk @ np.log1p(self.degree)}
@@ -82,17 +100,19 @@ class Structure:
             np.maximum.at(best, shared.row[others] + start, shared.data[others])
         return best
 
-    def _model_signals(self, sources: Indices) -> Iterator[Signal]:
-        fitted, targets = self._fitted, self._fitted["targets"]
-        yield "low rank", fitted["left"][sources] @ fitted["right"].T
-        forward = np.zeros((len(sources), len(self.degree)), dtype=np.float32)
-        forward[:, targets] = self._to_targets[sources] @ fitted["ease"]
+    def _model_signals(self, scope: Scope) -> Iterator[Signal]:
+        fitted = self._fitted
+        if not is_large(scope.size):
+            yield "low rank", scope.dots(fitted["left"][scope.sources], fitted["right"])
+        forward = scope.dense(self._ease_of(scope.sources))
         if not self.directed:
-            backward, modelled = np.zeros_like(forward), np.isin(sources, targets)
-            backward[modelled] = (self._to_targets @ fitted["ease"][:, targets.searchsorted(sources[modelled])]).T
+            backward = scope.dots(weights_for(scope.sources, fitted["targets"], fitted["ease"]), self._to_targets)
             yield "EASE backward", backward
             forward += backward
         yield "EASE", forward
+
+    def _ease_of(self, sources: Indices) -> Sparse:
+        return widened(self._to_targets[sources] @ self._fitted["ease"], self._fitted["targets"], len(self.degree))
 
     @cached_property
     def _to_targets(self) -> Sparse:
@@ -108,6 +128,8 @@ class Structure:
         return {"targets": targets, "ease": ease(self.out[:, targets])}
 
     def _fit_low_rank(self) -> Arrays:
+        if is_large(len(self.degree)):  # a few factors say little of so many nodes, and would cost more than all else
+            return {}
         from sklearn.utils.extmath import randomized_svd
 
         normalised = scaled(self.out, inverse_power(self.out_degree, 0.5), inverse_power(self.in_degree, 0.5))
@@ -131,9 +153,12 @@ def ease(known: Sparse) -> Dense:
     return np.ascontiguousarray(weights)
 
 
-def without_self(scores: Dense, sources: Indices) -> Dense:
-    scores[np.arange(len(sources)), sources] = 0
-    return scores
+def weights_for(wanted: Indices, modelled: Indices, weights: Dense) -> Dense:
+    """EASE's weights that predict each wanted column, and zeros for one that it leaves out."""
+    places, found = look_up(modelled, wanted)
+    rows = np.zeros((len(wanted), len(modelled)), dtype=np.float32)
+    rows[found] = weights[:, places[found]].T
+    return rows
 
 
 def closest_shares(likeness: Dense) -> Dense:

@@ -6,6 +6,7 @@ import numpy as np
 
 from graphwright.graph.data import Indices
 from graphwright.learning.links.content import Content
+from graphwright.learning.links.scope import Lead, Scope, Shortlists
 from graphwright.learning.links.structure import Signal, Structure
 from graphwright.learning.matrices import Dense, Sparse, inverse_power, row_sums, scaled, transposed
 
@@ -21,14 +22,21 @@ class Traits:
             for category, holders, rarity in zip(content.categories, self._holders, self._rarity, strict=True)
         ]
 
-    def signals(self, sources: Indices) -> Iterator[Signal]:
+    def leads(self, sources: Indices) -> Iterator[Lead]:
+        return (Lead(Shortlists.reach(*each), 30) for each in self._values_of(sources))
+
+    def signals(self, scope: Scope) -> Iterator[Signal]:
         """One signal across all attributes, which is enough to nominate candidates."""
         if self._holders:
-            shared = np.zeros((len(sources), self._content.size), dtype=np.float32)
-            for category, holders, rarity in zip(self._content.categories, self._holders, self._rarity, strict=True):
-                surprise = np.log(rarity * np.float32(self._content.size))
-                shared += (scaled(category.members[sources], columns=surprise) @ holders).toarray()
+            shared = np.zeros(scope.shape, dtype=np.float32)
+            for values, holders in self._values_of(scope.sources):
+                shared += scope.step(values, holders)
             yield "shared values", shared
+
+    def _values_of(self, sources: Indices) -> Iterator[tuple[Sparse, Sparse]]:
+        """For each attribute, the sources' values weighted by their rarity, and each value's holders."""
+        for category, holders, rarity in zip(self._content.categories, self._holders, self._rarity, strict=True):
+            yield scaled(category.members[sources], columns=np.log(rarity * np.float32(self._content.size))), holders
 
     def pair_features(self, sources: Indices, positions: Indices, targets: Indices) -> Iterator[tuple[str, Dense]]:
         """Each attribute on its own, for the pairs (sources[positions], targets)."""
@@ -54,4 +62,6 @@ class Traits:
 def _overlap(profiles: Sparse, positions: Indices, members: Sparse) -> Dense:
     """For each pair, its source's profile summed over its target's values."""
     pairs, values = members.nonzero()
-    return np.bincount(pairs, profiles.toarray()[positions[pairs], values], len(positions)).astype(np.float32)
+    profiles.sum_duplicates()  # sorted, so that each look-up is a binary search
+    weights = profiles[positions[pairs], values] if len(pairs) else None
+    return np.bincount(pairs, weights, len(positions)).astype(np.float32)

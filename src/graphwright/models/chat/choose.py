@@ -36,3 +36,12 @@ def choose_chat_model(model: ChatChoice = None, base_url: str | None = None) -> 
     local = LocalChatModel(model=model or DEFAULT_MODEL)
     local.load()
     return local
+
+
+def runs_in_process(model: ChatChoice, base_url: str | None) -> bool:
+    """Told without loading the model."""
+    from graphwright.models.chat.local import LocalChatModel
+
+    if model is not None and not isinstance(model, str):
+        return isinstance(model, LocalChatModel)
+    return not base_url and not (model and remote.names_provider(model))

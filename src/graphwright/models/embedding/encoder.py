@@ -15,6 +15,7 @@ Vectors = NDArray[np.float32]
 
 class Encoder(Protocol):
     name: str
+    batch: int = 256  # texts between saves, which is the most that an interruption loses
 
     @property
     def version(self) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from graphwright.errors import ModelError
 from graphwright.files import fingerprint
 from graphwright.models.cache import BlobCache
-from graphwright.models.embedding.encoder import Vectors, prefix_for, unit
+from graphwright.models.embedding.encoder import Encoder, Vectors, prefix_for, unit
 from graphwright.models.remote import address_of, failure, name_of
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _PROBE = "A graph has nodes, and links between them."
 _SAME_MODEL_COSINE = 0.999
 
 
-class HostedEncoder:
+class HostedEncoder(Encoder):
     def __init__(self, embeddings: "Embeddings") -> None:
         self._embeddings = embeddings
         self.name = name_of(embeddings)

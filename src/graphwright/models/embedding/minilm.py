@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphwright.models.embedding.encoder import Vectors, split_by_tokens
+from graphwright.models.embedding.encoder import Encoder, Vectors, split_by_tokens
 from graphwright.models.hub import fetch, version_of
 from graphwright.models.runtimes import cores, import_quietly
 
@@ -20,7 +20,7 @@ _WEIGHTS = "onnx/model_quantized.onnx"
 _WINDOW = 254  # sentence-transformers reads 256 tokens, two of them special
 
 
-class MiniLM:
+class MiniLM(Encoder):
     """One text a call, with a call on each core.
 
     Activations are quantised over a whole call, so in a batch a vector would depend on its companions.

@@ -1,4 +1,4 @@
-"""Any other Hugging Face encoder, run by sentence-transformers."""
+"""A Hugging Face encoder run by sentence-transformers, on a GPU if there is one."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphwright.errors import ModelError, first_line
-from graphwright.models.embedding.encoder import Vectors, prefix_for, split_by_tokens
+from graphwright.models.embedding.encoder import Encoder, Vectors, prefix_for, split_by_tokens
 from graphwright.models.hub import fetch, version_of
-from graphwright.models.runtimes import import_extra
+from graphwright.models.runtimes import gpu_memory, import_extra
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 _RESERVED_TOKENS = 12  # for special tokens and a prefix
 
 
-class TransformerEncoder:
+class TransformerEncoder(Encoder):
     def __init__(self, name: str) -> None:
         self.name = name
         self._folder = fetch(name)
+        self.batch, self._at_once = (8192, 256) if gpu_memory() else (256, 32)
 
     @cached_property
     def version(self) -> str:
@@ -33,7 +34,9 @@ class TransformerEncoder:
         # These two methods apply the prompts that a model declares, unless they are given one.
         encode = self._model.encode_query if queries else self._model.encode_document
         prompt = prefix_for(self.name, queries) or None
-        return np.asarray(encode(list(pieces), prompt=prompt, show_progress_bar=False), dtype=np.float32)
+        return np.asarray(
+            encode(list(pieces), prompt=prompt, batch_size=self._at_once, show_progress_bar=False), dtype=np.float32
+        )
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer":

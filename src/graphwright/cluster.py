@@ -1,0 +1,97 @@
+"""Running work on a Ray cluster that the user has started."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
+
+from graphwright.errors import ClusterError, GraphwrightError, InputError, first_line
+
+_RETRIES = 5  # of a task whose worker or node dies
+_PATIENCE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """`address` is the head's `host:port`, or `auto`. Each task takes `cores` of a node, or all that it has."""
+
+    address: str
+    cores: int = 1
+
+    def __post_init__(self) -> None:
+        if find_spec("ray") is None:
+            raise InputError("--ray needs graphwright's `ray` extra: run pip install '.[ray]' in a clone.")
+        if self.address != "auto":
+            _host_and_port(self.address)
+
+    @contextmanager
+    def running(self, work: Callable[[Any], Any]) -> Iterator[tuple[Callable[[Any], Callable[[], Any]], int]]:
+        """A function that starts `work` on an item and returns the wait for its result, and how many fit at once."""
+        ray = self._connected()
+        sizes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+        cores = max(1, min(self.cores, max(sizes)))
+        task, started = ray.remote(num_cpus=cores, max_retries=_RETRIES)(_run), set()
+        try:
+            shared = ray.put(work)  # sent to a node once, and its arrays are shared by the node's workers
+        except TypeError as error:
+            raise InputError("A model given as an object cannot be sent to the cluster. Give its name.") from error
+
+        def start(item: Any) -> Callable[[], Any]:
+            started.add(future := task.remote([shared], item))
+
+            def result() -> Any:
+                value = ray.get(future)
+                started.remove(future)
+                return value
+
+            return result
+
+        try:
+            yield start, max(1, sum(size // cores for size in sizes))
+        except ray.exceptions.RayError as error:
+            if isinstance(cause := getattr(error, "cause", error), GraphwrightError):
+                raise cause from None
+            raise ClusterError(f"The Ray cluster at {self.address} failed: {first_line(cause)}") from error
+        finally:
+            for future in started:
+                ray.cancel(future)
+
+    def _connected(self) -> Any:
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        ray = import_module("ray")
+        if ray.is_initialized():  # the caller's own connection
+            return ray
+        try:
+            if self.address != "auto":  # Ray itself would try for minutes
+                socket.create_connection(_host_and_port(self.address), _PATIENCE_SECONDS).close()
+            ray.init(self.address, log_to_driver=False, logging_level=logging.ERROR)
+        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            raise ClusterError(f"Cannot join the Ray cluster at {self.address}: {first_line(error)}") from error
+        return ray
+
+
+def _host_and_port(address: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(f"//{address}")
+        if parts.hostname and parts.port and not parts.path:
+            return parts.hostname, parts.port
+    except ValueError:
+        pass
+    raise InputError(f"A Ray cluster's address must look like 10.0.0.1:6379, or be `auto`, not {address!r}.")
+
+
+def _run(shared: list[Any], item: Any) -> Any:
+    """The work comes in a list, or Ray would unpack it anew for each task."""
+    return _unpacked(shared[0])(item)
+
+
+@lru_cache(maxsize=1)
+def _unpacked(work: Any) -> Any:
+    return import_module("ray").get(work)
