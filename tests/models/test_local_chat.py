@@ -61,7 +61,7 @@ def test_both_runtimes_agree_also_after_a_rewind():
 
 def test_no_runtime_loads_its_usage_reporter():
     check = (
-        "import os, sys; from graphwright.models.runtimes import import_quietly; import_quietly('openvino_genai');"
+        "import os, sys; from graphwright.models.runtimes import import_quietly; import_quietly('openvino');"
         "print(sys.modules['openvino.tools.ovc.telemetry_utils'].tm.__name__, os.environ['ORT_DISABLE_TELEMETRY'])"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True).split() == [

@@ -48,8 +48,9 @@ class Addresses(NamedTuple):
 
 @contextmanager
 def llama_server(folder, model=SMALL_MODEL):
-    from graphwright.models.chat.gguf_export import export
     from graphwright.models.hub import fetch
+
+    from .gguf_export import export
 
     export(fetch(model), folder / "model.gguf")
     with ExitStack() as stack:

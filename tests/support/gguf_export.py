@@ -1,4 +1,4 @@
-"""Quantising a Llama-style model from safetensors into a GGUF file, one tensor at a time."""
+"""Quantising a Llama-style model from safetensors into a GGUF file, for llama.cpp's server."""
 
 import json
 from pathlib import Path
@@ -13,7 +13,6 @@ from safetensors import safe_open
 from graphwright.models.chat.template import ChatTemplate
 from graphwright.progress import progress
 
-# Four bits would read a tenth faster, but change the answers of a model this small.
 _QUANTISATION = gguf.GGMLQuantizationType.Q8_0
 
 

@@ -1,0 +1,62 @@
+"""A model's weights in 8 bits, made once from its safetensors and kept as arrays that are mapped into memory."""
+
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, in which weights are stored)
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+from safetensors import safe_open
+from threadpoolctl import threadpool_limits
+
+from graphwright.concurrency import in_order
+from graphwright.files import atomic_folder, cache_folder
+from graphwright.models.hub import version_of
+from graphwright.models.runtimes import cores
+from graphwright.progress import progress
+
+_ROWS_AT_ONCE = 64  # which stay in the processor's cache
+# A Hadamard matrix, its own inverse. Mixing both the inputs and the weights of a product with it leaves the product as
+# it was, and evens out the few huge values that 8 bits would spoil (Ashkboos et al., QuaRot, 2024).
+MIXING = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * 6) / np.float32(8)
+
+
+def quantised(folder: Path) -> dict[str, NDArray[Any]]:
+    """By the names in the safetensors. A matrix has mixed, whole numbers, and `<name>.scale` a factor for each row."""
+    ready = cache_folder("chat") / f"{version_of(folder)}-mixed-int8"
+    with FileLock(ready.with_suffix(".lock")):
+        if not ready.exists():
+            tensors = [(shard, name) for shard in sorted(folder.glob("model*.safetensors")) for name in _names(shard)]
+            with (
+                atomic_folder(ready) as scratch,
+                progress("Quantising the model, once", len(tensors), "tensors") as bar,
+                threadpool_limits(1),
+            ):
+                for _ in in_order(partial(_save, scratch), tensors, min(cores(), 4)):
+                    bar.update()
+    return {path.stem: np.load(path, mmap_mode="c") for path in ready.glob("*.npy")}
+
+
+def _names(shard: Path) -> list[str]:
+    with safe_open(shard, "numpy") as tensors:
+        return [name for name in tensors.keys() if name.replace(".", "_").isidentifier()]  # noqa: SIM118
+
+
+def _save(folder: Path, tensor: tuple[Path, str]) -> None:
+    """Four bits would change the answers of a small model."""
+    shard, name = tensor
+    with safe_open(shard, "numpy") as tensors:  # opened anew each time, so that the pages already read leave memory
+        weights = tensors.get_tensor(name)
+    if weights.ndim != 2:
+        np.save(folder / f"{name}.npy", weights.astype(np.float32))
+        return
+    codes, scales = np.empty(weights.shape, np.int8), np.empty((len(weights), 1), np.float32)
+    for start in range(0, len(weights), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        part = (weights[rows].astype(np.float32).reshape(-1, len(MIXING)) @ MIXING).reshape(-1, weights.shape[1])
+        scales[rows] = np.abs(part).max(axis=1, keepdims=True).clip(1e-12) / 127
+        codes[rows] = np.rint(part / scales[rows])
+    np.save(folder / f"{name}.npy", codes)
+    np.save(folder / f"{name}.scale.npy", scales)
