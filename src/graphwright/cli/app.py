@@ -14,7 +14,7 @@ from graphwright.graph.text_safety import printable
 from graphwright.operations.base import Result
 from graphwright.tools.lines import lines_of
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+_COMMANDS: dict[str, Callable[..., None]] = {}
 
 _JSON = inspect.Parameter(
     "as_json",
@@ -32,11 +32,19 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _about(
     version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
 ) -> None:
     """Let language models work on graphs."""
+
+
+def app_for(first_word: str) -> typer.Typer:
+    """With only the command that is named, if one is, since each takes a millisecond to set up."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_about)
+    for name in [first_word] if first_word in _COMMANDS else sorted(_COMMANDS):
+        app.command(name)(_COMMANDS[name])
+    return app
 
 
 def command(function: Callable[..., Result | None]) -> Callable[..., Result | None]:
@@ -60,7 +68,7 @@ def command(function: Callable[..., Result | None]) -> Callable[..., Result | No
     parameters = [*(parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat), _JSON]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    app.command()(run)
+    _COMMANDS[function.__name__.replace("_", "-")] = run
     return function
 
 

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import datetime
-from itertools import repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from graphwright.graph.values import from_json, to_json
 FORMAT_VERSION = 2
 _APPLICATION_ID = b"GWRT"
 _CHUNK_ROWS = 100_000
+_ROWS_A_STATEMENT = 333  # every build of SQLite allows 999 values
 _TABLES = f"""
     PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)};
     PRAGMA user_version = {FORMAT_VERSION};
@@ -108,10 +109,11 @@ def create(path: Path, data: GraphData, steps: Iterable[Step], settings: dict[st
             rows = zip(
                 range(len(nodes)), map(to_json, nodes.ids), _rows_as_json(nodes.columns, len(nodes)), strict=True
             )
-            database.executemany("INSERT INTO nodes VALUES (?, ?, ?)", rows)
-            ends = map(int, links.sources), map(int, links.targets)
-            database.executemany(
-                "INSERT INTO links VALUES (NULL, ?, ?, ?)",
+            _insert(database, "nodes (row, id, attributes)", rows)
+            ends = np.ascontiguousarray(links.sources).data, np.ascontiguousarray(links.targets).data
+            _insert(
+                database,
+                "links (source, target, attributes)",
                 zip(*ends, _rows_as_json(links.columns, len(links)), strict=True),
             )
             for step in steps:
@@ -120,6 +122,12 @@ def create(path: Path, data: GraphData, steps: Iterable[Step], settings: dict[st
             _settle_journal(path.resolve())
     except sqlite3.Error as error:
         raise failure(path, error) from error
+
+
+def _insert(database: sqlite3.Connection, table: str, rows: Iterator[tuple[Any, ...]]) -> None:
+    """Many rows of three values to a statement, which is three times as quick as one."""
+    while values := list(chain.from_iterable(islice(rows, _ROWS_A_STATEMENT))):
+        database.execute(f"INSERT INTO {table} VALUES {','.join(['(?,?,?)'] * (len(values) // 3))}", values)
 
 
 def _settle_journal(path: Path) -> None:
@@ -144,7 +152,8 @@ def read_graph(database: sqlite3.Connection) -> GraphData:
     (rows, ids), node_columns = _read_table(database, "nodes", "row", "id")
     (sources, targets), link_columns = _read_table(database, "links", "source", "target")
     known, ends = np.array(rows, dtype=np.int64), np.array([sources, targets], dtype=np.int64)
-    places = known.searchsorted(ends)
+    without_gaps = not len(known) or known[-1] - known[0] + 1 == len(known)
+    places = (ends - known[:1].sum()).clip(0) if without_gaps else known.searchsorted(ends)
     if (known[places] != ends).any():
         raise ValueError("a link has lost its end")
     settings = read_settings(database)
@@ -167,7 +176,7 @@ def _read_table(database: sqlite3.Connection, table: str, *fields: str) -> tuple
         last, done = chunk[0], len(lists[0])
         for values, text in zip(lists, chunk[1:], strict=False):
             values += from_json(text)
-        more = to_columns(from_json(chunk[-1]))
+        more = to_columns(from_json(chunk[-1])) if '"' in chunk[-1] else {}
         for name in [*columns, *(name for name in more if name not in columns)]:
             columns.setdefault(name, [None] * done).extend(more.get(name) or [None] * (len(lists[0]) - done))
     return lists, dict(columns)

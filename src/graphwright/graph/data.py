@@ -85,8 +85,8 @@ class Nodes:
     @cached_property
     def id_strings(self) -> list[str]:
         """Each id as a distinct string: beside the node "1", the node 1 is "1 (int)"."""
-        keys = [str(node) for node in self.ids]
-        if len(taken := Counter(keys)) < len(keys):
+        keys = list(map(str, self.ids))
+        if keys != self.ids and len(taken := Counter(keys)) < len(keys):
             for row, node in enumerate(self.ids):
                 while taken[keys[row]] > 1 and not isinstance(node, str):
                     keys[row] += f" ({type(node).__name__})"
@@ -108,6 +108,8 @@ class Links:
     @cached_property
     def relations(self) -> list[str | None]:
         columns = [self.columns[name] for name in relation_columns(tuple(self.columns))]
+        if len(columns) == 1 and set(map(type, columns[0])) == {str} and all(columns[0]):
+            return list(columns[0])
         return [_relation(values) for values in zip(*columns, strict=True)] if columns else [None] * len(self)
 
     def pairs(self, directed: bool = True) -> Iterator[tuple[int, int]]:
@@ -162,9 +164,15 @@ class Links:
         return _sorted_index(self.targets)
 
 
+def distinct(rows: Indices) -> Indices:
+    """Sorted. For many rows, ten times as quick as `np.unique`."""
+    return np.flatnonzero(np.bincount(rows))
+
+
 def _sorted_index(ends: Indices) -> tuple[Indices, Indices]:
-    order = np.argsort(ends, kind="stable")
-    return ends[order], order
+    """A stable order, from one plain sort of numbers that hold both the end and its place."""
+    both = np.sort(ends << 32 | np.arange(len(ends)))
+    return both >> 32, both & 0xFFFFFFFF
 
 
 def _rows_with(node: int, ends: Indices, order: Indices) -> Indices:

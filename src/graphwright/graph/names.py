@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,8 +16,6 @@ _LONGEST_LABEL = 200
 _SHOWN = 5
 _IDENTIFIERS = ("aliases", "code", "iata", "icao", "email", "username", "sku", "ticker", "isbn", "doi", "key", "id")
 _VALUES_OF_A_KEY = 20
-
-Index = dict[str, list[int]]
 
 
 def fold(name: str) -> str:
@@ -32,22 +30,33 @@ def _shown(name: str) -> str:
     return name if len(name) <= _LONGEST_LABEL else f"{name[:_LONGEST_LABEL]}…"
 
 
-def _index(entries: Iterable[tuple[int, str]]) -> Index:
-    index = defaultdict(list)
-    for row, name in entries:
-        index[name].append(row)
-    return dict(index)
+class Index:
+    """The rows that have each name. Most names have one, which is kept without a list."""
+
+    def __init__(self, names: Sequence[str], rows: Sequence[int]) -> None:
+        self._last = dict(zip(names, rows, strict=True))
+        self._earlier = defaultdict(set)
+        if len(self._last) < len(names):
+            for name, row in zip(names, rows, strict=True):
+                if row != self._last[name]:
+                    self._earlier[name].add(row)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._last)
+
+    def __getitem__(self, name: str) -> list[int]:
+        return sorted([*self._earlier.get(name, ()), self._last[name]]) if name in self._last else []
 
 
 def _short_texts(columns: Iterable[Sequence[Any]]) -> Index:
-    entries = {
+    entries = [
         (row, fold(value))
         for values in columns
         for row, cell in enumerate(values)
         for value in (cell if isinstance(cell, list) else [cell])
         if isinstance(value, str) and 0 < len(value) <= SHORT_TEXT
-    }
-    return _index(sorted(entries))
+    ]
+    return Index([name for _, name in entries], [row for row, _ in entries])
 
 
 class Names:
@@ -59,7 +68,8 @@ class Names:
     def labels(self) -> list[str]:
         """What each node is called in output: its name, and its id too where the name alone would not find it."""
         names = [_shown(name) for name in self.texts.names]
-        keys = self._nodes.id_strings
+        if names == (keys := self._nodes.id_strings):
+            return keys
         uses = Counter(names) + Counter(key for key, name in zip(keys, names, strict=True) if key != name)
         return [
             name if uses[name] == 1 or name == key else f"{name} [{key}]" for name, key in zip(names, keys, strict=True)
@@ -82,25 +92,27 @@ class Names:
         if (row := self._nodes.rows.get(wanted)) is not None:
             return [row]
         text = str(wanted)
-        rows = self._exact.get(text) or self._named.get(text)
-        rows = rows or self._folded.get(fold(text)) or self._identifiers.get(fold(text))
-        return rows or (None if strict else self._attributes.get(fold(text))) or []
+        rows = next(filter(None, (index[text] for index in self._exact)), None)
+        rows = rows or self._folded[fold(text)] or self._identifiers[fold(text)]
+        return rows or ([] if strict else self._attributes[fold(text)])
 
     def _with_id(self, row: int) -> str:
         return f"{self.texts.names[row]} (id {self._nodes.id_strings[row]})"
 
     @cached_property
-    def _exact(self) -> Index:
-        return _index(enumerate(self.labels)) | _index(enumerate(self._nodes.id_strings))
-
-    @cached_property
-    def _named(self) -> Index:
-        return _index(enumerate(self.texts.names))
+    def _exact(self) -> list[Index]:
+        return [Index(names, range(len(names))) for names in self._ways_to_call]
 
     @cached_property
     def _folded(self) -> Index:
-        spellings = zip(self._nodes.id_strings, self.texts.names, self.labels, strict=True)
-        return _index((row, folded) for row, names in enumerate(spellings) for folded in {fold(n) for n in set(names)})
+        names = [fold(name) for each in self._ways_to_call for name in each]
+        return Index(names, list(range(len(self._nodes))) * len(self._ways_to_call))
+
+    @cached_property
+    def _ways_to_call(self) -> list[list[str]]:
+        """Ids, labels and names, in the order in which they count. In many graphs they are the same."""
+        ways = self._nodes.id_strings, self.labels, self.texts.names
+        return [each for place, each in enumerate(ways) if each not in ways[:place]]
 
     @cached_property
     def _identifiers(self) -> Index:

@@ -52,7 +52,8 @@ class Snapshot(GraphData):
     @cached_property
     def relation_counts(self) -> dict[str, int]:
         """The most frequent first."""
-        return {name: count for name, count in Counter(self.links.relations).most_common() if name is not None}
+        counts = Counter(self.links.relations if self.links.columns else ())
+        return {name: count for name, count in counts.most_common() if name is not None}
 
     def pair(self, source: int, target: int) -> tuple[int, int]:
         """Two rows as a key, which in an undirected graph is the same in either order."""

@@ -92,7 +92,7 @@ _DECODER = json.JSONDecoder(object_hook=revive)
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(tagged(value))
+    return json.dumps(value if type(value) is str else tagged(value))
 
 
 def from_json(text: str) -> Any:

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from graphwright.graph.data import Links, find_column
 from graphwright.graph.snapshot import Snapshot
-from graphwright.learning.attributes import as_number
+from graphwright.learning.attributes import as_numbers
 from graphwright.learning.matrices import Dense, Sparse, balanced, matrix
 
 _WEIGHTS = ("weight", "strength", "similarity", "rating", "count", "value")
@@ -31,8 +31,10 @@ def smoothing(links: Sparse) -> Sparse:
 def link_weights(links: Links) -> Dense:
     """Weights count by rank, from 0.5 to 1.5, so that their scale does not matter."""
     column = find_column(links.columns, _WEIGHTS)
-    values = np.array([as_number(cell) for cell in links.columns[column]] if column else [])
+    values = as_numbers(links.columns[column] if column else [])
     known = np.sort(values[np.isfinite(values)])
     if not len(known) or known[0] == known[-1]:
         return np.ones(len(links), dtype=np.float32)
-    return np.where(np.isfinite(values), 0.5 + known.searchsorted(values) / len(known), 1).astype(np.float32)
+    order, ranks = np.argsort(values), np.empty(len(values))
+    ranks[order] = known.searchsorted(values[order])  # in order, which is many times as quick
+    return np.where(np.isfinite(values), 0.5 + ranks / len(known), 1).astype(np.float32)

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphwright.graph.data import USUAL_KINDS, Indices, Nodes, find_column
 from graphwright.graph.names import SHORT_TEXT
@@ -56,7 +57,7 @@ def numbers(nodes: Nodes) -> list[Number]:
     """Numbers and dates as quantiles, which makes every scale and outlier harmless."""
     found = []
     for column, cells in nodes.columns.items():
-        values = np.array([as_number(cell) for cell in cells])
+        values = as_numbers(cells)
         known = np.sort(values[np.isfinite(values)])
         if 2 * len(known) > len(values) and known[0] < known[-1]:
             middle = (known.searchsorted(values) + known.searchsorted(values, side="right")) / (2 * len(known))
@@ -81,6 +82,17 @@ def vector_columns(nodes: Nodes) -> dict[str, Dense]:
 
 def _all_numbers(lists: Iterable[Sequence[Any]]) -> bool:
     return set(map(type, chain.from_iterable(lists))) <= {int, float}
+
+
+def as_numbers(cells: Sequence[Any]) -> NDArray[np.float64]:
+    """NaN for a cell that is no number or date."""
+    types = set(map(type, cells))
+    if types <= {str, type(None)}:
+        return np.full(len(cells), np.nan)
+    if types <= {float, type(None)}:
+        values = np.array(cells, dtype=float)
+        return np.where(np.abs(values) < 1e300, values, np.nan)
+    return np.array([as_number(cell) for cell in cells], dtype=float)
 
 
 def as_number(cell: Any) -> float:

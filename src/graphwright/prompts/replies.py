@@ -14,7 +14,11 @@ _MOST_ENUM_VALUES = 1000  # OpenAI's limits for one schema
 _MOST_ENUM_LETTERS = 15_000
 
 
-class Review(BaseModel):
+class _Shape(BaseModel):
+    model_config = {"defer_build": True}
+
+
+class Review(_Shape):
     """Whether a suggested link is real, and which piece of evidence tells most."""
 
     evidence: int = 1
@@ -26,7 +30,7 @@ class Review(BaseModel):
         return {"true": "yes", "false": "no"}.get(word := str(verdict).strip().lower(), word)
 
 
-class ProposedLink(BaseModel):
+class ProposedLink(_Shape):
     model_config = {"coerce_numbers_to_str": True}
 
     source: str
@@ -34,19 +38,19 @@ class ProposedLink(BaseModel):
     relation: str | None = None  # only a reply in words can name one
 
 
-class Proposals(BaseModel):
+class Proposals(_Shape):
     """Links that the graph lacks."""
 
     links: list[ProposedLink]
 
 
-class Pick(BaseModel):
+class Pick(_Shape):
     """The query that answers the question."""
 
     query: str
 
 
-class Subjects(BaseModel):
+class Subjects(_Shape):
     """What belongs in a category."""
 
     subjects: list[str]
@@ -59,7 +63,7 @@ def subjects_schema(count: int) -> Schema:
 KINDS = ("person", "organisation", "place", "work", "event", "thing", "date", "number")
 
 
-class StatedFact(BaseModel):
+class StatedFact(_Shape):
     model_config = {"coerce_numbers_to_str": True}
 
     source: str
@@ -69,7 +73,7 @@ class StatedFact(BaseModel):
     target_kind: str | None = None
 
 
-class Facts(BaseModel):
+class Facts(_Shape):
     """The facts that the text states."""
 
     facts: list[StatedFact]

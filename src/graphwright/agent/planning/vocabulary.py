@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphwright.graph.citations import CITING
-from graphwright.graph.data import USUAL_KINDS, Columns, Indices, find_column, relation_columns
+from graphwright.graph.data import USUAL_KINDS, Columns, Indices, distinct, find_column, relation_columns
 from graphwright.graph.names import SHORT_TEXT, fold
 from graphwright.graph.origins import ORIGIN
 from graphwright.graph.snapshot import Snapshot
@@ -139,7 +139,7 @@ class Vocabulary:
         for row, relation in enumerate(links.relations if self.relations else []):
             groups[relation].append(row)
         picked: dict[str | None, Any] = {**groups, None: slice(None)}
-        return {name: (np.unique(links.sources[rows]), np.unique(links.targets[rows])) for name, rows in picked.items()}
+        return {name: (distinct(links.sources[rows]), distinct(links.targets[rows])) for name, rows in picked.items()}
 
     def _kinds(self) -> dict[str, Any]:
         members = defaultdict(list)

@@ -14,7 +14,7 @@ from graphwright.formats.parts import one_way_only
 from graphwright.formats.tables import headers
 from graphwright.formats.tables.cells import as_column, attribute, distinct_in, positions_in, unguarded
 from graphwright.formats.tables.table import Table
-from graphwright.graph.data import KIND, RELATION, Columns, GraphData, Indices, Links, Nodes, find_column
+from graphwright.graph.data import KIND, RELATION, Columns, GraphData, Indices, Links, Nodes, distinct, find_column
 from graphwright.graph.texts import USUAL_NAMES
 from graphwright.progress import note
 
@@ -196,11 +196,11 @@ def _two_kinds(
         )
     if shared.len():
         sources, targets = prefixed(kinds[0], sources), prefixed(kinds[1], targets)
-    distinct = [ids.drop_nulls().unique(maintain_order=True) for ids in (sources, targets)]
+    each_once = [ids.drop_nulls().unique(maintain_order=True) for ids in (sources, targets)]
     return (
         sources,
         targets,
-        [NodeRows(ids, {KIND: [kind] * len(ids)}) for kind, ids in zip(kinds, distinct, strict=True)],
+        [NodeRows(ids, {KIND: [kind] * len(ids)}) for kind, ids in zip(kinds, each_once, strict=True)],
     )
 
 
@@ -240,7 +240,7 @@ def join(nodes: Sequence[NodeRows], links: Sequence[LinkRows], directed: bool | 
     rows = np.concatenate([positions_in(ids, each) for each in mentions], dtype=np.int64)
     ids, rows = _respelled(ids, rows)
     node_rows, ends = np.split(rows, [sum(map(len, listed))])
-    if expect_listed and (unlisted := len(ids) - len(np.unique(node_rows))):
+    if expect_listed and (unlisted := len(ids) - len(distinct(node_rows))):
         note(f"{unlisted} ends of links, such as {ids[-1]!r}, are not in the table of nodes, and were added.")
     joined = Links(
         ends[: len(ends) // 2], ends[len(ends) // 2 :], _stacked([(len(rows.sources), rows.columns) for rows in links])

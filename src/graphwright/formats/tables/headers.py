@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from graphwright.formats.options import ReadOptions
@@ -45,6 +46,7 @@ class Declared(NamedTuple):
     is_list: bool
 
 
+@lru_cache(maxsize=4096)
 def simplified(header: str) -> str:
     """`Source ID`, `source_id` and `sourceId` are one header."""
     if neo4j := _NEO4J.fullmatch(header):
