@@ -1,23 +1,22 @@
-"""Extraction beside a plain prompt, and its cost against size.
-
-`python benchmarks/extraction.py quality TEXT2KG` draws sentences from each ontology of Text2KGBench's DBpedia-WebNLG.
-The plain prompt gives the same model the relations and the sentence, and asks for JSON triples.
-`python benchmarks/extraction.py growth` times everything but the model, which a stand-in replaces.
+"""one sentence from each of the 19 ontologies of Text2KGBench's DBpedia-WebNLG, scored over exact triples. The plain
+prompt gives the same model the relations and the sentence, and asks for JSON triples. The second table leaves the
+model's time out, with a stand-in for it.
 """
 
-import argparse
 import json
 import random
 import re
 import tempfile
 import time
 import tracemalloc
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
 from langchain_core.language_models import SimpleChatModel
 
 import graphwright as gw
+from benchmarks.harness import share, table
 
 PARTS = ("source", "relation", "target")
 PLAIN = (
@@ -54,7 +53,7 @@ def plain(model: gw.LocalChatModel, relations: list[str], text: str) -> list[dic
     return [dict(re.findall(r'"(\w+)":\s*"?([^"\n]*)', each)) for each in re.findall(r"\{[^{}]*\}", reply)]
 
 
-def quality(folder: Path, count: int) -> None:
+def quality(folder: Path) -> str:
     model = gw.LocalChatModel(max_tokens=256)
     model.load()
     scores, seconds = {"extract": [], "plain prompt": []}, {"extract": 0.0, "plain prompt": 0.0}
@@ -62,7 +61,7 @@ def quality(folder: Path, count: int) -> None:
         ontology = json.loads(path.read_text("utf-8"))
         relations = sorted({relation["label"] for relation in ontology["relations"]})
         examples = cases_in(folder / f"train/{ontology['id']}_train.jsonl")
-        cases = random.Random(0).sample(cases_in(folder / f"ground_truth/{ontology['id']}_ground_truth.jsonl"), count)
+        cases = random.Random(0).sample(cases_in(folder / f"ground_truth/{ontology['id']}_ground_truth.jsonl"), 1)
         start = time.perf_counter()
         texts = {str(number): case["text"] for number, case in enumerate(cases)}
         found = gw.extract(texts, relations=relations, examples=examples, model=model, cache=False).triples
@@ -75,8 +74,8 @@ def quality(folder: Path, count: int) -> None:
         seconds["extract"] += middle - start
         seconds["plain prompt"] += time.perf_counter() - middle
         assert all(each.quote in texts[each.document] for each in found)
-    for name, own in scores.items():
-        print(f"{name}: F1 {fmean(own):.3f}, {seconds[name] / len(own):.1f} s a sentence")
+    rows = ([name, share(fmean(own)), seconds[name] / len(own)] for name, own in scores.items())
+    return table(["Method", "F1", "Seconds a sentence"], rows)
 
 
 class StandIn(SimpleChatModel):
@@ -89,7 +88,7 @@ class StandIn(SimpleChatModel):
         return "\n".join(" | ".join(fact) for fact in facts) or "none"
 
 
-def growth() -> None:
+def growth() -> Iterator[list]:
     gw.extract({"warm": "Ann Lee joined Firm1."}, model=StandIn(), cache=False)
     for size in (100, 1000):
         draw = random.Random(0).randrange
@@ -107,13 +106,8 @@ def growth() -> None:
                 facts = len(gw.extract(texts, gw.load(store), model=StandIn(), cache=False, workers=1).triples)
                 figures.append(tracemalloc.get_traced_memory()[1] / 2**20 if traced else time.perf_counter() - start)
                 tracemalloc.stop()
-        print(f"{size} documents, {facts} facts: {figures[0]:.2f} s, {figures[1]:.1f} MB")
+        yield [f"{size:,}", f"{facts:,}", *figures]
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["quality", "growth"])
-    parser.add_argument("folder", type=Path, nargs="?")
-    parser.add_argument("--count", type=int, default=2, help="sentences from each ontology")
-    options = parser.parse_args()
-    quality(options.folder, options.count) if options.what == "quality" else growth()
+def measure(data: Path, scratch: Path) -> str:
+    return f"{quality(data / 'text2kg')}\n\n{table(['Documents', 'Facts', 'Seconds', 'Megabytes'], growth())}"

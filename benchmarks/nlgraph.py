@@ -1,11 +1,10 @@
-"""Accuracy on NLGraph (Wang et al. 2023): `python benchmarks/nlgraph.py FOLDER [--count 60]`.
+"""NLGraph's problems (Wang et al. 2023), as graphs and questions.
 
 Each problem states a graph in words and then asks. The graph is built from the statement, and the question is put to
 `gw.ask` as it stands, with the one sentence of the statement that it cannot do without: that links have weights, or
 that they put nodes in order.
 """
 
-import argparse
 import json
 import random
 import re
@@ -57,26 +56,15 @@ def is_right(task: str, graph: nx.Graph, expected: str, nodes: list, value: obje
     return is_path and nx.path_weight(graph, nodes, "weight") == figures[-1]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--count", type=int, default=60, help="problems to draw, evenly from the tasks")
-    options = parser.parse_args()
-    results = []
-    for task in TASKS:
-        problems = list(json.loads((options.folder / f"{task}.json").read_text("utf-8")).values())
-        drawn = random.Random(0).sample(problems, min(len(problems), options.count // len(TASKS)))
-        for problem in drawn:
-            statement, question = problem["question"].removesuffix("\nA:").split("\nQ: ")
-            graph = graph_of(task, statement, question)
-            question = CONTEXT.get(task, "") + question
-            [answer] = gw.ask(graph, question).answers
-            results.append(is_right(task, graph, problem["answer"], answer.nodes, answer.value))
-            if not results[-1]:
-                print(f"  wrong: {question} Read as: {[step.reading for step in answer.steps]}")
-        print(f"{task}: {sum(results[-len(drawn) :])} of {len(drawn)}", flush=True)
-    print(f"accuracy {sum(results) / len(results):.3f}")
+def draw(folder: Path, count: int) -> list[tuple[str, dict]]:
+    """Evenly from the tasks."""
+    problems = {task: list(json.loads((folder / f"{task}.json").read_text("utf-8")).values()) for task in TASKS}
+    return [(task, each) for task in TASKS for each in random.Random(0).sample(problems[task], count // len(TASKS))]
 
 
-if __name__ == "__main__":
-    main()
+def solves(case: tuple[str, dict]) -> bool:
+    task, problem = case
+    statement, question = problem["question"].removesuffix("\nA:").split("\nQ: ")
+    graph = graph_of(task, statement, question)
+    [answer] = gw.ask(graph, CONTEXT.get(task, "") + question).answers
+    return is_right(task, graph, problem["answer"], answer.nodes, answer.value)

@@ -1,18 +1,20 @@
-"""`ask` beside the same model with the graph pasted into its prompt: `python benchmarks/questions.py FOLDER...`.
-
-A folder holds `graph.*` or `edges.csv`, and `questions.jsonl` with each `question` and its `nodes` or `value`.
-The pasted prompt is helped: it gets the surroundings of the nodes that the question names, its reply is held to
-JSON, and any spelling of a node or value that our own look-up knows is accepted.
+"""`ask` beside the same model with the graph pasted into its prompt. An answer counts if its set of nodes, or its
+value, is exactly the expected one. The pasted prompt is helped: it gets the surroundings of the nodes that the question
+names, its reply is held to JSON, and any spelling that graphwright's look-up knows is accepted. The airport questions
+are model-written. These sets were looked at during development, so see also [new questions](accuracy.md#questions).
 """
 
-import argparse
 import json
 import random
-import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
+from typing import Any
 
 import graphwright as gw
+from benchmarks import nlgraph
+from benchmarks.harness import share, table, timed
 from graphwright.agent.conversation import Conversation
 from graphwright.agent.planning.mentions import finder_for
 from graphwright.graph.data import row_of
@@ -20,6 +22,12 @@ from graphwright.graph.values import as_text
 from graphwright.prompts.budget import shorten
 from graphwright.prompts.graph_text import graph_to_text
 
+SETS = {
+    "Airports": "airports",
+    "PathQuestion, 2 hops": "pathquestion-2hop",
+    "PathQuestion, 3 hops": "pathquestion-3hop",
+}
+COUNT = 60
 BUDGET = 600  # tokens, for the links and again for the attributes
 REPLY = {
     "type": "object",
@@ -57,32 +65,26 @@ def pasted(graph: gw.Graph, model: gw.LocalChatModel, case: dict) -> bool:
     return is_right(case, nodes, value)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--count", type=int, default=25, help="questions to draw from each folder")
-    options = parser.parse_args()
-    model = gw.LocalChatModel(max_tokens=150)
+def asked(conversation: Conversation, case: dict) -> bool:
+    conversation.forget()
+    answer = conversation.answer(case["question"], approve=lambda _: False)
+    return is_right(case, list(map(str, answer.nodes)), answer.value)
+
+
+def measure(data: Path, scratch: Path) -> str:
+    model, rows = gw.LocalChatModel(max_tokens=150), []
     model.load()
-    for folder in options.folders:
-        cases = [json.loads(line) for line in (folder / "questions.jsonl").read_text("utf-8").splitlines()]
-        cases = random.Random(0).sample(cases, min(options.count, len(cases)))
-        graph = gw.load(next(folder.glob("graph.*"), folder / "edges.csv"))
-        conversation = Conversation(graph, model=model, read_only=True)
-
-        def ours(case: dict, conversation: Conversation = conversation) -> bool:
-            conversation.forget()
-            answer = conversation.answer(case["question"], approve=lambda _: False)
-            return is_right(case, list(map(str, answer.nodes)), answer.value)
-
-        for name, method in ("ask", ours), ("pasted", lambda case, graph=graph: pasted(graph, model, case)):
-            results, seconds = [], []
-            for case in cases:
-                start = time.perf_counter()
-                results.append(method(case))
-                seconds.append(time.perf_counter() - start)
-            print(f"{folder.name}, {name}: accuracy {fmean(results):.3f}, median {median(seconds):.1f} s", flush=True)
+    for name, folder in SETS.items():
+        cases = [json.loads(line) for line in (data / folder / "questions.jsonl").read_text("utf-8").splitlines()]
+        cases = random.Random(0).sample(cases, min(COUNT, len(cases)))
+        graph = gw.load(next((data / folder).glob("graph.*"), data / folder / "edges.csv"))
+        methods = partial(asked, Conversation(graph, model=model, read_only=True)), partial(pasted, graph, model)
+        rows.append([name, len(cases), *(cell for method in methods for cell in scored(method, cases))])
+    problems = nlgraph.draw(data / "nlgraph", COUNT)
+    rows.append(["NLGraph", len(problems), *scored(nlgraph.solves, problems), "", ""])
+    return table(["Questions", "Drawn", "`ask`", "Median seconds", "Pasted", "Median seconds"], rows)
 
 
-if __name__ == "__main__":
-    main()
+def scored(method: Callable[[Any], bool], cases: list) -> tuple[str, float]:
+    seconds, results = zip(*(timed(method, case) for case in cases), strict=True)
+    return share(fmean(results)), median(seconds)

@@ -1,78 +1,40 @@
-"""Loading a table beside pandas with NetworkX, and the cost of an edit by size: python benchmarks/storage.py"""
+"""loading a CSV file of a million links with a relation and a weight, in a fresh process with its imports. The file has
+no quotation marks; one that has is read by a slower parser.
+"""
 
-import argparse
-import subprocess
 import sys
-import tempfile
-import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-import polars as pl
+from benchmarks.harness import in_turns, run, table, timed
+from benchmarks.sizes import WRITE
 
-import graphwright as gw
-
-# Each runs in a fresh process, imports included.
 LOADERS = {
-    "graphwright": "import graphwright as gw; links = len(gw.load(path).storage.read().links)",
+    "graphwright": "import graphwright as gw; print(len(gw.load(path).storage.read().links))",
     "pandas with NetworkX": "import pandas, networkx as nx; "
-    "links = nx.from_pandas_edgelist(pandas.read_csv(path), edge_attr=True, create_using=nx.DiGraph).number_of_edges()",
+    "print(nx.from_pandas_edgelist(pandas.read_csv(path), edge_attr=True, create_using=nx.DiGraph).number_of_edges())",
 }
-MEASURE = """
-import re, sys, time
-path, start = sys.argv[1], time.perf_counter()
-{}
-print(links, time.perf_counter() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-"""
 
 
-def write_table(path: Path, links: int) -> None:
-    """Distinct random links among a tenth as many nodes, each with a relation and a weight."""
-    random, nodes = np.random.default_rng(0), links // 10
-    sources, targets = np.divmod(random.choice(nodes * nodes, links, replace=False), nodes)
-    frame = pl.DataFrame(
-        {
-            "source": sources,
-            "target": targets,
-            "relation": random.choice(["knows", "likes", "cites"], links),
-            "weight": random.random(links),
-        }
-    )
-    frame.with_columns(pl.format("n{}", end).alias(end) for end in ("source", "target")).write_csv(path)
+def edit_milliseconds(links: Path) -> float:
+    import graphwright as gw
+
+    gw.save(gw.load(links), links.with_suffix(".gw"))
+    graph = gw.load(links.with_suffix(".gw"))
+    return 1000 * median(timed(graph.add_edge, f"n{row}", f"n{row + 1}", "new").seconds for row in range(90))
 
 
-def load(code: str, path: Path, links: int) -> tuple[float, float]:
-    count, seconds, kilobytes = subprocess.check_output([sys.executable, "-c", MEASURE.format(code), path]).split()
-    assert int(count) == links
-    return float(seconds), int(kilobytes) / 1024
-
-
-def edit_milliseconds(table: Path) -> float:
-    gw.save(gw.load(table), table.with_suffix(".gw"))
-    graph, seconds = gw.load(table.with_suffix(".gw")), []
-    for number in range(90):
-        start = time.perf_counter()
-        graph.add_edge(f"n{number}", f"n{number + 1}", "new")
-        seconds.append(time.perf_counter() - start)
-    return 1000 * median(seconds)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--links", type=int, default=1_000_000)
-    links = parser.parse_args().links
-    with tempfile.TemporaryDirectory() as folder:
-        tables = {size: Path(folder, f"{size}.csv") for size in (1000, links)}
-        for size, path in tables.items():
-            write_table(path, size)
-        runs = np.median([[load(code, tables[links], links) for code in LOADERS.values()] for _ in range(3)], axis=0)
-        for name, (seconds, megabytes) in zip(LOADERS, runs, strict=True):
-            print(f"{name}: {seconds:.2f} s, {megabytes:.0f} MB")
-        print(f"{runs[1, 0] / runs[0, 0]:.1f}x as fast, in {runs[0, 1] / runs[1, 1]:.0%} of the memory")
-        for size, path in tables.items():
-            print(f"an edit among {size:,} links: {edit_milliseconds(path):.2f} ms")
-
-
-if __name__ == "__main__":
-    main()
+def measure(data: Path, scratch: Path) -> str:
+    small, large = scratch / "small.csv", scratch / "large.csv"
+    for path, nodes in (small, 200), (large, 200_000):
+        run(sys.executable, "-c", WRITE, path, nodes, 3)
+    loaders = {
+        name: partial(run, sys.executable, "-c", f"path = {str(large)!r}; {code}") for name, code in LOADERS.items()
+    }
+    loads = in_turns(loaders, 3)
+    assert {int(each.result.output) for each in loads.values()} == {1_000_000}
+    rows = ([name, each.seconds, 1000 * each.result.gigabytes] for name, each in loads.items())
+    edit = "Adding a link to an open store takes {:.1f} ms among a thousand links and {:.1f} ms among a million."
+    edits = edit.format(*map(edit_milliseconds, (small, large)))
+    return f"{table(['Reader', 'Seconds', 'Peak megabytes'], rows)}\n\n{edits}"

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from graphwright.errors import GraphwrightError, InputError, ModelError, NodeError
+from graphwright.errors import ClusterError, GraphwrightError, InputError, ModelError, NodeError
 
 if TYPE_CHECKING:
     from graphwright.agent.graph_agent import create_graph_agent
@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from graphwright.tools.toolkit import GraphToolkit
 
 __all__ = [
+    "ClusterError",
     "Graph",
     "GraphRetriever",
     "GraphToolkit",

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
@@ -47,7 +48,7 @@ class Cluster:
             started.add(future := task.remote([shared], item))
 
             def result() -> Any:
-                value = ray.get(future)
+                value = deepcopy(ray.get(future))  # its arrays come read-only, which SciPy refuses as indices
                 started.remove(future)
                 return value
 
@@ -89,7 +90,7 @@ def _host_and_port(address: str) -> tuple[str, int]:
 
 def _run(shared: list[Any], item: Any) -> Any:
     """The work comes in a list, or Ray would unpack it anew for each task."""
-    return _unpacked(shared[0])(item)
+    return _unpacked(shared[0])(deepcopy(item))
 
 
 @lru_cache(maxsize=1)

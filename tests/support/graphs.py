@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from graphwright.graph.data import GraphData, Link
 from graphwright.graph.values import to_json
+from graphwright.learning.links.scope import MOST_NODES_IN_FULL
 
 texts = st.text(max_size=8) | st.sampled_from(
     ["007", "NA", "null", "1.10", "=1+1", " a ", "a\r\nb", "<&>", "\x00", "id"]
@@ -41,3 +42,10 @@ def content(data):
         for source, target, rest in data.each_link()
     )
     return {node: frozen(rest) for node, rest in data.nodes}, links, data.directed, frozen(data.attributes)
+
+
+def enlarged(graph):
+    """With so many lone nodes that it is ranked from shortlists."""
+    larger = graph.copy()
+    larger.add_nodes_from(range(10**6, 10**6 + MOST_NODES_IN_FULL))
+    return larger

@@ -12,13 +12,19 @@ from graphwright.models.embedding.encoder import unit
 
 _DIMENSIONS = 256
 _OWN_FEATURES = 0.3  # of the structural block, where there are links too
+_ROWS_AT_ONCE = 1024
 _PAIRS = 2000
 _WEIGHT_RANGE = 0.1, 0.35
 
 
 def joined(blocks: Sequence[tuple[float, Dense]]) -> Dense:
     """Unit vectors whose cosine is the weighted mean of the blocks' cosines."""
-    return unit(np.hstack([np.float32(np.sqrt(weight)) * unit(block) for weight, block in blocks if weight > 0]))
+    kept = [(np.float32(np.sqrt(weight)), block) for weight, block in blocks if weight > 0]
+    result = np.empty((len(kept[0][1]), sum(block.shape[1] for _, block in kept)), dtype=np.float32)
+    for start in range(0, len(result), _ROWS_AT_ONCE):  # so that no second copy of it all is needed
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        result[rows] = unit(np.hstack([weight * unit(block[rows]) for weight, block in kept]))
+    return result
 
 
 def structure_vectors(links: Sparse, nodes: Nodes) -> Dense | None:
@@ -34,8 +40,14 @@ def _places(links: Sparse) -> Dense:
         marks = np.eye(size, dtype=np.float32)
     else:
         marks = np.random.default_rng(0).standard_normal((size, _DIMENSIONS), dtype=np.float32)
-    near = mix @ marks
-    return np.asarray((unit(near) + unit(mix @ near) / 2) * (np.diff(links.indptr) > 0)[:, None], dtype=np.float32)
+    near: Dense = mix @ marks
+    del marks
+    far = mix @ near
+    for start in range(0, size, _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        near[rows] = unit(near[rows]) + unit(far[rows]) / 2
+    near[np.diff(links.indptr) == 0] = 0
+    return near
 
 
 def feature_vectors(nodes: Nodes) -> Dense | None:

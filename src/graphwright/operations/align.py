@@ -11,6 +11,7 @@ from graphwright.models.hub import fetch
 from graphwright.models.runtimes import import_extra
 from graphwright.operations.base import Arguments, Result
 from graphwright.operations.conditions import column_named
+from graphwright.operations.limits import ALIGNING
 from graphwright.operations.workspace import Workspace
 
 
@@ -52,6 +53,7 @@ def train_aligner(workspace: Workspace, arguments: AlignArguments) -> Alignment:
 
 def align(workspace: Workspace, arguments: TrainingArguments) -> Alignment:
     graph, labels, column = workspace.graph.snapshot(), None, None
+    ALIGNING.check(graph)
     if arguments.label:
         column = column_named(graph.nodes.columns, arguments.label, "node")
         graph, labels = without_labels(graph, column), read_labels(graph.nodes, column)

@@ -82,6 +82,8 @@ def _typical_words(graph: Snapshot, groups: list[Indices]) -> dict[int, str]:
     """The words that each group's texts use more than the whole graph's do."""
     from graphwright.learning.terms import shared_terms
 
+    if not graph.texts.text_columns:
+        return {}
     terms = shared_terms(graph.texts.descriptions, 1, graph.texts.column_words)
     usual: Any = terms.weights.mean(axis=0)
     found = {}

@@ -18,6 +18,7 @@ from graphwright.operations.align import TrainingArguments, align
 from graphwright.operations.base import Arguments, Node, Result
 from graphwright.operations.conditions import column_named
 from graphwright.operations.findings import Value, counted
+from graphwright.operations.limits import COMPARING
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ class _Verdict(NamedTuple):
 
 def classify(workspace: Workspace, arguments: ClassifyArguments) -> Classification:
     whole, described = workspace.graph.snapshot(), dict(map(named_class, arguments.classes))
+    COMPARING.check(whole)
     column = arguments.label and find_column(whole.nodes.columns, [arguments.label])
     aligned = not described and arguments.method in ("auto", "prediction") and _is_for(workspace, arguments.label)
     if arguments.label and not described and not aligned:

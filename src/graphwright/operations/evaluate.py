@@ -11,6 +11,7 @@ from graphwright.errors import InputError
 from graphwright.graph.data import find_column
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Result
+from graphwright.operations.limits import RANKING
 from graphwright.operations.workspace import Workspace
 
 FEWEST_LINKS = 30
@@ -47,6 +48,7 @@ def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
         raise InputError(
             f"It takes {FEWEST_LINKS} links to test on a tenth of them, and the graph has {len(graph.trusted_links)}."
         )
+    RANKING.check(graph)
     times = None if arguments.date is None else _times(graph, arguments.date)
     hide, shown = evaluation.split(graph, times, np.random.default_rng(workspace.seed))
     trial = evaluation.run_trial(graph, workspace.content(graph), hide, shown, workspace.seed, workspace.models.cluster)

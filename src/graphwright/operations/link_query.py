@@ -5,10 +5,11 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from graphwright.errors import InputError
 from graphwright.graph.citations import CITING
 from graphwright.graph.data import Links, relation_columns, row_of
 from graphwright.graph.snapshot import Snapshot
-from graphwright.operations.base import Arguments, Node, Top
+from graphwright.operations.base import MOST_RESULTS, Arguments, Node, Top
 from graphwright.operations.conditions import Condition, items_of
 from graphwright.operations.findings import Finding, counted, finding, shown
 from graphwright.operations.node_steps import ranked
@@ -54,7 +55,7 @@ def _report(
         kept = ranked(dict(enumerate(values)), name, report, arguments.keep)
         links, value = links.take(np.array(kept, dtype=np.int64)), values[kept[0]] if kept else None
         reading.append(f"keep the {f'{arguments.keep} ' * (arguments.keep > 1)}{report} {name}")
-    ends = list(dict.fromkeys(np.column_stack([links.sources, links.targets]).ravel().tolist()))
+    ends = _ends_in_order(links)
     if report == "count" and not name:
         return finding(graph, [*reading, "count them"], f"{counted(len(links), 'link')}.", value=len(links), about=ends)
     if report == "exists":
@@ -65,6 +66,8 @@ def _report(
     if report not in ("links", "values", "highest", "lowest"):
         summed = summarise(link_values(links, name), name, report, "link")
         return finding(graph, [*reading, summed.reading], summed.statement, value=summed.value, about=ends)
+    if len(links) > MOST_RESULTS:
+        raise InputError(f"{len(links):,} links match, and at most {MOST_RESULTS:,} are listed. Filter or count them.")
     entries = [link_in_words(graph, links, row) for row in range(len(links))]
     if report == "values":
         cells: Any = links.relations if name == "relation" else link_values(links, name)
@@ -85,6 +88,13 @@ def _report(
         value=value,
         about=others or ends,
     )
+
+
+def _ends_in_order(links: Links) -> list[int]:
+    ends = np.column_stack([links.sources, links.targets]).ravel()
+    firsts = np.full(int(ends.max(initial=0)) + 1, len(ends))
+    np.minimum.at(firsts, ends, np.arange(len(ends)))
+    return list(ends[np.sort(firsts[firsts < len(ends)])].tolist())
 
 
 def link_in_words(graph: Snapshot, links: Links, row: int) -> str:

@@ -11,6 +11,7 @@ from graphwright.errors import InputError
 from graphwright.graph.origins import MODEL_PREFIX, origin_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
+from graphwright.operations.limits import COMPARING
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -174,6 +175,7 @@ def _space(workspace: Workspace, graph: Snapshot, by: By, weight: float | None, 
     from graphwright.learning.adjacency import ties
     from graphwright.learning.similarity import Neighbours
 
+    COMPARING.check(graph)
     aligned = workspace.aligned(graph)
     structure = (
         aligned.places

@@ -17,6 +17,7 @@ from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.classes.labels import without_labels
 from graphwright.models.chosen import Models
 from graphwright.models.runtimes import import_extra
+from graphwright.operations.limits import COMPARING, RANKING
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -126,6 +127,7 @@ class Workspace:
         """The search among the vectors of these texts."""
         from graphwright.learning.similarity import Neighbours
 
+        COMPARING.check(self.graph.snapshot())
         if not any(texts):
             raise InputError("No node has any text. Name the attributes that describe a node with --text.")
         learned = self._learned
@@ -144,6 +146,7 @@ class Workspace:
     def content(self, graph: Snapshot) -> "Content":
         from graphwright.learning.links.content import Content
 
+        RANKING.check(graph)
         if len(graph.nodes) < 2:
             raise InputError("The graph has fewer than two nodes, so no link can be missing.")
         if (predictor := self._learned.predictor) is not None and predictor.graph.nodes is graph.nodes:

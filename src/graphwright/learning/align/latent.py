@@ -117,7 +117,7 @@ def _loss(read: "torch.Tensor", places: "torch.Tensor", neighbours: Dense) -> "t
 
 
 def _reciprocals(queries: Dense, places: Dense, sought: Indices) -> Dense:
-    scores = (row for block in blocks(np.arange(len(queries)), len(places)) for row in queries[block] @ places.T)
+    scores = (row for block in blocks(np.arange(len(queries)), len(places) // 16) for row in queries[block] @ places.T)
     return np.array([_reciprocal(row, node) for row, node in zip(scores, sought, strict=True)], dtype=np.float32)
 
 

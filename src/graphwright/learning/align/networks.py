@@ -22,6 +22,7 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _HIDDEN = 128
 _WINDOW = 128  # tokens
 _TEXTS_AT_ONCE = 16
+_NODES_AT_ONCE = 1 << 13
 
 
 class Gnn(nn.Module):
@@ -41,13 +42,29 @@ class Gnn(nn.Module):
             for parameter in self.out.parameters():
                 nn.init.zeros_(parameter)
 
-    def forward(self, rows: Dense, mean: Sparse, first: int | None = None) -> Any:
-        mean.sort_indices()
-        with warnings.catch_warnings(action="ignore"):  # that torch's CSR is in beta
-            parts = (mean.indptr.astype(np.int64), mean.indices.astype(np.int64), mean.data)
-            links = torch.sparse_csr_tensor(*map(torch.from_numpy, parts), size=mean.shape, device=DEVICE)
-            hidden = self.hops(tensor(rows), links)[:first]
+    def forward(self, rows: Dense, mean: Sparse, first: int) -> Any:
+        """For the `first` nodes. The others are only their surroundings, and never pass through a layer."""
+        return self._weighed(self._around(rows, mean, first))
+
+    def place(self, rows: Dense, mean: Sparse) -> Dense:
+        """For all nodes, some at a time."""
+        parts = zip(*(each.split(_NODES_AT_ONCE) for each in self._around(rows, mean, len(rows))), strict=True)
+        return np.vstack([self._weighed(part).cpu().numpy() for part in parts])
+
+    def _around(self, rows: Dense, mean: Sparse, first: int) -> list[Any]:
+        near = self.hops.propagate(_links(mean), x=(own := tensor(rows)), edge_weight=None)
+        return [own[:first], near[:first], self.hops.propagate(_links(mean[:first]), x=near, edge_weight=None)]
+
+    def _weighed(self, hops: Sequence[Any]) -> Any:
+        hidden = sum(layer(hop) for layer, hop in zip(self.hops.lins, hops, strict=True)) + self.hops.bias
         return self.out(hidden) + hidden if self.latent else self.out(hidden)
+
+
+def _links(mean: Sparse) -> Any:
+    mean.sort_indices()
+    with warnings.catch_warnings(action="ignore"):  # that torch's CSR is in beta
+        parts = (mean.indptr.astype(np.int64), mean.indices.astype(np.int64), mean.data)
+        return torch.sparse_csr_tensor(*map(torch.from_numpy, parts), size=mean.shape, device=DEVICE)
 
 
 class Reader(nn.Module):
@@ -119,7 +136,7 @@ class Pair(nn.Module):
 
     def place(self, rows: Dense, mean: Sparse) -> Dense:
         with torch.no_grad():
-            return np.asarray(self.gnn.eval()(rows, mean).cpu().numpy())
+            return np.asarray(self.gnn.eval().place(rows, mean))
 
     def optimiser(self, gnn_rate: float, head_rate: float, decay: float) -> Any:
         own = [

@@ -29,7 +29,7 @@ class Encoder(Protocol):
 
 def unit(vectors: Vectors) -> Vectors:
     """Each row at length 1. A row of zeros stays zero."""
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+    scaled: Vectors = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], np.float32(1e-12))
     return scaled
 
 

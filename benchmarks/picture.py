@@ -1,10 +1,7 @@
-"""Seconds from starting a command to a readable picture in Chromium: `python benchmarks/first_picture.py GRAPH...`.
-
-The first graph is also drawn by pyvis with its defaults, which is readable once its layout has settled. pyvis is not in
-the dev extra.
+"""from starting `serve` to a picture in Chromium, which is an overview of 250 nodes. pyvis draws the whole graph with
+its defaults, and is readable once its layout has settled.
 """
 
-import argparse
 import shutil
 import subprocess
 import sys
@@ -15,6 +12,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 import graphwright as gw
+from benchmarks.harness import table
 
 PYVIS = """
 import sys, networkx, pyvis.network
@@ -52,18 +50,11 @@ def theirs(page: Page, graph: str) -> str:
         return f"{seconds:.1f} s" if shown == "100%" else f"still laying out after {seconds:.0f} s, at {shown}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("graphs", nargs="+")
-    graphs = parser.parse_args().graphs
+def measure(data: Path, scratch: Path) -> str:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-gpu", "--disable-background-networking"]
         )
-        for graph in graphs:
-            print(f"graphwright, {Path(graph).name}: {ours(browser.new_page(), graph):.1f} s", flush=True)
-        print(f"pyvis, {Path(graphs[0]).name}: {theirs(browser.new_page(), graphs[0])}")
-
-
-if __name__ == "__main__":
-    main()
+        citeseer, arxiv = (f"{ours(browser.new_page(), str(data / graph)):.1f} s" for graph in ("citeseer", "arxiv"))
+        peer = theirs(browser.new_page(), str(data / "citeseer"))
+    return table(["Graph", "graphwright", "pyvis"], [["Citeseer", citeseer, peer], ["arXiv", arxiv, ""]])

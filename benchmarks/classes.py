@@ -1,18 +1,16 @@
-"""Prediction alignment beside PyG's GLEM: `python benchmarks/glem.py GRAPH LABEL`.
-
-Both get 60% of the labels and MiniLM, and pay for embedding. GLEM runs the shortest schedule that it has: one epoch
-for the language model alone, the GNN alone, and one exchange. Its better half on the test nodes is reported.
+"""`classify --method prediction` beside PyG's GLEM on Citeseer. Both get 60% of the labels and MiniLM, and pay for
+embedding. GLEM runs the shortest schedule that it has: one epoch for the language model alone, the GNN alone, and one
+exchange. Its better half on the test nodes counts.
 """
 
-import argparse
 import contextlib
 import io
-import resource
-import time
+from pathlib import Path
 
 import numpy as np
 
 import graphwright as gw
+from benchmarks.harness import share, table, timed
 from graphwright.models.embedding.minilm import NAME
 
 TOKENS = 128
@@ -76,31 +74,19 @@ def glem(graph: gw.Graph, labels: np.ndarray, known: np.ndarray) -> list[np.ndar
     return [from_text.numpy(), model.inference("gnn", nodes(everyone, 1)).argmax(1).numpy()]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("graph")
-    parser.add_argument("label")
-    parser.add_argument("--alone", action="store_true", help="leave GLEM out")
-    options = parser.parse_args()
-    edges, nodes = gw.to_pandas(gw.load(options.graph, directed=False))
-    labels = nodes.pop(options.label).astype("category").cat.codes.to_numpy().astype(np.int64)
+def measure(data: Path, scratch: Path) -> str:
+    edges, nodes = gw.to_pandas(gw.load(data / "citeseer", directed=False))
+    labels = nodes.pop("topic").astype("category").cat.codes.to_numpy().astype(np.int64)
     known = (np.random.default_rng(0).random(len(labels)) < 0.6) & (labels >= 0)
     tested, plain = ~known & (labels >= 0), gw.from_pandas(edges, nodes, directed=False)
     labelled = gw.from_pandas(edges, nodes.assign(known=np.where(known, labels.astype(str), None)), directed=False)
 
-    start, ours = time.perf_counter(), labels.copy()
-    for each in gw.classify(labelled, "known", method="prediction", cache=False).predictions:
+    ours, (seconds, result) = labels.copy(), timed(gw.classify, labelled, "known", method="prediction", cache=False)
+    for each in result.predictions:
         ours[plain.snapshot().nodes.rows[each.node]] = int(each.label)
-    seconds, memory = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(f"graphwright: accuracy {(ours == labels)[tested].mean():.3f}, {seconds:.0f} s, {memory:.1f} GB", flush=True)
-    if options.alone:
-        return
-
-    start = time.perf_counter()
-    accuracy = max((each == labels)[tested].mean() for each in glem(plain, labels, known))
-    theirs = time.perf_counter() - start
-    print(f"GLEM: accuracy {accuracy:.3f}, {theirs:.0f} s, which is {theirs / seconds:.1f} times as long")
-
-
-if __name__ == "__main__":
-    main()
+    peer = timed(glem, plain, labels, known)
+    rows = [
+        ["graphwright", share((ours == labels)[tested].mean()), seconds],
+        ["GLEM", share(max((each == labels)[tested].mean() for each in peer.result)), peer.seconds],
+    ]
+    return table(["Method", "Accuracy", "Seconds"], rows)

@@ -1,14 +1,12 @@
-"""Link prediction beside PyG's GAE and LPFormer, on the same vectors: python benchmarks/link_peers.py GRAPH
-
-A tenth of the links is hidden, and each is ranked among all nodes. The time is for training and ranking; embedding
-comes before it. The peers stop early on a further twentieth, which they get back for ranking. LPFormer needs numba.
+"""beside PyG's GAE and LPFormer on Citeseer, with the same vectors. A tenth of the links is hidden, and those of 200
+nodes are ranked among all nodes. The time is for training and ranking. The peers have common settings and are not
+tuned; they stop early on a further twentieth of the links, which they get back for ranking.
 """
 
-import argparse
 import copy
-import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -16,6 +14,7 @@ from torch_geometric.nn import GAE, GCN, LPFormer
 from torch_geometric.utils import to_undirected
 
 import graphwright as gw
+from benchmarks.harness import share, table, timed
 from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links.content import Content
 from graphwright.learning.links.evaluation import DEPTH, reciprocal_ranks, split
@@ -23,6 +22,8 @@ from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.predictor import Predictor
 from graphwright.learning.matrices import entries
 from graphwright.models.embedding.embedder import Embedder
+
+QUESTIONS = 200
 
 Score = Callable[[torch.Tensor], torch.Tensor]  # of pairs, as a 2 by n tensor
 Scorer = Callable[[torch.Tensor], Score]  # given the links that it may see
@@ -83,13 +84,9 @@ def rank(score: Score, sources: np.ndarray, known: torch.Tensor, size: int) -> l
     return lists
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("graph")
-    parser.add_argument("--questions", type=int, default=200)
-    options = parser.parse_args()
+def measure(data: Path, scratch: Path) -> str:
     torch.manual_seed(0)
-    random, whole = np.random.default_rng(0), gw.load(options.graph, directed=False).snapshot()
+    random, whole = np.random.default_rng(0), gw.load(data / "citeseer", directed=False).snapshot()
     whole = gw.Graph(
         replace(
             whole,
@@ -102,7 +99,7 @@ def main() -> None:
     known = torch.from_numpy(np.stack([graph.links.sources, graph.links.targets]))[:, torch.randperm(len(graph.links))]
     validation, training = known.tensor_split([known.shape[1] // 20], dim=1)
     hidden = Layout(size, directed=False).of(whole.links.take(np.flatnonzero(hide)))
-    sources = np.sort(random.permutation(np.flatnonzero(np.diff(hidden.indptr)))[: options.questions])
+    sources = np.sort(random.permutation(np.flatnonzero(np.diff(hidden.indptr)))[:QUESTIONS])
 
     def ours() -> list[np.ndarray]:
         nothing = ArrayCache(enabled=False)
@@ -120,15 +117,11 @@ def main() -> None:
         "GAE": lambda: peer(*gae(vectors)),
         "LPFormer": lambda: peer(*lpformer(vectors, training)),
     }
+    rows = []
     for name, method in methods.items():
-        start = time.perf_counter()
-        lists = method()
-        seconds = time.perf_counter() - start
-        found = np.concatenate(
-            [reciprocal_ranks(ranked, entries(hidden, source)) for ranked, source in zip(lists, sources, strict=True)]
-        )
-        print(f"{name}: MRR {found.mean():.3f} in {seconds:.1f} s", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        seconds, lists = timed(method)
+        ranks = [
+            reciprocal_ranks(ranked, entries(hidden, source)) for ranked, source in zip(lists, sources, strict=True)
+        ]
+        rows.append([name, share(np.concatenate(ranks).mean()), seconds])
+    return table(["Method", "MRR", "Seconds"], rows)
