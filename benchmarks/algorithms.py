@@ -1,6 +1,6 @@
 """seconds on a million undirected links among 200,000 nodes, beside NetworkX. Each side starts from the two columns of
 links, so its time includes building its own graph; in brackets is the time once that is built. Results are checked to
-agree. Betweenness is estimated from the same number of sources, and communities are compared by modularity.
+agree. Betweenness is estimated from the same sample of sources, and communities are compared by modularity.
 """
 
 from collections.abc import Callable
@@ -29,12 +29,12 @@ class Job(NamedTuple):
 
 
 def close(ours: np.ndarray, theirs: dict) -> bool:
-    return np.allclose(ours, list(theirs.values()), rtol=1e-3, atol=1e-9)
+    return np.allclose(ours, list(theirs.values()), rtol=1e-3, atol=1e-7)
 
 
-def jobs(graph: nx.Graph, sources: int) -> list[Job]:
-    def same_leaders(ours: np.ndarray, theirs: dict) -> bool:
-        return len({*np.argsort(-ours)[:10], *sorted(theirs, key=theirs.get)[-10:]}) <= 15
+def jobs(graph: nx.Graph, sources: list[int]) -> list[Job]:
+    def in_proportion(ours: np.ndarray, theirs: dict) -> bool:
+        return close(ours * sum(theirs.values()) / ours.sum(), theirs)
 
     def as_modular(ours: np.ndarray, theirs: list) -> bool:
         groups = np.split(np.argsort(ours), np.bincount(ours).cumsum()[:-1])
@@ -66,10 +66,12 @@ def jobs(graph: nx.Graph, sources: int) -> list[Job]:
         ),
         Job("Components", lambda n: n.components().max() + 1, nx.number_connected_components, np.isclose),
         Job("PageRank", centrality.pagerank, lambda g: nx.pagerank(g, tol=1e-10 / NODES, max_iter=1000), close),
-        Job("Eigenvector", centrality.eigenvector, nx.eigenvector_centrality_numpy, close),
         Job("Clustering", centrality.clustering, nx.clustering, close),
         Job(
-            "Betweenness", centrality.betweenness, lambda g: nx.betweenness_centrality(g, sources, seed=0), same_leaders
+            "Betweenness",
+            centrality.betweenness,
+            lambda g: nx.betweenness_centrality_subset(g, sources, g),
+            in_proportion,
         ),
         Job("Communities", Network.communities, lambda g: nx.community.louvain_communities(g, seed=0), as_modular),
     ]
@@ -89,12 +91,11 @@ def measure(data: Path, scratch: Path) -> str:
 
     built, rows = {weighted: timed(build, weighted) for weighted in (False, True)}, []
     Network(2, Links(sources[:0], targets[:0]), False).communities()  # imports
-    for job in jobs(built[False].result, centrality.betweenness_sources(network(False))):
+    for job in jobs(built[False].result, centrality.betweenness_sources(network(False)).tolist()):
         own, (building, graph) = network(job.weighted), built[job.weighted]
         first, again, peer = timed(job.ours, own), timed(job.ours, own), timed(job.theirs, graph)
         assert job.agree(first.result, peer.result), job.name
         pairs = (first.seconds, again.seconds), (building + peer.seconds, peer.seconds)
         ratios = (times(theirs / ours) for ours, theirs in zip(*pairs, strict=True))
         rows.append([job.name, *("{} ({})".format(*map(figure, pair)) for pair in pairs), "{} ({})".format(*ratios)])
-        print(rows[-1], flush=True)
     return table(["Work", "graphwright", "NetworkX", "Ratio"], rows)

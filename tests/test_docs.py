@@ -1,6 +1,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,3 +26,17 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
         for command in re.findall(r"(?m)^(?:scripts/)?graphwright (.*(?:examples/|studio\.gw).*)", code):
             run = cli(*shlex.split(command))
             assert run.code == 0, run.err
+
+
+def test_the_reference_is_current():
+    written = subprocess.check_output([sys.executable, ROOT / "scripts" / "reference.py"], encoding="utf-8")
+    assert (ROOT / "docs" / "reference.md").read_text("utf-8") == written
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        assert (target := page.parent / (file or page.name)).exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]

@@ -4,15 +4,25 @@ import atexit
 import gc
 import logging
 import sys
+from typing import TYPE_CHECKING
 
 from graphwright.errors import GraphwrightError
 from graphwright.graph.text_safety import one_line
 from graphwright.progress import logger
 
+if TYPE_CHECKING:
+    from typer import Typer
+
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         print(f"Note: {one_line(record.getMessage())}", file=sys.stderr)
+
+
+def app_for(first_word: str) -> "Typer":
+    from graphwright.cli import app, asking, completing, extracting, learning, reading, storing, viewing  # noqa: F401  (they register the commands)
+
+    return app.build(first_word)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -21,9 +31,6 @@ def main(arguments: list[str] | None = None) -> None:
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
         arguments = sys.argv[1:]
-    from graphwright.cli import asking, completing, extracting, learning, reading, storing, viewing  # noqa: F401  (they register the commands)
-    from graphwright.cli.app import app_for
-
     logger.handlers, logger.propagate = [_Notes()], False
     try:
         app_for(arguments[0] if arguments else "")(arguments, prog_name="graphwright")

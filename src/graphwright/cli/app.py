@@ -38,7 +38,7 @@ def _about(
     """Let language models work on graphs."""
 
 
-def app_for(first_word: str) -> typer.Typer:
+def build(first_word: str) -> typer.Typer:
     """With only the command that is named, if one is, since each takes a millisecond to set up."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_about)

@@ -37,6 +37,8 @@ class Network:
     def lengths(self) -> Any:
         """The matrix in which the shortest of parallel links counts. A stored zero is a link of no length."""
         sources, targets, weights = self._both_ways()
+        if self.strengths.nnz == len(weights):
+            return self.strengths
         order = np.argsort(weights, kind="stable")
         kept = order[np.unique((sources.astype(np.int64) * self.size + targets)[order], return_index=True)[1]]
         return sparse.csr_array((weights[kept], (sources[kept], targets[kept])), shape=(self.size, self.size))

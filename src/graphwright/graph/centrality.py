@@ -9,44 +9,46 @@ from scipy.sparse import csgraph, linalg
 
 from graphwright.errors import InputError
 from graphwright.graph.algorithms import MOST_WORK, Network, Numbers
+from graphwright.graph.data import Indices
 
 _DAMPING = 0.85
 _ITERATIONS = 1000
 _FEWEST_SOURCES = 16
 
 
-def betweenness_sources(network: Network) -> int:
-    """From how many nodes paths are counted: all, unless the graph is large."""
+def betweenness_sources(network: Network) -> Indices:
+    """The nodes from which paths are counted: all, unless the graph is large."""
     work = network.strengths.nnz + network.size
-    if not network.weighted and network.size * work <= MOST_WORK:
-        return network.size
-    return min(network.size, max(_FEWEST_SOURCES, MOST_WORK // 40 // work))
+    exact = not network.weighted and network.size * work <= MOST_WORK
+    count = network.size if exact else max(_FEWEST_SOURCES, MOST_WORK // 40 // work)
+    return np.random.default_rng(0).permutation(network.size)[:count]
 
 
 def betweenness(network: Network) -> Numbers:
     """The share of the shortest paths between other nodes that pass through each node."""
-    size, count = network.size, betweenness_sources(network)
-    if count == size and not network.weighted:
+    size, sources = network.size, betweenness_sources(network)
+    if len(sources) == size and not network.weighted:
         return np.array(list(rx.betweenness_centrality(network.rustworkx(network.directed)).values()))
     if not network.lengths.data.all():
         raise InputError("Betweenness needs every link's weight to be above zero.")
-    paths = sum(
-        (_dependencies(network, source) for source in np.random.default_rng(0).permutation(size)[:count]),
-        np.zeros(size),
-    )
-    return np.asarray(paths * size / count / max((size - 1) * (size - 2), 1))
+    paths = sum((_dependencies(network, source) for source in sources.tolist()), np.zeros(size))
+    return np.asarray(paths * size / len(sources) / max((size - 1) * (size - 2), 1))
 
 
 def _dependencies(network: Network, source: int) -> Numbers:
     """Brandes's two sweeps, each a triangular system once the nodes are in order of distance."""
-    distance, links = csgraph.dijkstra(network.lengths, indices=[source], min_only=True), network.lengths.tocoo()
-    order = np.argsort(distance, kind="stable")[: np.isfinite(distance).sum()]
-    place, start, end = np.zeros(network.size, dtype=np.int32), distance[links.row], distance[links.col]
-    place[order] = np.arange(len(order))
-    tight = (start < end) & np.isclose(start + links.data, end, rtol=1e-12, atol=0)
-    steps = sparse.csr_array(
-        (-np.ones(tight.sum()), (place[links.row[tight]], place[links.col[tight]])), shape=(len(order),) * 2
+    links = network.lengths
+    distance = csgraph.dijkstra(links, indices=[source], min_only=True)
+    order = np.argsort(distance)[: np.isfinite(distance).sum()]
+    place, start, end = (
+        np.zeros(network.size, dtype=np.int32),
+        distance.repeat(np.diff(links.indptr)),
+        distance.take(links.indices),
     )
+    place[order] = np.arange(len(order))
+    tight = np.flatnonzero((start < end) & (start + links.data <= end * (1 + 1e-12)))
+    ends = place.repeat(np.diff(links.indptr))[tight], place[links.indices[tight]]
+    steps = sparse.csr_array((-np.ones(len(tight)), ends), shape=(len(order),) * 2)
     paths = linalg.spsolve_triangular(steps.T, np.eye(1, len(order))[0], lower=True, unit_diagonal=True)
     onwards = linalg.spsolve_triangular(steps, 1 / paths, lower=False, unit_diagonal=True)
     return np.bincount(order[1:], (onwards * paths - 1)[1:], network.size).astype(float)

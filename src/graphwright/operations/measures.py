@@ -39,7 +39,7 @@ def node_values(
     if name == "betweenness":
         from graphwright.graph.centrality import betweenness_sources
 
-        sample = betweenness_sources(network_of(graph, relation, weight))
+        sample = len(betweenness_sources(network_of(graph, relation, weight)))
         words += f" (estimated from {sample:,} nodes)" * (sample < len(values))
     return words, values
 
