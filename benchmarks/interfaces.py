@@ -3,6 +3,7 @@ process and reads the store each time; the others are already running. The page 
 """
 
 import json
+import os
 import subprocess
 import sys
 import urllib.request
@@ -63,7 +64,13 @@ FEATURES = (
         ("classify", "--label", "topic"),
     ),
     Feature("Duplicates", gw.duplicates, ("find_duplicates", {}), None, ("duplicates",)),
-    Feature("Draw", gw.draw, None, ("scene", {}), ("draw", "drawing.html", "--force")),
+    Feature(
+        "Draw",
+        partial(gw.draw, path="drawing.html", force=True),
+        None,
+        ("scene", {}),
+        ("draw", "drawing.html", "--force"),
+    ),
     Feature("History", gw.history, ("history", {}), ("history", {}), ("history",)),
 )
 
@@ -114,7 +121,7 @@ def milliseconds(store: Path) -> Iterator[list[str]]:
                 tool and partial(tools[tool[0]].invoke, tool[1]),
                 tool and partial(mcp, *tool),
                 route and partial(page, *route),
-                command and partial(run, *COMMAND, command[0], store, *command[1:], cwd=store.parent),
+                command and partial(run, *COMMAND, command[0], store, *command[1:]),
             )
             rivals = {name: call for name, call in zip(INTERFACES, calls, strict=True) if call}
             taken = in_turns(rivals, 3)
@@ -124,6 +131,7 @@ def milliseconds(store: Path) -> Iterator[list[str]]:
 def measure(data: Path, scratch: Path) -> str:
     texts = snippets(texts_of(data / "wikispeedia"), max(SIZES))
     tables = []
+    os.chdir(scratch)
     for size in SIZES:
         rows = zip(FEATURES, milliseconds(make_store(scratch / str(size), texts[:size])), strict=True)
         tables.append(table([f"{size:,} nodes with text", *INTERFACES], ([each.name, *cells] for each, cells in rows)))

@@ -17,6 +17,11 @@ class ModelError(GraphwrightError):
     """A model cannot be fetched, reached or understood."""
 
 
+class TorchMissingError(ModelError):
+    def __init__(self, purpose: str) -> None:
+        super().__init__(f"{purpose} needs graphwright's `torch` extra: run pip install '.[torch]' in a clone.")
+
+
 class ReplyError(ModelError):
     """A model answered, but not in a way that can be read."""
 

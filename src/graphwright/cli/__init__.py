@@ -6,7 +6,7 @@ import logging
 import sys
 from typing import TYPE_CHECKING
 
-from graphwright.errors import GraphwrightError
+from graphwright.errors import GraphwrightError, TorchMissingError
 from graphwright.graph.text_safety import one_line
 from graphwright.progress import logger
 
@@ -36,4 +36,4 @@ def main(arguments: list[str] | None = None) -> None:
         app_for(arguments[0] if arguments else "")(arguments, prog_name="graphwright")
     except (GraphwrightError, OSError) as error:
         print(f"Error: {one_line(str(error))}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(3 if isinstance(error, TorchMissingError) else 2)

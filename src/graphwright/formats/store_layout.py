@@ -44,6 +44,7 @@ _TABLES = f"""
 _DECISIONS = (
     "CREATE TABLE decisions (step INTEGER NOT NULL REFERENCES steps, decision TEXT NOT NULL)"  # since version 2
 )
+_IN_BULK = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536; PRAGMA threads = 4;"
 _INDEXES = "CREATE INDEX links_by_ends ON links (source, target); CREATE INDEX links_by_target ON links (target);"
 _CAUSES = {
     "SQLITE_BUSY": "is kept locked by another program",
@@ -100,7 +101,7 @@ def check_version(database: sqlite3.Connection, path: Path) -> None:
 def create(path: Path, data: GraphData, steps: Iterable[Step], settings: dict[str, Any]) -> None:
     try:
         with atomic_path(path) as scratch, closing(sqlite3.connect(scratch)) as database:
-            database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_TABLES} {_DECISIONS}")
+            database.executescript(f"{_IN_BULK} {_TABLES} {_DECISIONS}")
             everything = settings | {"directed": data.directed, "attributes": data.attributes}
             database.executemany(
                 "INSERT INTO settings VALUES (?, ?)", [(name, to_json(value)) for name, value in everything.items()]

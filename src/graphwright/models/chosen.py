@@ -5,7 +5,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from graphwright.errors import ModelError
+from graphwright.errors import TorchMissingError
 from graphwright.graph.texts import NodeTexts
 from graphwright.models import remote
 from graphwright.models.embedding.language import MULTILINGUAL, is_foreign
@@ -68,9 +68,8 @@ class Models:
             return self.embedder
         if is_foreign([text or name for text, name in zip(texts.descriptions, texts.documents, strict=True)]):
             if find_spec("sentence_transformers") is None:
-                raise ModelError(
-                    "The graph's text is not English, and the multilingual encoder needs graphwright's `torch` extra: "
-                    "run pip install '.[torch]' in a clone, or name an encoder with --embedding-model."
+                raise TorchMissingError(
+                    "The graph's text is not English. Unless --embedding-model names a server's, its encoder"
                 )
             note(f"The graph's text is not English, so it is embedded with {MULTILINGUAL}.")
             return self._embedder(MULTILINGUAL)

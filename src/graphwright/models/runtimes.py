@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from graphwright.errors import ModelError
+from graphwright.errors import TorchMissingError
 
 
 def cores() -> int:
@@ -39,6 +39,4 @@ def import_extra(name: str, purpose: str) -> Any:
     try:
         return import_quietly(name)
     except ImportError as error:
-        raise ModelError(
-            f"{purpose} needs graphwright's `torch` extra: run pip install '.[torch]' in a clone."
-        ) from error
+        raise TorchMissingError(purpose) from error

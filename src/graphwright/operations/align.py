@@ -65,8 +65,8 @@ def align(workspace: Workspace, arguments: TrainingArguments) -> Alignment:
         raise InputError(
             "The graph has no links, so there is nothing to align its texts with. Search needs no aligner."
         )
-    vectors = workspace.vectors(graph)
     import_extra("torch_geometric", "An aligner")
+    vectors = workspace.vectors(graph)
     from graphwright.learning.align import latent, prediction
     from graphwright.learning.align.aligner import Settings
     from graphwright.learning.align.inputs import Scaler
