@@ -44,7 +44,7 @@ _TABLES = f"""
 _DECISIONS = (
     "CREATE TABLE decisions (step INTEGER NOT NULL REFERENCES steps, decision TEXT NOT NULL)"  # since version 2
 )
-_IN_BULK = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536; PRAGMA threads = 4;"
+_IN_BULK = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA threads = 4;"
 _INDEXES = "CREATE INDEX links_by_ends ON links (source, target); CREATE INDEX links_by_target ON links (target);"
 _CAUSES = {
     "SQLITE_BUSY": "is kept locked by another program",

@@ -169,6 +169,13 @@ def distinct(rows: Indices) -> Indices:
     return np.flatnonzero(np.bincount(rows))
 
 
+def first_places(numbers: NDArray[Any]) -> NDArray[np.int32]:
+    """Where each different one of these small numbers first appears, in order."""
+    firsts = np.full(int(numbers.max(initial=0)) + 1, len(numbers), dtype=np.int32)
+    np.minimum.at(firsts, numbers, np.arange(len(numbers), dtype=np.int32))
+    return np.sort(firsts[firsts < len(numbers)])
+
+
 def _sorted_index(ends: Indices) -> tuple[Indices, Indices]:
     """A stable order, from one plain sort of numbers that hold both the end and its place."""
     both = np.sort(ends << 32 | np.arange(len(ends)))

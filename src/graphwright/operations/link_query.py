@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from graphwright.errors import InputError
 from graphwright.graph.citations import CITING
-from graphwright.graph.data import Links, relation_columns, row_of
+from graphwright.graph.data import Links, first_places, relation_columns, row_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import MOST_RESULTS, Arguments, Node, Top
 from graphwright.operations.conditions import Condition, items_of
@@ -55,7 +55,8 @@ def _report(
         kept = ranked(dict(enumerate(values)), name, report, arguments.keep)
         links, value = links.take(np.array(kept, dtype=np.int64)), values[kept[0]] if kept else None
         reading.append(f"keep the {f'{arguments.keep} ' * (arguments.keep > 1)}{report} {name}")
-    ends = _ends_in_order(links)
+    both = np.column_stack([links.sources, links.targets]).ravel()
+    ends = both[first_places(both)].tolist()
     if report == "count" and not name:
         return finding(graph, [*reading, "count them"], f"{counted(len(links), 'link')}.", value=len(links), about=ends)
     if report == "exists":
@@ -88,13 +89,6 @@ def _report(
         value=value,
         about=others or ends,
     )
-
-
-def _ends_in_order(links: Links) -> list[int]:
-    ends = np.column_stack([links.sources, links.targets]).ravel()
-    firsts = np.full(int(ends.max(initial=0)) + 1, len(ends))
-    np.minimum.at(firsts, ends, np.arange(len(ends)))
-    return list(ends[np.sort(firsts[firsts < len(ends)])].tolist())
 
 
 def link_in_words(graph: Snapshot, links: Links, row: int) -> str:

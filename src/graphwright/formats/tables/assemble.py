@@ -12,7 +12,7 @@ from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import one_way_only
 from graphwright.formats.tables import headers
-from graphwright.formats.tables.cells import as_column, attribute, distinct_in, positions_in, unguarded
+from graphwright.formats.tables.cells import as_column, attribute, coded, unguarded
 from graphwright.formats.tables.table import Table
 from graphwright.graph.data import KIND, RELATION, Columns, GraphData, Indices, Links, Nodes, distinct, find_column
 from graphwright.graph.texts import USUAL_NAMES
@@ -236,9 +236,7 @@ def join(nodes: Sequence[NodeRows], links: Sequence[LinkRows], directed: bool | 
     types = {ids.dtype for ids in (*listed, *sources, *targets) if len(ids)}
     common = next(iter(types)) if len(types) == 1 else pl.Int64 if all(t.is_integer() for t in types) else pl.String
     mentions = [ids.cast(common) for ids in (pl.Series(dtype=common), *listed, *sources, *targets)]
-    ids = distinct_in(mentions)
-    rows = np.concatenate([positions_in(ids, each) for each in mentions], dtype=np.int64)
-    ids, rows = _respelled(ids, rows)
+    ids, rows = _respelled(*coded(mentions))
     node_rows, ends = np.split(rows, [sum(map(len, listed))])
     if expect_listed and (unlisted := len(ids) - len(distinct(node_rows))):
         note(f"{unlisted} ends of links, such as {ids[-1]!r}, are not in the table of nodes, and were added.")
@@ -260,7 +258,7 @@ def _respelled(ids: pl.Series, rows: Indices) -> tuple[pl.Series, Indices]:
     looks = ids.str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
     if (looks == ids).all():
         return ids, rows
-    return ids.filter(looks.is_first_distinct()), positions_in(distinct_in([looks]), looks).astype(np.int64)[rows]
+    return ids.filter(looks.is_first_distinct()), coded([looks])[1][rows]
 
 
 def _stacked(parts: Sequence[tuple[int, Columns]]) -> Columns:

@@ -3,15 +3,14 @@
 import re
 from array import array
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from graphwright.formats.tables.headers import declared
 from graphwright.formats.tables.table import GUARDED, Table
+from graphwright.graph.data import Indices, first_places
 from graphwright.graph.texts import USUAL_NAMES, USUAL_TEXTS
 from graphwright.progress import note
 
@@ -71,22 +70,21 @@ def _is_always_text(name: str) -> bool:
     return name.casefold() in (*USUAL_NAMES, *USUAL_TEXTS) or bool(_CODES.search(name))
 
 
-def distinct_in(columns: Sequence[pl.Series]) -> pl.Series:
-    """In order of first appearance. Taken a slice at a time, which needs far less memory than all at once."""
-    slices = (column[start : start + _SLICE] for column in columns for start in range(0, len(column) or 1, _SLICE))
-    found = next(slices).unique(maintain_order=True)
-    while more := list(islice(slices, 1 + len(found) // _SLICE)):
-        found = pl.concat([found, *more]).unique(maintain_order=True)
-    return found
-
-
-def positions_in(distinct: pl.Series, values: pl.Series) -> NDArray[np.uint32]:
-    """Where each value stands among the distinct ones. A missing value stands just past their end."""
-    if values.dtype == pl.String:  # the leanest way, by far
-        codes = values.cast(pl.Enum(distinct)).to_physical()
-    else:
-        codes = values.replace_strict(distinct, pl.int_range(len(distinct), eager=True))
-    return codes.cast(pl.UInt32).fill_null(len(distinct)).to_numpy()
+def coded(columns: Sequence[pl.Series]) -> tuple[pl.Series, Indices]:
+    """The different values of these columns of one type, in order of first appearance, and each cell's place there."""
+    if columns[0].dtype != pl.String:
+        distinct = (cells := pl.concat(columns)).unique(maintain_order=True)
+        places = cells.replace_strict(distinct, pl.int_range(len(distinct), eager=True), return_dtype=pl.Int64)
+        return distinct, places.to_numpy(writable=True)
+    # Each text is hashed once, and the rest is done with its number. A missing value gets the one after the last.
+    numbers = pl.Categorical(pl.Categories.random())
+    cells = pl.concat([column.cast(numbers) for column in columns])
+    physical = cells.to_physical()
+    missing = 1 + int(physical.drop_nulls().to_numpy().max(initial=0))
+    firsts = first_places(codes := physical.fill_null(missing).to_numpy())
+    place_of = np.zeros(missing + 1, dtype=np.int64)
+    place_of[codes[firsts]] = np.arange(len(firsts))
+    return cells.gather(firsts).cast(pl.String), place_of[codes]
 
 
 def as_column(values: pl.Series) -> Sequence[Any]:
@@ -98,9 +96,8 @@ def as_column(values: pl.Series) -> Sequence[Any]:
         return packed
     if len(values) <= _SLICE or values.dtype != pl.String or values.head(_SLICE).n_unique() > _SLICE // 4:
         return values.to_list()
-    distinct = distinct_in([values]).drop_nulls()
-    shared = [*distinct.to_list(), None]
-    return [shared[code] for code in positions_in(distinct, values).data]
+    distinct, places = coded([values])
+    return list(map(distinct.to_list().__getitem__, places.data))
 
 
 def _typed(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
