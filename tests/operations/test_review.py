@@ -111,7 +111,9 @@ def test_a_table_of_suggestions_holds_no_formula(tmp_path):
     assert "'=1+1,'=1+1" in (tmp_path / "links.csv").read_text("utf-8")
 
 
-@pytest.mark.parametrize("graph", [office(), nx.empty_graph(0), nx.Graph([("$x<b>", "$x<b>")]), nx.path_graph(400)])
+@pytest.mark.parametrize(
+    "graph", [office(), nx.empty_graph(0), nx.Graph([("$x<b>", "$x<b>"), ("東京\x00\uffff", "&")]), nx.path_graph(400)]
+)
 def test_drawings(graph, tmp_path):
     scene = gw.draw(graph, tmp_path / "graph.png")
     assert (tmp_path / "graph.png").read_bytes().startswith(b"\x89PNG")

@@ -17,7 +17,6 @@ from graphwright.cli.options import (
     RankerOptions,
     Top,
 )
-from graphwright.cli.plot import check_plot, save_plot
 from graphwright.operations.base import Result
 from graphwright.operations.link_table import check_table
 
@@ -94,10 +93,12 @@ def evaluate(
     source: GraphOptions,
     ranker: RankerOptions,
     date: Annotated[str | None, Option(metavar="COLUMN", help="Hide the latest links by this attribute.")] = None,
-    plot: Annotated[Path | None, Option(metavar="FILE", help="Also draw the result, as .png, .svg or .pdf.")] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Also draw the result, as .png or .svg.")] = None,
     force: Force = False,
 ) -> Result:
     """Hide a tenth of the links, and see how well the ranker and the usual methods find them."""
+    from graphwright.drawing.files import check_plot, save_plot
+
     if plot:
         check_plot(plot, force)
     result = api.evaluate(source.load(), date=date, **ranker.settings())

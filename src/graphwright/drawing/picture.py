@@ -1,114 +1,86 @@
-"""A scene as SVG or PNG."""
+"""A scene as SVG."""
 
-import io
-import warnings
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib import rc_context
-from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
+from graphwright.drawing.templates import rendered
 from graphwright.graph.text_safety import one_line
 from graphwright.operations.findings import counted
-from graphwright.operations.scene import Scene
-from graphwright.progress import note
+from graphwright.operations.scene import Line, Scene
 
-_INK, _LINK = "#1f2933", "#8793a1"
-_FONT = 8.5  # points
+_FONT = 11
 _LABEL_LETTERS = 26
 _MOST_ARROWS = 200
+_MARGIN = 90 + 30j  # places are complex numbers, in pixels
 
 
-def picture(scene: Scene, kind: str) -> bytes:
-    width = float(np.clip(4 + np.sqrt(len(scene.nodes)) / 2, 5, 12))
-    figure, data = Figure(figsize=(width, 0.7 * width)), io.BytesIO()
-    with (
-        rc_context({"text.parse_math": False, "svg.fonttype": "none"}),
-        warnings.catch_warnings(record=True, action="always") as warned,
-    ):
-        _draw(figure, scene)
-        figure.savefig(
-            data, format=kind, dpi=150, bbox_inches="tight", metadata={"Date": None} if kind == "svg" else {}
-        )
-    if kind == "png" and any("missing from font" in str(each.message) for each in warned):
-        note("The font lacks some letters of the names. Draw .svg or .html, which use your own fonts.")
-    return data.getvalue()
+class _Mark(NamedTuple):
+    place: complex
+    radius: float
+    colour: str
+    name: str
 
 
-def _draw(figure: Figure, scene: Scene) -> None:
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.set_axis_off()
-    places = {node.id: (node.x, -node.y) for node in scene.nodes}
-    busiest = max([node.links for node in scene.nodes], default=0) or 1
-    radii = {
-        node.id: (3 + 5 * np.sqrt(node.links / busiest)) * (1 if len(places) < 100 else 0.75) for node in scene.nodes
-    }
-    if scene.directed and len(scene.links) <= _MOST_ARROWS:
-        for link in scene.links:
-            style = {
-                "arrowstyle": "<|-|>" if link.both_ways else "-|>",
-                "color": _LINK,
-                "linestyle": "--" if link.unapproved else "-",
-                "linewidth": 0.8,
-            }
-            gaps = {"shrinkA": radii[link.source], "shrinkB": radii[link.target]}
-            axes.annotate("", places[link.target], places[link.source], arrowprops=style | gaps, zorder=1)
-    else:
-        segments = [(places[link.source], places[link.target]) for link in scene.links]
-        dashes = ["--" if link.unapproved else "-" for link in scene.links] or "-"
-        axes.add_collection(
-            LineCollection(
-                segments,
-                colors=_LINK,
-                linewidths=0.7,
-                linestyles=dashes,
-                alpha=float(np.clip(12 / np.sqrt(len(segments) + 1), 0.2, 0.9)),
-            )
-        )
-    points = np.array(list(places.values())).reshape(-1, 2)
-    axes.scatter(
-        points[:, 0],
-        points[:, 1],
-        s=[4 * radius**2 for radius in radii.values()],
-        c=[node.colour for node in scene.nodes],
-        edgecolors="white",
-        zorder=2,
-    )
-    axes.margins(0.08)
-    axes.autoscale_view()
-    taken: list[tuple[float, float, float]] = []
-    for node in sorted(scene.nodes, key=lambda node: -node.links):
-        label = _clipped(node.name)
-        (x, y), half = axes.transData.transform(places[node.id]) * 72 / figure.dpi, 0.3 * _FONT * len(label) + 3
-        for side in (-1, 1):  # below the node, or else above
-            middle = y + side * (radii[node.id] + _FONT)
-            if all(abs(x - at) > half + other or abs(middle - row) > 1.6 * _FONT for at, row, other in taken):
-                taken.append((x, middle, half))
-                backing = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.5}
-                look: dict[str, Any] = {"ha": "center", "va": "center", "size": _FONT, "color": _INK, "bbox": backing}
-                axes.annotate(label, places[node.id], (0, middle - y), textcoords="offset points", **look)
-                break
-    marks = [Line2D([], [], marker="o", linestyle="", color=colour) for _, colour in scene.legend]
+def picture(scene: Scene) -> str:
+    width = float(np.clip(380 + 48 * np.sqrt(len(scene.nodes)), 480, 1150))
+    marks = _marks(scene, width)
     part = f"{len(scene.nodes):,} of " * (len(scene.nodes) < scene.total_nodes) + counted(scene.total_nodes, "node")
-    title = (
-        part
-        + f", {scene.links_left_out:,} of their links left out" * bool(scene.links_left_out)
-        + f", by {_clipped(scene.colour)}"
-    )
-    names = [f" {_clipped(name)}" for name, _ in scene.legend]
-    axes.legend(
-        marks,
-        names,
+    left_out = f", {scene.links_left_out:,} of their links left out" * bool(scene.links_left_out)
+    title, legend = f"{part}{left_out}, by {_clipped(scene.colour)}", [(_clipped(n), c) for n, c in scene.legend]
+    return rendered(
+        "picture.svg",
+        legend_at=width + 2 * _MARGIN.real,
+        legend_width=max(map(_breadth, [title, *(f"  {name}" for name, _ in legend)])) + 20,
+        height=max(0.7 * width + 2 * _MARGIN.imag, 18 * len(legend) + 50),
+        font=_FONT,
         title=title,
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        frameon=False,
-        fontsize=_FONT,
-        title_fontsize=_FONT,
-        alignment="left",
+        legend=legend,
+        marks=marks.values(),
+        labels=_labels(sorted(marks.values(), key=lambda mark: -mark.radius)),
+        links=[(link, *_ends(link, marks)) for link in scene.links if link.source != link.target],
+        arrows=scene.directed and len(scene.links) <= _MOST_ARROWS,
+        opacity=float(np.clip(12 / np.sqrt(len(scene.links) + 1), 0.2, 0.9)),
     )
+
+
+def _marks(scene: Scene, width: float) -> dict[str, _Mark]:
+    def stretched(values: list[float]) -> list[float]:
+        return list(np.interp(values, (min(values, default=0) - 1e-9, max(values, default=0) + 1e-9), (0, width)))
+
+    busiest, scale = max([1, *(node.links for node in scene.nodes)]), 1 if len(scene.nodes) < 100 else 0.75
+    across, down = stretched([node.x for node in scene.nodes]), stretched([node.y for node in scene.nodes])
+    return {
+        node.id: _Mark(
+            _MARGIN + x + 0.7j * y, scale * (4 + 6 * (node.links / busiest) ** 0.5), node.colour, _clipped(node.name)
+        )
+        for node, x, y in zip(scene.nodes, across, down, strict=True)
+    }
+
+
+def _ends(link: Line, marks: dict[str, _Mark]) -> tuple[complex, complex]:
+    """At the rims of its nodes."""
+    source, target = marks[link.source], marks[link.target]
+    heading = np.exp(1j * np.angle(target.place - source.place))
+    return source.place + heading * source.radius, target.place - heading * target.radius
+
+
+def _labels(marks: list[_Mark]) -> Iterator[tuple[complex, str]]:
+    """Each name goes below its node, or else above it, or where neither has room is left out."""
+    taken: list[tuple[complex, float]] = []
+    for mark in marks:
+        half = _breadth(mark.name) / 2 + 4
+        for side in (1j, -1j):
+            at = mark.place + side * (mark.radius + _FONT)
+            if all(abs((at - other).real) > half + its or abs((at - other).imag) > 1.5 * _FONT for other, its in taken):
+                taken.append((at, half))
+                yield at, mark.name
+                break
+
+
+def _breadth(text: str) -> float:
+    return _FONT * sum(1 if letter >= "\u2e80" else 0.6 for letter in text)  # East Asian letters are square
 
 
 def _clipped(text: str) -> str:

@@ -53,7 +53,7 @@ class Graph:
         from graphwright.operations.scene import SceneArguments, scene
         from graphwright.operations.workspace import Workspace
 
-        return picture(scene(Workspace(self), SceneArguments(top=100)), "svg").decode()
+        return picture(scene(Workspace(self), SceneArguments(top=100)))
 
     def last_step(self) -> int:
         """The number of the newest step of the history, or 0."""
