@@ -1,7 +1,9 @@
 """all-MiniLM-L6-v2 on about 250,000 characters, in texts a second, as the median of three turns. The cosine is the
-mean between graphwright's vectors and those of sentence-transformers. fastembed runs the model's ONNX export.
+mean between graphwright's vectors and those of sentence-transformers. graphwright runs an 8-bit ONNX export, and
+sentence-transformers float32. fastembed has float32 for this model, and is also given the same 8-bit file.
 """
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,23 +18,24 @@ from graphwright.models.embedding.embedder import Embedder
 from graphwright.models.hub import fetch
 
 CHARACTERS = 250_000
-EXPORT, WEIGHTS = "Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"
+EXPORT = "Xenova/all-MiniLM-L6-v2"
 
 
-def fast_embedder() -> TextEmbedding:
-    """Its own copy of the model is not on every mirror of the hub, so it gets the same export from another."""
-    TextEmbedding.add_custom_model(EXPORT, PoolingType.MEAN, True, ModelSource(hf=EXPORT), 384, WEIGHTS)
-    model = TextEmbedding(EXPORT, specific_model_path=str(fetch(EXPORT, [WEIGHTS, "*.json"])))
+def fast_embedder(weights: str) -> Callable[[list[str]], list]:
+    """Its own copy of the model is not on every mirror of the hub, so it gets an export from another."""
+    TextEmbedding.add_custom_model(weights, PoolingType.MEAN, True, ModelSource(hf=EXPORT), 384, weights)
+    model = TextEmbedding(weights, specific_model_path=str(fetch(EXPORT, [weights, "*.json"])))
     model.model.tokenizer.enable_truncation(256)  # as sentence-transformers does
-    return model
+    return lambda texts: list(model.embed(texts, batch_size=16))
 
 
 def measure(data: Path, scratch: Path) -> str:
-    embedder, fast, rows = Embedder(use_cache=False), fast_embedder(), []
+    embedder, rows = Embedder(use_cache=False), []
     encoders = {
         "graphwright": embedder.embed,
         "sentence-transformers": SentenceTransformer(embedder.name, device="cpu").encode,
-        "fastembed": lambda texts: list(fast.embed(texts, batch_size=16)),
+        "fastembed": fast_embedder("onnx/model.onnx"),
+        "fastembed, 8-bit": fast_embedder("onnx/model_quantized.onnx"),
     }
     for name, graph in ("Citeseer abstracts", "citeseer"), ("arXiv titles", "arxiv"):
         texts = texts_of(data / graph)

@@ -1,6 +1,6 @@
 """the best ten among a million MiniLM vectors of snippets cut from four data sets, for 1,000 snippets of other texts.
-The peer is scikit-learn's `NearestNeighbors(metric="cosine", algorithm="brute")`. Times are milliseconds a query, and
-leave out embedding.
+The peer is scikit-learn's `NearestNeighbors(metric="cosine", algorithm="brute")`, which normalises the vectors anew for
+each call. Times are milliseconds a query, for the search alone; a single query is the same one each time.
 """
 
 from pathlib import Path

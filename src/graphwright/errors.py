@@ -18,8 +18,10 @@ class ModelError(GraphwrightError):
 
 
 class TorchMissingError(ModelError):
-    def __init__(self, purpose: str) -> None:
-        super().__init__(f"{purpose} needs graphwright's `torch` extra: run pip install '.[torch]' in a clone.")
+    """Its argument is what needs torch."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} needs graphwright's `torch` extra: run pip install '.[torch]' in a clone."
 
 
 class ReplyError(ModelError):

@@ -130,3 +130,26 @@ def test_a_graph_past_a_limit_is_refused_before_any_work(monkeypatch, work):
     nx.set_node_attributes(graph, {0: "a", 1: "b"}, "topic")
     with pytest.raises(gw.InputError, match=r"limited to 100 nodes, and the graph has 180\. Split it"):
         work(graph)
+
+
+def test_a_hub_gets_suggestions_beyond_its_own_links():
+    graph = nx.star_graph(scope.MOST_NODES_IN_FULL)
+    nx.add_path(graph, range(10**6, 10**6 + 300))
+    nx.add_cycle(graph, [0, 1, 2])
+    assert len(gw.suggest_links(graph, 10, node=0).links) == 10
+
+
+def test_the_search_starts_from_nodes_that_can_reach_the_wanted_kind(monkeypatch):
+    monkeypatch.setattr("graphwright.learning.links.ranker.MOST_QUESTIONS_SEARCHED", 10)
+    graph = nx.bipartite.random_graph(20, 200, 0.1, seed=0)
+    nx.set_node_attributes(graph, {node: "item" if node < 20 else "user" for node in graph}, "kind")
+    assert [target < 20 for _, target in pairs(gw.suggest_links(graph, 3, kind="item", cache=False))] == [True] * 3
+
+
+@pytest.mark.parametrize("grown", [enlarged, nx.DiGraph], ids=["shortlists", "in full"])
+def test_a_new_node_gets_the_links_of_those_with_its_attributes(grown):
+    draw = random.Random(0).randrange
+    graph = nx.DiGraph((user, 1000 + user % 5 * 20 + draw(20)) for user in range(500) for _ in range(2))
+    graph.add_nodes_from((user, {"zone": user % 5}) for user in range(505))
+    found = pairs(gw.suggest_links(grown(graph), 5, queries=[{"source": user} for user in range(500, 505)]))
+    assert [(target - 1000) // 20 for _, target in found] == [source % 5 for source, _ in found]

@@ -159,7 +159,9 @@ def _suggestions(result: Suggestions) -> Lines:
         for link in result.links
     ]
     if not entries:
-        return Lines("There is no link to suggest: all that fit the graph's kinds of node exist.", [])
+        return Lines(
+            "No link was found to suggest. Those that exist, or do not fit the kinds of node, are left out.", []
+        )
     heading = (
         "Pairs that share most, with their score:"
         if result.ranker == "shared"

@@ -30,6 +30,7 @@ from graphwright.models.embedding.encoder import unit
 NAMED_RELATIONS = 24  # the most used, which the network can tell apart
 _MOST_MAPS = 48
 _LINKS_FOR_A_MAP = 50
+_MOST_TEXTS_A_MAP = 50_000
 
 
 class Facts:
@@ -157,7 +158,8 @@ class Facts:
         mapped = [slot for slot in np.argsort(-totals)[:_MOST_MAPS] if self._texts and totals[slot] >= _LINKS_FOR_A_MAP]
         for slot in mapped:
             assert self._texts
-            sources = np.flatnonzero(self._counts[slot])
+            sources = np.flatnonzero(self._counts[slot] * self._texts.present)
+            sources = sources[:: len(sources) // _MOST_TEXTS_A_MAP + 1]
             inputs, outputs = (
                 self._texts.vectors[sources],
                 unit(self._links[slot * size + sources] @ self._texts.vectors),

@@ -32,6 +32,7 @@ _NOMINATIONS = {
     "mentions": 30,
     "mentioned by": 30,
     "shared values": 30,
+    "links of its like": 20,
 }
 _TYPED_NOMINATIONS = {name: count // 2 for name, count in _NOMINATIONS.items() if name != "EASE"} | {
     "fact EASE": 80,

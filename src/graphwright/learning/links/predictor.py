@@ -24,6 +24,7 @@ from graphwright.learning.links.ranker import Ranker
 from graphwright.learning.links.reuse import Lineage
 from graphwright.learning.links.view import Ranked, Wanted
 from graphwright.learning.matrices import Mask, Sparse, transposed
+from graphwright.progress import note
 
 MOST_RELATIONS = 1000
 _RESERVE = 50
@@ -57,6 +58,8 @@ class Predictor:
         self.layout = Layout(
             len(graph.nodes), graph.directed, _in_stable_order(self._usual) if 1 < len(self._usual) <= most else ()
         )
+        if len(self._usual) > most:
+            note(f"Links are ranked without regard to their {len(self._usual):,} relations: this graph allows {most}.")
         self._links = self.layout.of(graph.trusted_links)
         self._existing = self._links if graph.trusted_links is graph.links else self.layout.of(graph.links)
 

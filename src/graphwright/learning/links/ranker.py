@@ -73,7 +73,7 @@ class Ranker:
 
     def overall(self, count: int, asked: Mask, wanted: Wanted | None, key: str) -> Ranked:
         """The best `count` answers to all the `asked` questions together. `key` stands for `wanted` in the cache."""
-        depth, rows = max(_KEPT, count), np.flatnonzero(asked & self.roles.askable())
+        depth, rows = max(_KEPT, count), np.flatnonzero(asked & self.roles.askable(wanted.among if wanted else None))
         state = [
             part.tobytes() for each in (self.links, self._existing) for part in (each.indptr, each.indices, each.data)
         ]

@@ -46,9 +46,10 @@ class Roles:
         groups, group_of = np.unique(np.array([slots, self._kinds[sources]]), axis=1, return_inverse=True)
         return [self._allowed[slot, kind][self._kinds] for slot, kind in groups.T], group_of
 
-    def askable(self) -> Mask:
-        """For each question, whether any node may answer it."""
-        present = np.isin(np.arange(self._allowed.shape[1]), self._kinds % self._allowed.shape[1])
+    def askable(self, among: Mask | None = None) -> Mask:
+        """For each question, whether any node, or any `among` these, may answer it."""
+        kinds = self._kinds if among is None else self._kinds[among]
+        present = np.isin(np.arange(self._allowed.shape[1]), kinds % self._allowed.shape[1])
         return np.asarray((self._allowed & present).any(axis=2))[:, self._kinds].ravel()
 
 

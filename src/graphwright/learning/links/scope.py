@@ -127,7 +127,7 @@ class Everything(Scope):
 
 
 class Shortlists(Scope):
-    """A question costs the same in any size of graph, and its scores do not depend on the questions beside it."""
+    """A question follows a bounded number of links, and its scores do not depend on the questions beside it."""
 
     def __init__(self, sources: Indices, size: int, leads: Iterable[Lead], eligible: Sequence[Mask]) -> None:
         """A lead's best nodes are listed since paths run through them, and so are its best `eligible` answers."""
@@ -204,6 +204,16 @@ class Shortlists(Scope):
 def reach_in(size: int, scores: Sparse, links: Sparse) -> Sparse:
     """A step, as the scope of a graph of this size would take it."""
     return (Shortlists if is_large(size) else Everything).reach(scores, links)
+
+
+def strongest(links: Sparse) -> Sparse:
+    """Each row cut to as many entries as a step will follow among several others."""
+    links, most = links.copy(), _LINKS_A_STEP // 5
+    for row in np.flatnonzero(np.diff(links.indptr) > most):
+        values = links.data[links.indptr[row] : links.indptr[row + 1]]
+        values[np.argpartition(-values, most)[most:]] = 0
+    links.eliminate_zeros()
+    return links
 
 
 def most_used(uses: Dense, count: int, questions: Indices, shape: tuple[int, int]) -> Sparse:

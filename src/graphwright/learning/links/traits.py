@@ -6,7 +6,7 @@ import numpy as np
 
 from graphwright.graph.data import Indices
 from graphwright.learning.links.content import Content
-from graphwright.learning.links.scope import Lead, Scope, Shortlists
+from graphwright.learning.links.scope import Lead, Scope, Shortlists, is_large, strongest
 from graphwright.learning.links.structure import Signal, Structure
 from graphwright.learning.matrices import Dense, Sparse, inverse_power, row_sums, scaled, transposed
 
@@ -16,6 +16,11 @@ class Traits:
         self._content, self._links = content, links
         self._holders = [transposed(category.members) for category in content.categories]
         self._rarity = [inverse_power(row_sums(holders)) for holders in self._holders]
+        # For each value, the share of its holders that links to each node.
+        favourites = (
+            scaled(holders @ links.out, rarity) for holders, rarity in zip(self._holders, self._rarity, strict=True)
+        )
+        self._favourites = [strongest(each) if is_large(content.size) else each for each in favourites]
         # For each two values, the share of the pairs of their holders that is linked.
         self._affinity = [
             scaled(holders @ links.out @ category.members, rarity, rarity)
@@ -23,20 +28,26 @@ class Traits:
         ]
 
     def leads(self, sources: Indices) -> Iterator[Lead]:
-        return (Lead(Shortlists.reach(*each), 30) for each in self._values_of(sources))
+        for values, holders, favourites in self._values_of(sources):
+            yield from (Lead(Shortlists.reach(values, each), 30) for each in (holders, favourites))
 
     def signals(self, scope: Scope) -> Iterator[Signal]:
-        """One signal across all attributes, which is enough to nominate candidates."""
+        """Summed over all attributes, which is enough to nominate candidates."""
         if self._holders:
-            shared = np.zeros(scope.shape, dtype=np.float32)
-            for values, holders in self._values_of(scope.sources):
+            shared, liked = np.zeros((2, *scope.shape), dtype=np.float32)
+            for values, holders, favourites in self._values_of(scope.sources):
                 shared += scope.step(values, holders)
+                liked += scope.step(values, favourites)
             yield "shared values", shared
+            yield "links of its like", liked
 
-    def _values_of(self, sources: Indices) -> Iterator[tuple[Sparse, Sparse]]:
-        """For each attribute, the sources' values weighted by their rarity, and each value's holders."""
-        for category, holders, rarity in zip(self._content.categories, self._holders, self._rarity, strict=True):
-            yield scaled(category.members[sources], columns=np.log(rarity * np.float32(self._content.size))), holders
+    def _values_of(self, sources: Indices) -> Iterator[tuple[Sparse, Sparse, Sparse]]:
+        """For each attribute, the sources' values weighted by rarity, and each value's holders and favourites."""
+        for category, rarity, holders, favourites in zip(
+            self._content.categories, self._rarity, self._holders, self._favourites, strict=True
+        ):
+            surprise = np.log(rarity * np.float32(self._content.size))
+            yield scaled(category.members[sources], columns=surprise), holders, favourites
 
     def pair_features(self, sources: Indices, positions: Indices, targets: Indices) -> Iterator[tuple[str, Dense]]:
         """Each attribute on its own, for the pairs (sources[positions], targets)."""

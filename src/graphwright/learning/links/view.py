@@ -11,9 +11,10 @@ from graphwright.learning.links.features import Candidates, Features
 from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.roles import Roles
 from graphwright.learning.links.scope import Everything, Lead, Scope, Shortlists, is_large, most_used
-from graphwright.learning.matrices import Dense, Mask, Sparse
+from graphwright.learning.matrices import Dense, Mask, Sparse, entries
 
-_POPULAR = 40
+_POPULAR = 10
+_MANY_LINKS = 100
 
 
 class Ranked(NamedTuple):
@@ -84,20 +85,33 @@ class View:
         size = self.layout.size
         if not is_large(size):
             return Everything(rows % size, size)
-        answers, group_of = self.roles.answers(rows)
-        answers = answers if wanted.among is None else [each & wanted.among for each in answers]
+        answers, group_of = self._eligible(rows, wanted)
 
         def leads() -> Iterator[Lead]:
             yield from self.features.leads(rows)
-            popular = _POPULAR + at_least
-            for group, eligible in enumerate(answers):
+            popular = _POPULAR + _MANY_LINKS + at_least
+            for group in np.unique(group_of):
                 own = np.flatnonzero(group_of == group)
-                uses = (self.features.popularity(int(rows[own[0]])) + 1) * eligible
+                uses = (self.features.popularity(int(rows[own[0]])) + 1) * answers[group]
                 yield Lead(most_used(uses, popular, own, (len(rows), size)), popular)
             if wanted.only is not None:
                 yield Lead(wanted.only[rows], size)
 
         return Shortlists(rows % size, size, leads(), [answers[group] for group in group_of])
+
+    def _eligible(self, rows: Indices, wanted: Wanted) -> tuple[list[Mask], Indices]:
+        """As `Roles.answers`, but a hub is a group of its own, or its links would fill its shortlist."""
+        answers, group_of = self.roles.answers(rows)
+        answers = answers if wanted.among is None else [each & wanted.among for each in answers]
+        for position, row in enumerate(rows.tolist()):
+            taken = entries(self.existing, row)
+            if wanted.apart is not None:
+                pairs = wanted.apart[row >= len(self.layout.relations) * self.layout.size]
+                taken = entries(pairs, row % self.layout.size)
+            if len(taken) > _MANY_LINKS:
+                answers.append(answers[group_of[position]].copy())
+                answers[-1][taken], group_of[position] = False, len(answers) - 1
+        return answers, group_of
 
 
 def possible_answers(rows: Indices, scope: Scope, roles: Roles, existing: Sparse) -> Mask:
