@@ -85,16 +85,8 @@ class Ranker:
         """The log-odds of these very answers, and minus infinity for one that exists or cannot."""
         chosen = self.layout.size * rows + targets
         wanted = Wanted(only=matrix(rows, targets, self.links.shape))
-        found = Ranked.joined(
-            list(
-                self._ranked(
-                    view or self.view,
-                    np.unique(rows),
-                    int(np.unique(rows, return_counts=True)[1].max(initial=0)),
-                    wanted,
-                )
-            )
-        )
+        asked, counts = np.unique(rows, return_counts=True)
+        found = Ranked.joined(list(self._ranked(view or self.view, asked, int(counts.max(initial=0)), wanted)))
         known = dict(zip((self.layout.size * found.rows + found.targets).tolist(), found.logits.tolist(), strict=True))
         return np.array([known.get(cell, -np.inf) for cell in chosen.tolist()], dtype=np.float32)
 
@@ -133,10 +125,8 @@ class Ranker:
         """For each block of questions, the best `count` answers to each, in order."""
         if not len(rows):
             return
-        best, parts = (
-            partial(view.best, scorer=self._scorer, count=count, wanted=wanted),
-            question_blocks(rows, self.layout.size),
-        )
+        best = partial(view.best, scorer=self._scorer, count=count, wanted=wanted)
+        parts = question_blocks(rows, self.layout.size)
         with progress("Ranking links", len(rows), "questions") as bar:
             for part, found in zip(parts, self._in_blocks(best, parts), strict=True):
                 bar.update(len(part))
