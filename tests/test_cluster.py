@@ -1,6 +1,7 @@
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 from pathlib import Path
@@ -19,8 +20,10 @@ from graphwright.cluster import Cluster
 from graphwright.concurrency import in_order
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="module", autouse=True)
 def address():
+    """For every test here, because Ray reads its settings once, when it is imported."""
+    assert "ray" not in sys.modules
     with pytest.MonkeyPatch.context() as patch, two_nodes() as address:
         for name, value in SHARED_SETTINGS.items():
             patch.setenv(name, value)
