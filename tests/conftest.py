@@ -6,11 +6,13 @@ from typing import NamedTuple
 import networkx as nx
 import pytest
 from hypothesis import settings
+from support.clusters import SHARED_SETTINGS
 from support.servers import llama_server
 
 from graphwright.cli import main
 from graphwright.progress import logger
 
+os.environ.update(SHARED_SETTINGS)  # Ray reads them once, when anything imports it
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -1,7 +1,6 @@
 import os
 import signal
 import socket
-import sys
 import threading
 import time
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from support.clusters import SHARED_SETTINGS, two_nodes
+from support.clusters import two_nodes
 from support.facts import extract, links_of
 from support.fakes import WordCounts, communities, library, plain
 from support.graphs import enlarged
@@ -20,15 +19,11 @@ from graphwright.cluster import Cluster
 from graphwright.concurrency import in_order
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture(scope="module")
 def address():
-    """For every test here, because Ray reads its settings once, when it is imported."""
-    assert "ray" not in sys.modules
-    with pytest.MonkeyPatch.context() as patch, two_nodes() as address:
-        for name, value in SHARED_SETTINGS.items():
-            patch.setenv(name, value)
-        import ray
+    import ray
 
+    with two_nodes() as address:
         yield address
         ray.shutdown()
 

@@ -8,8 +8,6 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub.constants import HF_HOME
-
 SHARED_SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too, it makes 127.0.0.1 the node's address
     "RAY_AUTH_MODE": "token",
@@ -31,6 +29,8 @@ cluster.shutdown()
 
 @contextmanager
 def two_nodes():
+    from huggingface_hub.constants import HF_HOME
+
     with tempfile.TemporaryDirectory() as home:  # a short path, for Ray's sockets
         # Without this file, the head asks the clouds' metadata services where it is, even with reports off.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")

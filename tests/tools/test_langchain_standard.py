@@ -8,6 +8,7 @@ from support.fakes import WordCounts
 from support.servers import SMALL_MODEL
 
 import graphwright as gw
+from graphwright.models.chat import local
 from graphwright.tools.catalogue import TOOLS
 
 LINK = {"source": "Ben", "target": "Ada"}
@@ -93,4 +94,15 @@ class TestChatModelUnit(SmallChatModel, unit_tests.ChatModelUnitTests):
 
 @pytest.mark.real_model
 class TestChatModel(SmallChatModel, integration_tests.ChatModelIntegrationTests):
+    @pytest.fixture(autouse=True)
+    def short_strings(self, monkeypatch):
+        """Whether a model this small ends its joke or loops turns on the last bits of the processor's arithmetic."""
+        closed = local._closed
+
+        def bounded(schema):
+            is_text = isinstance(schema, dict) and schema.get("type") == "string"
+            return closed(schema | {"maxLength": 100} if is_text else schema)
+
+        monkeypatch.setattr(local, "_closed", bounded)
+
     pass
