@@ -14,9 +14,7 @@ from graphwright.errors import InputError
 from graphwright.files import atomic_path, check_writable
 from graphwright.formats.source import read_text, split_lines
 from graphwright.operations.base import Result
-from graphwright.operations.vectors import By
-
-_BY = "What to go by: the nodes' text, their links and numeric attributes, or both."
+from graphwright.operations.vectors import BY_HELP, By
 
 
 @command
@@ -31,7 +29,7 @@ def embed(
     encoder: EncoderOptions,
     space: SpaceOptions,
     destination: Destination,
-    by: Annotated[By, Option(help=_BY)] = "text",
+    by: Annotated[By, Option(help=BY_HELP)] = "text",
     attribute: Annotated[str | None, Option(metavar="NAME", help="Write each vector to this node attribute.")] = None,
 ) -> Result:
     """Compute a vector for each node. Without --attribute, --output saves `ids` and `vectors` for NumPy."""
@@ -59,7 +57,7 @@ def similar(
     encoder: EncoderOptions,
     space: SpaceOptions,
     top: Top = 10,
-    by: Annotated[By, Option(help=_BY)] = "both",
+    by: Annotated[By, Option(help=BY_HELP)] = "both",
 ) -> Result:
     """Find the nodes most like a node."""
     return api.similar(source.load(), node, top, by=by, **asdict(space), **encoder.settings())

@@ -126,7 +126,7 @@ def create(path: Path, data: GraphData, steps: Iterable[Step], settings: dict[st
 
 
 def _insert(database: sqlite3.Connection, table: str, rows: Iterator[tuple[Any, ...]]) -> None:
-    """Many rows of three values to a statement, which is three times as quick as one."""
+    """Many rows of three values to a statement, which is quicker than one at a time."""
     while values := list(chain.from_iterable(islice(rows, _ROWS_A_STATEMENT))):
         database.execute(f"INSERT INTO {table} VALUES {','.join(['(?,?,?)'] * (len(values) // 3))}", values)
 

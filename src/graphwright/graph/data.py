@@ -165,7 +165,7 @@ class Links:
 
 
 def distinct(rows: Indices) -> Indices:
-    """Sorted. For many rows, ten times as quick as `np.unique`."""
+    """Sorted. For many rows, quicker than `np.unique`."""
     return np.flatnonzero(np.bincount(rows))
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from graphwright.learning.vector_index import VectorIndex
 
 MOST_ALWAYS_SCANNED = 50_000
-QUERIES_FOR_AN_INDEX = 100  # by then, scans have cost about as much as building one
+QUERIES_FOR_AN_INDEX = 100  # so that a few searches never wait for one
 _DEEPEST_INDEXED = 1000
 
 

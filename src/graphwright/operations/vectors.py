@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 By = Literal["text", "structure", "both"]
 _WRITTEN = f"{MODEL_PREFIX}embed"
-_BY = "What to go by: the nodes' text, their links and numeric attributes, or both."
+BY_HELP = "What to go by: the nodes' text, their links and numeric attributes, or both."
 
 
 class Weighted(Arguments):
@@ -28,7 +28,7 @@ class Weighted(Arguments):
 
 class EmbedArguments(Weighted):
     nodes: list[Node] | None = Field(None, description="Ids or names of the nodes to embed. Leave out for all.")
-    by: By = Field("text", description=_BY)
+    by: By = Field("text", description=BY_HELP)
 
 
 class WriteVectorsArguments(EmbedArguments):
@@ -50,7 +50,7 @@ class SimilarArguments(Weighted):
     node: Node = Field(None, description="Id or name of the node to compare with. Give this or text.")
     text: str | None = Field(None, description="A description of what to look for. Give this or node.")
     top: Top = 10
-    by: By = Field("both", description=f"For a node. {_BY}")
+    by: By = Field("both", description=f"For a node. {BY_HELP}")
 
     @model_validator(mode="after")
     def _one_question(self) -> Self:

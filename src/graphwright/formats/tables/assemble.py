@@ -14,7 +14,18 @@ from graphwright.formats.parts import one_way_only
 from graphwright.formats.tables import headers
 from graphwright.formats.tables.cells import as_column, attribute, coded, unguarded
 from graphwright.formats.tables.table import Table
-from graphwright.graph.data import KIND, RELATION, Columns, GraphData, Indices, Links, Nodes, distinct, find_column
+from graphwright.graph.data import (
+    KIND,
+    RELATION,
+    Columns,
+    GraphData,
+    Indices,
+    Links,
+    Nodes,
+    distinct,
+    find_column,
+    first_places,
+)
 from graphwright.graph.texts import USUAL_NAMES
 from graphwright.progress import note
 
@@ -258,7 +269,8 @@ def _respelled(ids: pl.Series, rows: Indices) -> tuple[pl.Series, Indices]:
     looks = ids.str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
     if (looks == ids).all():
         return ids, rows
-    return ids.filter(looks.is_first_distinct()), coded([looks])[1][rows]
+    places = coded([looks])[1]
+    return ids.gather(first_places(places)), places[rows]
 
 
 def _stacked(parts: Sequence[tuple[int, Columns]]) -> Columns:
