@@ -3,6 +3,7 @@ import signal
 import socket
 import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import networkx as nx
@@ -38,6 +39,13 @@ def test_an_address_that_is_wrong_or_dead_is_named_at_once(cli, examples):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(gw.ClusterError, match="Cannot join"):
             gw.embed(texts(600), embedding_model=WordCounts(), ray=f"127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_a_port_that_is_not_the_heads_is_named_at_once():
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as dashboard:
+        threading.Thread(target=dashboard.handle_request, daemon=True).start()
+        with pytest.raises(gw.ClusterError, match="something else listens"):
+            gw.embed(texts(600), embedding_model=WordCounts(), ray=f"127.0.0.1:{dashboard.server_port}")
 
 
 def test_both_nodes_work_and_the_order_is_kept(address):

@@ -17,6 +17,8 @@ from graphwright.errors import ClusterError, GraphwrightError, InputError, first
 
 _RETRIES = 5  # of a task whose worker or node dies
 _PATIENCE_SECONDS = 5
+_SETTINGS_FRAME = b"\4"
+_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS_FRAME + bytes(5)
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,22 @@ class Cluster:
         if ray.is_initialized():  # the caller's own connection
             return ray
         try:
-            if self.address != "auto":  # Ray itself would try for minutes
-                socket.create_connection(_host_and_port(self.address), _PATIENCE_SECONDS).close()
+            if self.address != "auto":
+                _knock(self.address)
             ray.init(self.address, log_to_driver=False, logging_level=logging.ERROR)
         except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             raise ClusterError(f"Cannot join the Ray cluster at {self.address}: {first_line(error)}") from error
         return ray
+
+
+def _knock(address: str) -> None:
+    """Ray would try a wrong port for many minutes. A head speaks gRPC, so it replies with settings (RFC 9113, 3.4)."""
+    with socket.create_connection(_host_and_port(address), _PATIENCE_SECONDS) as connection:
+        if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true"):
+            connection.sendall(_HTTP2_GREETING)
+            with connection.makefile("rb") as reply:
+                if reply.read(4)[3:] != _SETTINGS_FRAME:
+                    raise ConnectionError("something else listens on that port. Give the --port of `ray start --head`.")
 
 
 def _host_and_port(address: str) -> tuple[str, int]:
