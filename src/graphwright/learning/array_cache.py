@@ -16,7 +16,7 @@ from graphwright.learning.matrices import Sparse
 
 Arrays = dict[str, NDArray[Any]]
 
-VERSION = "4"  # raise it whenever what is learned, or its layout, changes
+VERSION = "5"  # raise it whenever what is learned, or its layout, changes
 _MAX_BYTES = 1 << 30  # of each kind; the least recently used go first
 _MAX_ENTRIES = 200
 

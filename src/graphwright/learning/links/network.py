@@ -4,6 +4,7 @@ It learns from links that were hidden on purpose. Links that the graph really la
 labelled false, so even a certain link is labelled true only part of the time. The loss allows for that.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from graphwright.concurrency import in_order
 from graphwright.learning.array_cache import Arrays
 from graphwright.learning.matrices import Dense, Mask
+from graphwright.models.runtimes import cores
 from graphwright.progress import progress
 
 HIDDEN_SHARE = 0.1
@@ -24,7 +27,9 @@ _BATCH = 1024
 _EPOCHS = 8
 _MOST_STEPS = 10_000
 _RATE = 5e-3
-_DECAY = 0.15
+_DECAYS = 0.1, 1
+_LINKS_AT_FULL_DECAY = 10_000  # true examples; the fewer there are, the sooner a network learns them by heart
+_TWINS = "first", "second"  # networks that differ only by chance, whose mean is steadier than either
 _SURE = np.float32(np.log(9))  # a confidence of 0.9
 _TIE_BREAK = np.float32(0.05)
 
@@ -49,14 +54,18 @@ class Network:
         """Log-odds of a link in a graph from which nothing was hidden on purpose.
 
         The rarest features are the least tested: two copies of one text look like the surest link of all. So to rise
-        above `_SURE`, a link must also convince a second network that does not compare the texts.
+        above `_SURE`, a link must also convince a further network that does not compare the texts.
         """
         inputs = _standardised(features, self.arrays)
-        logits = self._opinion("all", inputs)
+        logits = self._joint_opinion(inputs)
         if "links.weights0" in self.arrays and (sure := logits > _SURE).any():
-            second = self._opinion("links", inputs[sure][:, self.arrays["structural"]])
-            agreed = np.minimum(logits[sure], second).clip(_SURE)
+            by_links = self._opinion("links", inputs[sure][:, self.arrays["structural"]])
+            agreed = np.minimum(logits[sure], by_links).clip(_SURE)
             logits[sure] = agreed + _TIE_BREAK * (logits[sure] - agreed)
+        return logits
+
+    def _joint_opinion(self, inputs: Dense) -> Dense:
+        logits: Dense = np.mean([self._opinion(name, inputs) for name in _TWINS], axis=0)
         return logits
 
     def _opinion(self, name: str, inputs: Dense) -> Dense:
@@ -71,7 +80,7 @@ class Network:
 
         The arguments are the features of the same questions' candidates in each.
         """
-        fold, whole = (self._opinion("all", _standardised(each, self.arrays)) for each in (in_fold, in_whole))
+        fold, whole = (self._joint_opinion(_standardised(each, self.arrays)) for each in (in_fold, in_whole))
         missing = (1 - _LABELLED) * sigmoid(fold - np.float32(np.log(1 - _LABELLED))).sum()
         return Network(
             self.arrays | {"offset": np.array(offset_for(whole, missing) if missing else 0, dtype=np.float32)}
@@ -87,15 +96,28 @@ def fit(examples: Examples, random: np.random.Generator) -> Network:
     }
     for start in range(0, len(inputs), 1 << 14):
         inputs[start : start + (1 << 14)] = _standardised(inputs[start : start + (1 << 14)], arrays)
-    views = {"all": slice(None)} | ({} if examples.structural.all() else {"links": examples.structural})
-    for name, columns in views.items():
-        layers = _trained(examples, columns, random)
-        for depth, (weights, biases) in enumerate(layers):
-            arrays |= {f"{name}.weights{depth}": weights, f"{name}.biases{depth}": biases}
+    steps = min(_MOST_STEPS, _EPOCHS * len(inputs) // _BATCH)
+    lessons = [_Lesson(name, slice(None), steps + 1, *random.spawn(1)) for name in _TWINS]
+    if not examples.structural.all():
+        lessons.append(_Lesson("links", examples.structural, steps // 2 + 1, *random.spawn(1)))
+    # One thread a network: on matrices this small, more gain little, and lose tenfold when a core is busy.
+    with progress("Learning to rank", sum(each.steps for each in lessons), "steps") as bar, threadpool_limits(1):
+        networks = in_order(lambda lesson: _trained(examples, lesson, bar.update), lessons, cores())
+        for lesson, layers in zip(lessons, networks, strict=True):
+            for depth, (weights, biases) in enumerate(layers):
+                arrays |= {f"{lesson.name}.weights{depth}": weights, f"{lesson.name}.biases{depth}": biases}
     return Network(arrays)
 
 
-def _trained(examples: Examples, columns: slice | Mask, random: np.random.Generator) -> list[tuple[Dense, Dense]]:
+class _Lesson(NamedTuple):
+    name: str
+    columns: slice | Mask
+    steps: int
+    random: np.random.Generator
+
+
+def _trained(examples: Examples, lesson: _Lesson, advance: Callable[[], object]) -> list[tuple[Dense, Dense]]:
+    _, columns, steps, random = lesson
     inputs, labels, weights = examples.features, examples.labels, examples.weights / examples.weights.mean()
     layers = [
         (random.normal(0, size**-0.5, (size, width)).astype(np.float32), np.zeros(width, dtype=np.float32))
@@ -105,21 +127,19 @@ def _trained(examples: Examples, columns: slice | Mask, random: np.random.Genera
     layers[-1][1][:] = np.log(np.average(labels, weights=weights) / _LABELLED + 1e-9)
     parameters = [array for layer in layers for array in layer]
     means, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
-    steps = min(_MOST_STEPS, _EPOCHS * len(inputs) // _BATCH) // (1 if isinstance(columns, slice) else 2) + 1
-    # One thread: on matrices this small, more gain little, and lose tenfold when a core is busy.
-    with progress("Learning to rank", steps, "steps") as bar, threadpool_limits(1):
-        for step in range(1, steps + 1):
-            batch = random.integers(len(inputs), size=_BATCH)
-            gradients = _gradients(layers, inputs[batch][:, columns], labels[batch], weights[batch])
-            rate = _RATE * min(10 * step / steps, 1 - (step - 1) / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
-            for array, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):  # AdamW
-                mean += 0.1 * (gradient - mean)
-                square += 0.001 * (gradient**2 - square)
-                array -= rate * (mean / (np.sqrt(square) + 1e-8) + (_DECAY * array if array.ndim == 2 else 0))
-                if step % 64 == 0:  # numbers that decay to the denormal range slow the processor severalfold
-                    for values in (array, mean, square):
-                        values[np.abs(values) < 1e-20] = 0
-            bar.update()
+    decay = float(np.clip(_LINKS_AT_FULL_DECAY / max(int(labels.sum()), 1), *_DECAYS))
+    for step in range(1, steps + 1):
+        batch = random.integers(len(inputs), size=_BATCH)
+        gradients = _gradients(layers, inputs.take(batch, axis=0)[:, columns], labels[batch], weights[batch])
+        rate = _RATE * min(10 * step / steps, 1 - (step - 1) / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+        for array, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):  # AdamW
+            mean += 0.1 * (gradient - mean)
+            square += 0.001 * (gradient**2 - square)
+            array -= rate * (mean / (np.sqrt(square) + 1e-8) + (decay * array if array.ndim == 2 else 0))
+            if step % 64 == 0:  # numbers that decay to the denormal range slow the processor severalfold
+                for values in (array, mean, square):
+                    values[np.abs(values) < 1e-20] = 0
+        advance()
     return layers
 
 

@@ -37,8 +37,8 @@ class Roles:
 
     def allowed(self, rows: Indices, scope: Scope) -> Mask:
         """For each question, the nodes that may answer it."""
-        answers, group_of = self.answers(rows)
-        return scope.at(np.array(answers), group_of)
+        of_kinds = self._allowed[rows // self._size, self._kinds[scope.sources]]
+        return np.take_along_axis(of_kinds, scope.at(self._kinds), axis=1)
 
     def answers(self, rows: Indices) -> tuple[list[Mask], Indices]:
         """The possible answers of each group, and each question's group: its slot and its node's kind."""
