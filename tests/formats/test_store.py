@@ -13,6 +13,9 @@ import networkx as nx
 import pytest
 
 import graphwright as gw
+from graphwright.formats import store
+from graphwright.graph.journal import LinkChange
+from graphwright.graph.values import from_json
 
 # Links node argv[2] to each later node, and says so once the edit is acknowledged.
 WRITER = """
@@ -136,3 +139,20 @@ def test_a_version_1_store_opens_whole(tmp_path):
     ]
     graph.undo()
     assert "x" in graph.to_networkx()
+
+
+def test_removing_parallel_links_decodes_each_a_few_times(tmp_path, monkeypatch):
+    gw.save(nx.MultiDiGraph([("a", "b", {"amount": amount}) for amount in range(100)]), tmp_path / "paid.gw")
+    graph, decoded = gw.load(tmp_path / "paid.gw"), []
+    monkeypatch.setattr(store, "from_json", lambda text: decoded.append(text) or from_json(text))
+    graph.remove_edge("a", "b")
+    assert len(decoded) < 1000
+    assert gw.describe(graph).edges == 0
+
+
+def test_a_link_is_found_whatever_the_order_of_its_attributes(path):
+    graph = gw.load(path)
+    graph.add_edge(0, 1, x=1, y=2)
+    with graph.edit() as edit:
+        edit.apply(LinkChange(0, 1, {"y": 2.0, "x": 1}, None))
+    assert gw.describe(gw.load(path)).edges == 0

@@ -90,3 +90,11 @@ def test_a_merge_keeps_every_payment():
     with graph.edit() as edit:
         edit.merge_nodes("a", "b")
     assert list(graph.to_networkx().edges(data="amount")) == [("a", "c", 5)] * 3
+
+
+@pytest.mark.parametrize("column", ["relation", "type", "label"])
+def test_a_merge_keeps_one_of_a_fact_that_both_have(column):
+    graph = gw.Graph(nx.MultiDiGraph([("a", "c", {column: "knows"}), ("b", "c", {column: "knows"})]))
+    with graph.edit() as edit:
+        edit.merge_nodes("a", "b")
+    assert list(graph.to_networkx().edges(data=column)) == [("a", "c", "knows")]

@@ -145,24 +145,25 @@ class Store:
             values = map(to_json, (change.source, change.target, change.after))
             self._query(f"INSERT INTO links VALUES (NULL, {row_of}, {row_of}, ?)", *values)
             return
+        # Matching the text spares decoding every parallel link, but equal attributes can be spelled differently.
+        ends = change.source, change.target
         row = max(
-            row
-            for row, link in self._between(change.source, change.target).items()
-            if same(link.attributes, change.before)
+            self._between(*ends, spelled=change.before)
+            or (row for row, link in self._between(*ends).items() if same(link.attributes, change.before))
         )
         if change.after is None:
             self._query("DELETE FROM links WHERE row = ?", row)
         else:
             self._query("UPDATE links SET attributes = ? WHERE row = ?", to_json(change.after), row)
 
-    def _between(self, source: NodeId, target: NodeId) -> dict[int, Link]:
+    def _between(self, source: NodeId, target: NodeId, spelled: Attributes | None = None) -> dict[int, Link]:
         pairs = [(source, target)] if self.directed else [(source, target), (target, source)]
-        return {
-            row: link for pair in pairs for row, link in self._links("sources.id = ? AND targets.id = ?", *pair).items()
-        }
+        more = [] if spelled is None else [spelled]
+        condition = "sources.id = ? AND targets.id = ?" + " AND links.attributes = ?" * len(more)
+        return {row: link for pair in pairs for row, link in self._links(condition, *pair, *more).items()}
 
-    def _links(self, condition: str, *nodes: NodeId) -> dict[int, Link]:
-        rows = self._query(f"{_LINKS} WHERE {condition}", *map(to_json, nodes))
+    def _links(self, condition: str, *values: object) -> dict[int, Link]:
+        rows = self._query(f"{_LINKS} WHERE {condition}", *map(to_json, values))
         return {row: Link(*map(from_json, parts)) for row, *parts in rows}
 
     def _query(self, statement: str, *values: object) -> list[Any]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from graphwright.errors import InputError
-from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_column, repeats
+from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_column, relation_columns, repeats
 from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step, inverse
 from graphwright.graph.storage import Storage
 from graphwright.graph.texts import USUAL_NAMES
@@ -59,7 +59,7 @@ class Editor:
             raise InputError(f"{keep} cannot be merged with itself.")
         first, own = len(self.changes), self.storage.links_of(keep)
         # A bare link that both have is one fact. Links with attributes, such as payments, are all kept.
-        bare = {self._key(link) for link in own if link.attributes.keys() <= {RELATION}}
+        bare = {self._key(link) for link in own if _is_bare(link)}
         for link in self.storage.links_of(other):
             self.apply(LinkChange(*link, None))
             moved = Link(
@@ -67,7 +67,7 @@ class Editor:
                 keep if link.target == other else link.target,
                 link.attributes,
             )
-            if self._key(moved) not in bare or not moved.attributes.keys() <= {RELATION}:
+            if self._key(moved) not in bare or not _is_bare(moved):
                 self.apply(LinkChange(*moved[:2], None, moved.attributes))
         kept, gone = self.storage.node(keep) or {}, self.storage.node(other) or {}
         self.apply(NodeChange(keep, kept, gone | kept | {ALIASES: _aliases(kept, gone, other)}))
@@ -134,6 +134,11 @@ def updated(attributes: Attributes, new: NewValues) -> Attributes:
         raise InputError(f"A value is nested deeper than the limit of {MAX_DEPTH}.")
     merged = attributes | {str(name): deepcopy(value) for name, value in (new or {}).items()}
     return {name: value for name, value in merged.items() if value is not None}
+
+
+def _is_bare(link: Link) -> bool:
+    """Whether it has no attribute but its relation, whatever that is called."""
+    return list(link.attributes) == relation_columns(tuple(link.attributes))[:1]
 
 
 def _aliases(kept: Attributes, gone: Attributes, gone_id: NodeId) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
-from graphwright.graph.data import Attributes, NodeId
+from graphwright.graph.data import Attributes, Link, NodeId
 
 UPDATE = "graphwright:update"  # the origin of a step that came from a newer export
 
@@ -28,6 +28,11 @@ class LinkChange:
     before: Attributes | None
     after: Attributes | None
     merged_into: NodeId | None = None  # set on every change that is part of a merge
+
+    @property
+    def link(self) -> Link:
+        """As it is afterwards, or as it was if it is removed."""
+        return Link(self.source, self.target, self.after or self.before or {})
 
 
 Change = NodeChange | LinkChange

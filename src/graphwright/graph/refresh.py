@@ -6,7 +6,7 @@ The edits in the journal are made again on the new export. The graph is then cha
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from itertools import chain
 
 from graphwright.errors import InputError
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
@@ -15,7 +15,7 @@ from graphwright.graph.journal import UPDATE, Change, LinkChange, NodeChange, St
 from graphwright.graph.memory import MemoryStorage
 from graphwright.graph.origins import ORIGIN, is_unapproved
 from graphwright.graph.undo import standing
-from graphwright.graph.values import same
+from graphwright.graph.values import comparable, same
 
 _SHARED_IDS = 0.25  # an export with fewer of the graph's ids has other ids, and no edit would find its place
 
@@ -117,9 +117,8 @@ class _Replay:
             for end in ends:
                 self._keep(end)
             self._edit.apply(LinkChange(*ends, None, change.after))
-        elif change.before is not None or not is_unapproved(
-            change.after.get(ORIGIN)
-        ):  # else the export confirms a guess
+        # A model's guess that the export confirms becomes the export's own link.
+        elif change.before is not None or not is_unapproved(change.after.get(ORIGIN)):
             self._edit.apply(LinkChange(*theirs, self._edited(theirs.attributes, change, "{} -> {}".format(*ends))))
 
     def _counterpart(self, change: LinkChange) -> Link | None:
@@ -148,8 +147,8 @@ class _Replay:
         return updated(theirs, edits)
 
 
-def _equal(first: Any, second: Any) -> bool:
-    return same({"": first}, {"": second})
+def _equal(first: object, second: object) -> bool:
+    return comparable(first) == comparable(second)
 
 
 def _difference(old: GraphData, new: GraphData) -> Iterator[Change]:
@@ -157,17 +156,21 @@ def _difference(old: GraphData, new: GraphData) -> Iterator[Change]:
     old_nodes, new_nodes = dict(old.nodes), dict(new.nodes)
     yield from (NodeChange(node, old_nodes.get(node), attributes) for node, attributes in new_nodes.items())
 
-    unmatched: dict[object, list[Link]] = defaultdict(list)
+    def content(link: Link) -> object:
+        return link.key(old.directed), *((name, comparable(link.attributes[name])) for name in sorted(link.attributes))
+
+    twins: dict[object, list[Link]] = defaultdict(list)
     for link in old.each_link():
-        unmatched[link.key(old.directed)].append(link)
+        twins[content(link)].append(link)
     different = []
     for link in new.each_link():
-        alike = unmatched.get(link.key(old.directed), [])
-        twin = next((place for place, each in enumerate(alike) if same(each.attributes, link.attributes)), None)
-        if twin is None:
-            different.append(link)
+        if equal := twins.get(content(link)):
+            equal.pop()
         else:
-            del alike[twin]
+            different.append(link)
+    unmatched: dict[object, list[Link]] = defaultdict(list)
+    for link in chain.from_iterable(twins.values()):
+        unmatched[link.key(old.directed)].append(link)
     for link in different:
         alike = unmatched.get(link.key(old.directed), [])
         yield LinkChange(*alike.pop(0), link.attributes) if alike else LinkChange(*link[:2], None, link.attributes)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from graphwright.errors import InputError
-from graphwright.graph.data import Link
 from graphwright.graph.editor import Editor
 from graphwright.graph.journal import UPDATE, Change, LinkChange, NodeChange, Step, inverse
 from graphwright.graph.storage import Storage
@@ -31,9 +30,10 @@ def undo(edit: Editor, number: int | None = None) -> None:
         raise InputError(
             "There is nothing to undo." if number is None else f"Step {number} is not an edit that is in effect."
         )
+    own = _links_in(step, edit.storage.directed)
     for other in later:
         # An update was worked out with this step in effect, even where it changed nothing that the step did.
-        if other.origin == UPDATE or _links_in(other, edit.storage.directed) & _links_in(step, edit.storage.directed):
+        if other.origin == UPDATE or own & _links_in(other, edit.storage.directed):
             raise InputError(f"Step {step.number} cannot be undone before step {other.number}, which builds on it.")
     take_back(edit, step)
     edit.undoes = step.number
@@ -52,8 +52,7 @@ def take_back(edit: Editor, step: Step) -> None:
 
 
 def _links_in(step: Step, directed: bool) -> set[object]:
-    changes = (change for change in step.changes if isinstance(change, LinkChange))
-    return {Link(each.source, each.target, each.after or each.before or {}).key(directed) for each in changes}
+    return {change.link.key(directed) for change in step.changes if isinstance(change, LinkChange)}
 
 
 def _fits(change: Change, storage: Storage) -> bool:

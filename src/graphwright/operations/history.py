@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainSerializer
 
-from graphwright.graph.data import GraphData, Link
+from graphwright.graph.data import GraphData
 from graphwright.graph.journal import UPDATE, Change, NodeChange, Step
 from graphwright.graph.refresh import refresh
 from graphwright.graph.undo import standing, take_back
@@ -131,5 +131,4 @@ def _change_made(change: Change) -> ChangeMade:
     common: dict[str, Any] = {"action": action, "before": change.before, "after": change.after}
     if isinstance(change, NodeChange):
         return ChangeMade(what="node", node=change.node, **common)
-    link = Link(change.source, change.target, change.after or change.before or {})
-    return ChangeMade(what="link", source=link.source, target=link.target, relation=link.relation, **common)
+    return ChangeMade(what="link", source=change.source, target=change.target, relation=change.link.relation, **common)
