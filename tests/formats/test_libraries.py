@@ -1,5 +1,6 @@
 import networkx as nx
 import pandas as pd
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,3 +42,8 @@ def test_pyg_data():
     back = gw.to_pyg(graph)
     assert back.validate()
     assert all(torch.equal(back[name], data[name]) for name in ("x", "y", "edge_index", "edge_weight"))
+
+
+def test_pandas_columns_of_one_name_are_refused():
+    with pytest.raises(gw.InputError, match="two columns called 'weight'"):
+        gw.from_pandas(pd.DataFrame([["a", "b", 1, 2]], columns=["source", "target", "weight", "weight"]))

@@ -3,6 +3,7 @@ from datetime import date, datetime
 import pytest
 
 import graphwright as gw
+from graphwright.formats.tables.queries import read_queries
 
 
 def links(path, **options):
@@ -173,3 +174,14 @@ def test_neo4j_headers_in_files_of_their_own(write):
 
 def test_a_company_called_total_is_no_total(write):
     assert list(nodes(write("companies.csv", "id,name,city\n1,Shell,London\n2,Total,\n"))) == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["source,relation,target", "From,Relationship,To", "subject,predicate,object", "source_id,relation,target"],
+)
+def test_queries_have_the_headers_of_links(write, header):
+    assert read_queries(write("queries.csv", f"{header}\nAnn,knows,\n,owns,007\n")) == {
+        0: {"source": "Ann", "relation": "knows", "target": None},
+        1: {"source": None, "relation": "owns", "target": "007"},
+    }

@@ -1,8 +1,14 @@
+import tracemalloc
 from datetime import date
 
 import networkx as nx
 import pytest
 from support.asking import call, office
+
+import graphwright as gw
+from graphwright.operations.node_query import QueryNodesArguments, query_nodes
+from graphwright.operations.paths import PathArguments, find_path
+from graphwright.operations.workspace import Workspace
 
 
 def where(attribute, op, value):
@@ -142,3 +148,21 @@ def test_an_attribute_called_degree_disturbs_no_analysis():
 def test_inspect_node():
     lines = call(office(), "inspect_node", node="Ben").content.splitlines()
     assert {"age: 31", "reports_to -> Ada", "reports_to <- Dev", "works_on -> Atlas"} <= set(lines)
+
+
+def test_what_many_nodes_share_takes_little_memory():
+    graph, steps = gw.Graph(nx.star_graph(2000)).copy(), [where("degree", "=", 1), {"follow": "*", "shared": True}]
+    tracemalloc.start()
+    found = query_nodes(Workspace(graph), QueryNodesArguments(steps=steps))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found.nodes == [0]
+    assert peak < 2000**2
+
+
+def test_a_path_cites_only_links_of_its_relation():
+    links = [("a", "b", {"relation": each, "quote": f"a {each} b", "document": "d"}) for each in ("knows", "sued")]
+    found = find_path(
+        Workspace(gw.Graph(nx.MultiDiGraph(links))), PathArguments(source="a", target="b", relation="knows")
+    )
+    assert [each.quote for each in found.citations] == ["a knows b"]

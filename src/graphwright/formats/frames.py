@@ -1,5 +1,6 @@
 """pandas tables, in and out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,8 @@ def from_pandas(edges: "pd.DataFrame", nodes: "pd.DataFrame | None", options: Re
 def _columns(frame: "pd.DataFrame") -> dict[str, list[Any]]:
     if not hasattr(frame, "iloc"):
         raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
+    if repeated := [name for name, count in Counter(map(str, frame.columns)).items() if count > 1]:
+        raise InputError(f"A table has two columns called {repeated[0]!r}. Rename one.")
     return {
         str(name): [
             None if missing else plain(value)

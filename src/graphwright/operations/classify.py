@@ -1,5 +1,6 @@
 """Labelling the nodes that have no label."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
@@ -130,7 +131,10 @@ def write_labels(workspace: Workspace, arguments: WriteLabelsArguments) -> Class
 
 def named_class(line: str) -> tuple[str, str]:
     """A tab, or else the first colon and space, parts a name from its description."""
-    name, _, description = line.partition("\t" if "\t" in line else ": ")
+    text = line.replace("\u00a0", " ")
+    if quoted := re.fullmatch(r'"((?:[^"]|"")*)"', text):  # as a spreadsheet saves a line with a comma
+        text = quoted[1].replace('""', '"')
+    name, _, description = text.partition("\t" if "\t" in text else ": ")
     if not name.strip():
         raise InputError(f"The class {line!r} has no name.")
     return name.strip(), description.strip()

@@ -47,13 +47,14 @@ class Follow(Arguments):
         relation = _relation(graph, self.follow)
         links, direction = select_links(graph, relation, self.where), self.direction if graph.directed else "both"
         apart = len(rows) and (self.shared or (self.hops > 1 and len(rows) <= _MOST_APART))
-        groups = np.split(rows, len(rows)) if apart else [rows]
-        reached = [_within(links, group, direction, self.hops, len(graph.nodes)) for group in groups]
-        if self.exactly and self.hops > 1:
-            reached = [
-                each & ~_within(links, group, direction, self.hops - 1, len(each))
-                for each, group in zip(reached, groups, strict=True)
-            ]
+        reached = np.full(len(graph.nodes), self.shared)
+        for group in rows[:, None] if apart else [rows]:
+            own = _within(links, group, direction, self.hops, len(reached))
+            if self.exactly and self.hops > 1:
+                own &= ~_within(links, group, direction, self.hops - 1, len(reached))
+            reached = reached & own if self.shared else reached | own
+            if self.shared and not reached.any():
+                break
         words = {"out": "follow {} outwards", "in": "follow {} inwards", "both": "follow {} either way"}[direction]
         reading = (words if graph.directed else "follow {}").format(f"{relation} links" if relation else "links")
         reading += "".join(f" with {condition.in_words()}" for condition in self.where)
@@ -63,7 +64,7 @@ class Follow(Arguments):
             else ", to any depth" * (self.hops > 1)
         )
         reading += ", to the nodes that they share" if self.shared else ""
-        return Selection(np.flatnonzero((np.all if self.shared else np.any)(reached, axis=0)), reading)
+        return Selection(np.flatnonzero(reached), reading)
 
     def links_between(self, graph: Snapshot, starts: Indices, ends: Indices) -> Links:
         links = select_links(graph, _relation(graph, self.follow), self.where)

@@ -8,7 +8,7 @@ from pydantic import Field
 from graphwright.errors import InputError
 from graphwright.operations.base import Arguments, Node
 from graphwright.operations.findings import Finding, counted, finding, shown, whole
-from graphwright.operations.selection import known_relation, network_of
+from graphwright.operations.selection import known_relation, network_of, select_links
 from graphwright.operations.workspace import Workspace
 
 
@@ -41,10 +41,8 @@ def find_path(workspace: Workspace, arguments: PathArguments) -> Finding:
         reading = f"find the maximum flow {how}, with each link carrying {f'its {weight}' if weight else 1}"
         return finding(graph, [reading], f"The maximum flow is {shown(flow)}.", value=flow, about=[source, target])
     nodes, length = network.shortest_path(source, target)
-    used = (
-        graph.links.take(graph.links.between(*pair, graph.directed and not arguments.either_way))
-        for pair in pairwise(nodes)
-    )
+    links = select_links(graph, relation)
+    used = (links.take(links.between(*pair, network.directed)) for pair in pairwise(nodes))
     way = " -> ".join(map(graph.label, nodes))
     if arguments.report == "exists":
         statement = f"Yes: {way}." if nodes else f"No, there is no path {ends}."

@@ -1,5 +1,6 @@
 """Checking links that a model wrote against the graph."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from graphwright.errors import NodeError
@@ -22,7 +23,8 @@ class CheckedLinks(Result):
 
 def check_links(graph: Snapshot, written: Iterable[tuple[str, str, str | None]]) -> CheckedLinks:
     """Keep the links that are new, once each, and give the cause for every other."""
-    links, rejected, seen = [], [], set()
+    links, rejected = [], []
+    kept: dict[tuple[int, int], list[str | None]] = defaultdict(list)
     for source_name, target_name, relation in written:
         try:
             source, target = (graph.names.find(name, guess=False) for name in (source_name, target_name))
@@ -41,10 +43,10 @@ def check_links(graph: Snapshot, written: Iterable[tuple[str, str, str | None]])
             cause = "It links a node to itself."
         elif repeats(relation, existing):
             cause = "The link exists already."
-        elif (key := (graph.pair(source, target), relation)) in seen:
+        elif repeats(relation, earlier := kept[graph.pair(source, target)]):
             cause = "It repeats an earlier link."
         else:
-            seen.add(key)
+            earlier.append(relation)
             links.append(NamedLink(**named(graph, source, target), relation=relation))
             continue
         rejected.append(Refusal(**named(graph, source, target), relation=relation, reason=cause))
