@@ -13,6 +13,8 @@ from support.asking import Calling, office
 from support.servers import SMALL_MODEL, completion, scripted_server
 
 import graphwright as gw
+from graphwright.agent.planning.planner import Planner, Reading
+from graphwright.agent.planning.slots import Call
 
 THREAD = {"configurable": {"thread_id": "1"}}
 COUNT = [("query_nodes", {"report": "count"})]
@@ -162,6 +164,43 @@ def test_tokens_stream_and_earlier_turns_are_remembered():
     assert "How many?" in [message.text for message in model.seen[-1]]
 
 
+@pytest.fixture
+def fixed_choice(monkeypatch):
+    reading = Reading(Call("query_links", {"report": "count"}), "all_links.count()", 0)
+    monkeypatch.setattr(Planner, "plan", lambda *_: reading)
+
+
+def test_a_request_that_is_refused_changes_the_mode_for_no_other(fixed_choice):
+    model = Calling(replies=[NotImplementedError(), COUNT, "There are 6.", NotImplementedError()])
+    agent = gw.create_graph_agent(office(), model)
+    first, second, third = (agent.invoke({"messages": "How many?"})["messages"][-1].text for _ in range(3))
+    assert "5 links" in first
+    assert (second, third) == ("There are 6.", first)
+
+
+def test_a_refusal_after_a_tool_call_is_a_failure(fixed_choice):
+    assert said(office(), LINK, NotImplementedError(), approve=False).endswith("Its edits are undone.")
+
+
+def test_steps_keep_their_arguments_where_a_server_reuses_its_call_ids():
+    class OneId(Calling):
+        def _generate(self, *arguments, **settings):
+            result = super()._generate(*arguments, **settings)
+            for call in result.generations[0].message.tool_calls:
+                call["id"] = "call_0"
+            return result
+
+    model = OneId(replies=[[("inspect_node", {"node": "Ada"})], COUNT, "6."])
+    [answer] = gw.ask(office(), "How many?", model=model).answers
+    assert [(step.tool, step.arguments) for step in answer.steps] == [("inspect_node", {"node": "Ada"}), *COUNT]
+
+    model = OneId(replies=[COUNT, LINK, COUNT, "6."])
+    agent = gw.create_graph_agent(office(), model, checkpointer=InMemorySaver())
+    for question in ("Link them.", "Never mind. How many?"):
+        agent.invoke({"messages": question}, THREAD)
+    assert [message.type for message in model.seen[2][2:]] == ["ai", "tool", "ai", "tool", "human"]
+
+
 @pytest.mark.real_model
 def test_a_server_that_refuses_tools_is_given_choices():
     def answer(body):
@@ -173,7 +212,7 @@ def test_a_server_that_refuses_tools_is_given_choices():
     with scripted_server(answer) as (url, requests):
         answers = gw.ask(office(), ["Who reports to Ada?", "How old is Cleo?"], model="m", base_url=url).answers
     assert [(each.nodes, each.value) for each in answers] == [(["Ben", "Cleo"], None), ([], 44)]
-    assert sum("tools" in request for request in requests) == 1
+    assert sum("tools" in request for request in requests) == 2
 
 
 @pytest.mark.real_model

@@ -1,10 +1,18 @@
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
 import pytest
+from support.fakes import Replying
 from support.servers import completion, scripted_server
 
 import graphwright as gw
+from graphwright.agent.describe_classes import describe_classes
+from graphwright.models.chat.choose import choose_chat_model
+from graphwright.operations.workspace import Workspace
+from graphwright.prompts.asking import Asker, Question
+from graphwright.prompts.replies import Subjects, subjects_schema
 
 YES = '{"evidence": 1, "verdict": "yes"}'
 
@@ -70,6 +78,45 @@ def test_a_server_that_refuses_schemas_is_asked_in_plain_words():
         )
 
     assert complete_through(answer)[0].added
+
+
+def subjects_of(category):
+    variables = {"category": category, "classes": [], "count": 1}
+    return Question("subjects", variables, Subjects, subjects_schema(1), lambda text: Subjects(subjects=[text]))
+
+
+def test_a_request_that_is_refused_in_any_form_does_not_end_the_use_of_schemas():
+    def answer(body):
+        return (400, {}) if "overlong" in str(body) else (200, completion('{"subjects": []}'))
+
+    with scripted_server(answer) as (address, requests):
+        asker = Asker(choose_chat_model("m", address))
+        with pytest.raises(gw.ModelError):
+            asker.ask(subjects_of("overlong"))
+        asker.ask(subjects_of("chess"))
+    assert "response_format" in requests[-1]
+
+
+def test_schemas_that_are_refused_at_the_same_time_are_all_asked_again():
+    both_sent, one_in_words = threading.Barrier(2), threading.Event()
+
+    class Slow(Replying):
+        def with_structured_output(self, *_, **__):
+            if both_sent.wait(10):
+                one_in_words.wait(10)
+            raise NotImplementedError
+
+    asker = Asker(Slow(reply=lambda _: one_in_words.set() or "pawns"))
+    with ThreadPoolExecutor(2) as pool:
+        replies = list(pool.map(asker.ask, map(subjects_of, ["chess", "draughts"])))
+    assert [reply.subjects for reply, _ in replies] == [["pawns"]] * 2
+
+
+def test_subjects_in_plain_words_lose_their_list_marks_and_keep_their_digits():
+    model = Replying(reply=lambda _: "1. 3D printing\n2) **Web 2.0**\n- COVID-19, 5G.\n4.")
+    assert describe_classes(Workspace(gw.Graph(), model=model), ["news"]) == [
+        "news\t3D printing, Web 2.0, COVID-19, 5G"
+    ]
 
 
 def test_reasoning_that_uses_up_the_budget_is_named():

@@ -30,7 +30,10 @@ _OFF_TOPIC = "The graph holds no answer to that. Ask about its nodes and links, 
 
 
 class Conductor(AgentMiddleware[Any, Any, Any]):
-    """A model that calls tools is left to it. Any other gets one call for each question, through choices."""
+    """A model that calls tools is left to it. Any other gets one call for each question, through choices.
+
+    All users of an agent share it, so it keeps nothing from one request to the next.
+    """
 
     def __init__(self, toolkit: GraphToolkit, model: BaseChatModel, mode: Mode, most_calls: int) -> None:
         self._toolkit, self._model, self._most_calls = toolkit, model, most_calls
@@ -88,15 +91,15 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
     ) -> "ModelResponse[Any] | AIMessage":
         turn = turns_of(request.messages)[-1]
         if isinstance(reply, Exception):
-            if self._mode == "auto" and is_refusal(reply):
-                self._mode = "choices"
+            # A server also refuses a request that is too long or that it filters, so this is for one question only.
+            offered = _tool_names(request)
+            if self._mode == "auto" and is_refusal(reply) and not any(call["name"] in offered for call in turn.calls):
                 return self._chosen(request)
             return self._failed(
                 turn, str(reply if isinstance(reply, GraphwrightError) else remote.failure(self._model, reply))
             )
         message = reply.result[-1]
         if isinstance(message, AIMessage) and message.tool_calls:
-            self._mode = "tools"
             if len(turn.calls) + len(message.tool_calls) > self._most_calls:
                 return self._failed(
                     turn, f"The model found no answer within {self._most_calls} tool calls, so I gave up."
@@ -124,7 +127,7 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         if not plan.call.tool:
             return AIMessage(_OFF_TOPIC)
         name = self._toolkit.prefix + plan.call.tool
-        if name not in [getattr(tool, "name", None) for tool in request.tools]:
+        if name not in _tool_names(request):
             return AIMessage(
                 f"Read as: {plan.query}.\nThat needs the tool {plan.call.tool}, which is not allowed here."
             )
@@ -148,6 +151,10 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         else:
             cause += " Its edits are undone." * bool(steps)
         return AIMessage(cause, response_metadata={KEY: {"failed": True}})
+
+
+def _tool_names(request: ModelRequest[Any]) -> list[str | None]:
+    return [getattr(tool, "name", None) for tool in request.tools]
 
 
 def _with_outcome(message: Any) -> Any:

@@ -107,7 +107,7 @@ class Conversation:
 
     def _step(self, result: ToolMessage) -> Step:
         turn = Turn(self._question, self._messages)
-        call = next(call for call in turn.calls if call["id"] == result.tool_call_id)
+        call = turn.call_of(result)
         written = ", ".join(f"{name}={value!r}" for name, value in call["args"].items())
         reading = split_reading(result.text)[0] or next(iter(turn.noted("query")), f"{call['name']}({written})")
         error = "rejected" if was_rejected(result) else result.text

@@ -13,6 +13,7 @@ from graphwright.prompts.replies import Subjects, subjects_schema
 
 _SUBJECTS = 8
 _OTHERS_SHOWN = 40
+_NUMBERING = re.compile(r"^\W*\d+[.)](?!\d)")
 
 
 def describe_classes(workspace: Workspace, classes: Sequence[str]) -> list[str]:
@@ -32,4 +33,5 @@ def describe_classes(workspace: Workspace, classes: Sequence[str]) -> list[str]:
 
 
 def _listed(text: str) -> Subjects:
-    return Subjects(subjects=[each.strip(" -*.0123456789") for each in re.split(r"[,\n]", text) if each.strip()])
+    subjects = (_NUMBERING.sub("", each).strip().strip(" -*.") for each in re.split(r"[,\n]", text))
+    return Subjects(subjects=list(filter(None, subjects)))

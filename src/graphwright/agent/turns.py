@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple, TypedDict
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
@@ -38,6 +39,11 @@ class Turn(NamedTuple):
     def results(self) -> list[ToolMessage]:
         return [message for message in self.messages if isinstance(message, ToolMessage)]
 
+    def call_of(self, result: ToolMessage) -> ToolCall:
+        """The latest before it, since some servers use the same ids in every reply."""
+        before = Turn("", list(takewhile(lambda message: message is not result, self.messages)))
+        return [call for call in before.calls if call["id"] == result.tool_call_id][-1]
+
     def noted(self, name: str) -> list[Any]:
         """What its messages have under this name, in order."""
         notes = (message.response_metadata.get(KEY, {}) for message in self.messages)
@@ -61,11 +67,17 @@ def for_the_model(messages: Sequence[BaseMessage]) -> list[Any]:
             messages = messages[-kept:]
             break
         kept += 1 + len(turn.messages)
-    answered, shown = {message.tool_call_id for message in Turn("", messages).results}, []
-    for message in messages:
-        waiting = [call for call in Turn("", [message]).calls if call["id"] not in answered]
-        shown += [message, *(ToolMessage(NOT_MADE, tool_call_id=call["id"], status="error") for call in waiting)]
-    return shown
+    shown: list[BaseMessage] = []
+    answered: set[str] = set()
+    for message in reversed(messages):
+        if isinstance(message, ToolMessage):
+            answered.add(message.tool_call_id)
+        elif isinstance(message, AIMessage):
+            waiting = [call["id"] for call in reversed(message.tool_calls) if call["id"] not in answered]
+            shown += [ToolMessage(NOT_MADE, tool_call_id=each, status="error") for each in waiting]
+            answered -= {call["id"] for call in message.tool_calls}  # an earlier call may have had the same id
+        shown.append(message)
+    return shown[::-1]
 
 
 def was_rejected(result: ToolMessage) -> bool:

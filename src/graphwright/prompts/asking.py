@@ -40,7 +40,7 @@ class Asker:
     def ask(self, question: Question[Reply]) -> tuple[Reply, AIMessage]:
         corrections: list[BaseMessage] = []
         for _ in range(ATTEMPTS):
-            message = self._call(question, corrections)
+            message = self._call(question, corrections, self._structured)
             text = without_reasoning(message.text)
             if not text and not message.tool_calls and _was_cut_short(message):
                 raise self._out_of_budget(message.usage_metadata and message.usage_metadata["output_tokens"])
@@ -57,11 +57,11 @@ class Asker:
             f"Its last was {shorten(text, 40)!r}."
         )
 
-    def _call(self, question: Question[Reply], corrections: list[BaseMessage]) -> AIMessage:
-        prompt = render(question.template, structured=self._structured, **question.variables)
+    def _call(self, question: Question[Reply], corrections: list[BaseMessage], structured: bool) -> AIMessage:
+        prompt = render(question.template, structured=structured, **question.variables)
         messages = [SystemMessage(prompt.instructions), HumanMessage(prompt.question), *corrections]
         try:
-            if not self._structured:
+            if not structured:
                 return self.model.invoke(messages)
             output: Any = self.model.with_structured_output(question.schema, include_raw=True).invoke(messages)
             return output["raw"]  # type: ignore[no-any-return]
@@ -71,10 +71,11 @@ class Asker:
             if type(error).__name__ == "LengthFinishReasonError":
                 usage = getattr(getattr(error, "completion", None), "usage", None)
                 raise self._out_of_budget(usage and usage.completion_tokens) from error
-            if not (self._structured and is_refusal(error)):
+            if not (structured and is_refusal(error)):
                 raise remote.failure(self.model, error) from error
-        self._structured = False
-        return self._call(question, corrections)
+        message = self._call(question, corrections, structured=False)
+        self._structured = False  # only now is it clear that the schema was what it refused
+        return message
 
     def _out_of_budget(self, tokens: object) -> ModelError:
         budget = f"budget of {tokens} tokens" if tokens else "token budget"

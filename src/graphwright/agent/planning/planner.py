@@ -38,7 +38,7 @@ class Reading(NamedTuple):
 
 class Planner:
     def __init__(self, model: BaseChatModel, models: Models) -> None:
-        self._model, self._asker, self._models = model, Asker(model), models
+        self._model, self._models = model, models
         self._lock = Lock()  # a local model would read its prompt again each time that two questions took turns
 
     def plan(self, workspace: Workspace, question: str, those: Sequence[str] = ()) -> Reading:
@@ -93,7 +93,8 @@ class Planner:
             return Pick(query=max(written, key=len))
 
         variables = {"examples": shown, "question": question, "queries": queries}
-        reply, _ = self._asker.ask(Question("pick", variables, Pick, pick_schema(queries), read_plain))
+        asker = Asker(self._model)  # its own, so that one user's refused request changes no other's
+        reply, _ = asker.ask(Question("pick", variables, Pick, pick_schema(queries), read_plain))
         return min(readings, key=lambda each: each.doubt - _PICKED * (each.query == reply.query))
 
 
