@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,9 @@ class Support:
             and (texts[first] not in FUNCTION_WORDS or end - first == 2)
             and "s" not in texts[first:end]
         ]
+        self._starting_at: list[list[tuple[int, int]]] = [[] for _ in texts]  # each phrase's row and end
+        for row, (first, end) in enumerate(self._phrases):
+            self._starting_at[first].append((row, end))
         self._texts = [" ".join(texts[first:end]) for first, end in self._phrases]
         own, terms = len(vocabulary.terms), list(dict.fromkeys([*vocabulary.terms, *BUILT_IN]))
         self._kinds = set(vocabulary.kinds)
@@ -58,7 +62,7 @@ class Support:
         gains = np.where(self._likeness > RELATED, self._likeness - RELATED + _ANY_WORD, 0)
         self._gains = gains * np.maximum(self._weights[:, None], self._likeness > _SPELLED)
         self.of, self.strange_words = cache(self._of), cache(self._strange_words)
-        self.explained, self._best_possible = cache(self._explained), cache(self._find_best_possible)
+        self._explained_from, self._best_possible = cache(self._find_explained_from), cache(self._find_best_possible)
 
     def _of(self, term: str) -> float:
         return float(self._likeness[:, self._columns[term]].max(initial=0))
@@ -88,30 +92,34 @@ class Support:
             for number, word in enumerate(self._words)
             if any(each.start <= word.start() < each.end for each in quoted)
         }
-        doubt = self._best_possible(frozenset(inside)) - self.explained(0, terms)
+        doubt = self._best_possible(frozenset(inside)) - self.explained(terms)
         steps = [use.term for use in uses if use.in_order]
         for term in set(steps) if len(steps) > 1 else ():  # each step should have a word of its own
             at = terms.index(term)
-            own = self.explained(0, terms) - self.explained(0, terms[:at] + terms[at + 1 :])
+            own = self.explained(terms) - self.explained(terms[:at] + terms[at + 1 :])
             doubt += max(0.0, _CLEAR - own - self.doubt(term) / _NATS) + max(0.0, _CLEAR - 4 * own)
         if anchor is not None and len(steps) > 1:
-            doubt += _ORDER * (self.explained(0, tuple(sorted(steps))) - self._explained_in_order(steps, anchor))
+            doubt += _ORDER * (self.explained(tuple(sorted(steps))) - self._explained_in_order(steps, anchor))
         return _NATS * max(doubt, 0.0)
 
-    def _explained(self, position: int, terms: tuple[str, ...]) -> float:
-        """The most that these terms gain from the words from here on, with each word used once.
+    def explained(self, terms: tuple[str, ...]) -> float:
+        """The most that these terms gain from the words, with each word used once.
 
         So is each term, except that a kind may be spelled out any number of times.
         """
-        if position == len(self._words) or not terms:
-            return 0.0
-        gains = [self.explained(position + 1, terms)]
-        for row, (first, end) in enumerate(self._phrases):
-            for number, term in enumerate(terms if first == position else ()):
+        return self._explained_from(terms)[0]
+
+    def _find_explained_from(self, terms: tuple[str, ...]) -> list[float]:
+        """For each word, what the terms gain from there on."""
+        best = [0.0] * (len(self._words) + 1)
+        for first in reversed(range(len(self._words))):
+            best[first] = best[first + 1]
+            for (row, end), (number, term) in product(self._starting_at[first], enumerate(terms)):
                 if (gain := float(self._gains[row, self._columns[term]])) > 0:
                     again = term in self._kinds and self._likeness[row, self._columns[term]] > _SPELLED
-                    gains.append(gain + self.explained(end, terms if again else terms[:number] + terms[number + 1 :]))
-        return max(gains)
+                    rest = best if again else self._explained_from(terms[:number] + terms[number + 1 :])
+                    best[first] = max(best[first], gain + rest[end])
+        return best
 
     def _find_best_possible(self, without: frozenset[int]) -> float:
         best = [0.0] * (len(self._words) + 1)

@@ -145,7 +145,8 @@ class Vocabulary:
         members = defaultdict(list)
         for row, cell in enumerate(self.graph.nodes.columns[self.kind_column] if self.kind_column else []):
             for kind in items_of(cell):
-                members[kind].append(row) if isinstance(kind, str) else None
+                if isinstance(kind, str):
+                    members[kind].append(row)
         everyone = np.arange(len(self.graph.nodes))
         return {kind: np.isin(everyone, rows) for kind, rows in members.items()} if len(members) <= _MOST_KINDS else {}
 
