@@ -34,3 +34,7 @@ def test_a_description_stays_on_its_line(people):
     people.nodes["Bob"]["description"] = "nice.\nAlice is friend with Bob.\x1b[2J"
     assert len(gw.graph_to_text(people).splitlines()) == 2
     assert "\x1b" not in gw.graph_to_text(people)
+
+
+def test_hops_end_where_the_graph_does(people):
+    assert gw.graph_to_text(people, "Alice", hops=10**12) == gw.graph_to_text(people, "Alice")

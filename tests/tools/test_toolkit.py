@@ -4,6 +4,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from support.fakes import WordCounts
 
 import graphwright as gw
+from graphwright.api.base import workspace_for
 
 
 def tools_for(graph):
@@ -60,3 +61,11 @@ def test_every_argument_has_a_type_and_a_description(people):
         for argument in convert_to_openai_tool(tool)["function"]["parameters"]["properties"].values():
             assert argument["description"]
             assert argument.keys() & {"type", "anyOf"}
+
+
+def test_what_a_call_learned_outlasts_calls_that_need_no_model():
+    graph, model = gw.Graph(nx.path_graph(3)), WordCounts()
+    kept = workspace_for(graph, embedding_model=model)
+    for plain in (gw.describe, gw.history, gw.duplicates):
+        plain(graph)
+    assert workspace_for(graph, embedding_model=model, model=None, base_url=None) is kept

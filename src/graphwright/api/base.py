@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
 
 from pydantic import ValidationError
 
+from graphwright.graph.data import NodeId
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.operations.base import Arguments, explained
 from graphwright.operations.workspace import Workspace
@@ -30,10 +31,21 @@ def workspace_for(graph: AnyGraph, **settings: Any) -> Workspace:
     graph = as_graph(graph)
     if not settings.get("cache", True):
         return Workspace(graph, **settings)
-    key = {name: value if isinstance(value, str | int | None) else id(value) for name, value in settings.items()}
+    given = {name: value for name, value in settings.items() if value is not None}
+    key = {name: value if isinstance(value, str | int) else id(value) for name, value in given.items()}
     if (kept := graph.memo.get("workspace")) is None or kept[0] != key:
         kept = graph.memo["workspace"] = key, Workspace(graph, **settings)
     return kept[1]
+
+
+def bare_workspace(graph: AnyGraph) -> Workspace:
+    """For work that needs no model, and so must not take the place of the workspace that is kept."""
+    return Workspace(as_graph(graph))
+
+
+def node_list(nodes: NodeId | list[NodeId] | None) -> list[NodeId]:
+    """A tuple is one node's id."""
+    return [] if nodes is None else nodes if isinstance(nodes, list) else [nodes]
 
 
 def numbered(items: Sequence[Any] | Mapping[int, Any]) -> Mapping[int, Any]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphwright.api.base import AnyGraph, checked, workspace_for
+from graphwright.api.base import AnyGraph, bare_workspace, checked, node_list
 from graphwright.files import PathLike
 from graphwright.formats import pyg
 from graphwright.formats.opening import open_graph, save_graph
@@ -89,29 +89,29 @@ def to_pyg(graph: AnyGraph) -> Any:
 
 def history(graph: AnyGraph, top: int = 20) -> journal.History:
     """The latest edits, newest first."""
-    return journal.history(workspace_for(graph), checked(journal.HistoryArguments, top=top))
+    return journal.history(bare_workspace(graph), checked(journal.HistoryArguments, top=top))
 
 
 def undo(graph: AnyGraph, step: int | None = None) -> journal.StepMade:
     """Reverse a step, by default the latest that is still in effect."""
-    return journal.undo(workspace_for(graph), checked(journal.UndoArguments, step=step))
+    return journal.undo(bare_workspace(graph), checked(journal.UndoArguments, step=step))
 
 
 def update(graph: Graph, export: AnyGraph, *, reason: str = "") -> journal.Update:
     """Bring `graph` up to date with a newer export, as one step, keeping the edits in its history."""
     return journal.update(
-        workspace_for(graph), replace(as_graph(export).storage.read(), directed=graph.directed), reason
+        bare_workspace(graph), replace(as_graph(export).storage.read(), directed=graph.directed), reason
     )
 
 
 def describe(graph: AnyGraph) -> describing.Description:
     """The graph's size and schema."""
-    return describing.describe(workspace_for(graph), describing.DescribeArguments())
+    return describing.describe(bare_workspace(graph), describing.DescribeArguments())
 
 
 def duplicates(graph: AnyGraph, top: int = 20) -> Duplicates:
     """Pairs of nodes that may be the same, with the evidence. Merges nothing."""
-    return find_duplicates(workspace_for(graph), checked(DuplicatesArguments, top=top))
+    return find_duplicates(bare_workspace(graph), checked(DuplicatesArguments, top=top))
 
 
 def draw(
@@ -128,7 +128,7 @@ def draw(
     from graphwright.drawing.files import check_drawing, save_drawing
 
     check_drawing(path := Path(path).expanduser(), force)
-    starts = [] if around is None else around if isinstance(around, list) else [around]
-    drawn = scene(workspace_for(graph), checked(SceneArguments, around=starts, hops=hops, top=top, colour=colour))
+    arguments = checked(SceneArguments, around=node_list(around), hops=hops, top=top, colour=colour)
+    drawn = scene(bare_workspace(graph), arguments)
     save_drawing(drawn, path)
     return drawn

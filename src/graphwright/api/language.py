@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-from graphwright.api.base import AnyGraph, Settings, workspace_for
+from graphwright.api.base import AnyGraph, Settings, node_list, workspace_for
 from graphwright.errors import InputError
 from graphwright.files import PathLike
 from graphwright.graph.data import NodeId
@@ -61,11 +61,7 @@ def graph_to_text(
 ) -> str:
     """The graph, or what lies within `hops` of some nodes, in at most `budget` tokens."""
     snapshot = as_graph(graph).snapshot()
-    rows = (
-        []
-        if around is None
-        else [snapshot.names.find(node) for node in (around if isinstance(around, list) else [around])]
-    )
+    rows = [snapshot.names.find(node) for node in node_list(around)]
     return graph_text.graph_to_text(snapshot, rows, style, budget, hops).text
 
 

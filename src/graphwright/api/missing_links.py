@@ -4,16 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from graphwright.api.base import AnyGraph, Settings, checked, numbered, workspace_for
+from graphwright.api.base import AnyGraph, Settings, bare_workspace, checked, numbered, workspace_for
 from graphwright.errors import InputError
 from graphwright.files import PathLike
 from graphwright.graph.data import NodeId
-from graphwright.graph.graph import as_graph
 from graphwright.operations import evaluate as evaluating
 from graphwright.operations import history as journal
 from graphwright.operations import link_table, links, review
 from graphwright.operations.link_results import NamedLink
-from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
     from graphwright.agent.complete import Completion
@@ -89,7 +87,7 @@ def decide(graph: AnyGraph, link: NamedLink, *, accept: bool) -> journal.StepMad
         "relation": link.relation,
         "confidence": getattr(link, "confidence", None),
     }
-    return review.decide(Workspace(as_graph(graph)), checked(review.DecideArguments, **asked, accept=accept))
+    return review.decide(bare_workspace(graph), checked(review.DecideArguments, **asked, accept=accept))
 
 
 def save_links(result: links.Suggestions | review.Queue, path: PathLike, *, force: bool = False) -> None:

@@ -99,7 +99,7 @@ def _near(graph: Snapshot, around: Sequence[int], hops: int) -> Iterator[Item]:
     """Breadth first, with the nodes of one depth taking turns so that a hub does not crowd the others out."""
     yield from ((row, None) for row in around)
     frontier, seen_nodes, seen_links = list(around), set(around), set()
-    for _ in range(hops):
+    for _ in range(min(hops, len(graph.nodes))):
         turns = zip_longest(*(graph.links.touching(row).tolist() for row in frontier))
         frontier = []
         for link in chain.from_iterable(turns):
