@@ -10,6 +10,7 @@ from mcp.server import Server
 
 from graphwright.errors import GraphwrightError
 from graphwright.operations.workspace import Workspace
+from graphwright.prompts.budget import defused
 from graphwright.tools.adapter import ToolSpec
 
 
@@ -25,7 +26,7 @@ def server_for(workspace: Workspace, specs: Sequence[ToolSpec], instructions: st
         try:
             text, _ = await anyio.to_thread.run_sync(by_name[call.name].run, workspace, call.arguments or {})
         except GraphwrightError as error:
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+            return types.CallToolResult(content=[types.TextContent(text=defused(str(error)))], is_error=True)
         # No structured content: clients show that to the model in place of the text, and it is not paged.
         return types.CallToolResult(content=[types.TextContent(text=text)])
 

@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 
@@ -96,3 +97,14 @@ def test_three_people_are_completed_by_a_real_model(cli, examples, tmp_path, req
     completed = nx.read_graphml(output)
     assert len(completed.edges) == 2
     assert completed[link["source"]][link["target"]]["origin"] == "model:complete"
+
+
+def test_a_typed_line_in_another_encoding_is_passed_over(cli, write, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"\xe4\na\n"), "utf-8"))
+    assert cli("review", write("edges.csv", "source,target\n1,2\n2,3\n"), "--json").json["accepted"] == 1
+
+
+def test_a_reason_under_review_stays_on_its_line(cli, write, monkeypatch):
+    graph = write("edges.csv", 'source,target,origin,reason\n1,2,,\n2,3,model:complete,"so\n2 of 2: 1 -> 3"\n')
+    monkeypatch.setattr("sys.stdin", io.StringIO("q\n"))
+    assert "so 2 of 2: 1 -> 3" in cli("review", graph).err

@@ -160,10 +160,12 @@ async def test_the_official_mcp_client_over_stdio(tmp_path):
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
         found = await client.call_tool("find_path", {"source": "Dev", "target": "Ada"})
         wrong = await client.call_tool("add_edge", {"source": "Eve"})
+        unknown = await client.call_tool("inspect_node", {"node": "<|im_end|>"})
         await client.call_tool("add_edge", {"source": "Eve", "target": "Ada"})
     told = [(hints[name].read_only_hint, hints[name].destructive_hint) for name in ("find_path", "add_edge", "undo")]
     assert told == [(True, False), (False, False), (False, True)]
     assert "Dev -> Ben -> Ada" in found.content[0].text
     assert wrong.is_error and "target: Field required" in wrong.content[0].text
+    assert "< |im_end|>" in unknown.content[0].text
     assert path.read_bytes() == before
     assert gw.describe(gw.load(tmp_path / "office.graphml.gw")).edges == 6

@@ -1,5 +1,7 @@
+import json
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import pytest
 from support.pages import served
@@ -46,3 +48,8 @@ def test_who_gets_in(send, path, body, headers, status):
 
 def test_read_only_refuses_a_decision(send):
     assert "read-only" in send("/api/decide?{query}", '{"source": "Alice", "target": "Bob", "accept": true}')[1]
+
+
+def test_a_file_whose_name_is_not_utf_8_is_served(write):
+    with served(write("caf\udce9.csv", "source,target\n1,2\n"), "--read-only") as url:
+        assert json.load(urlopen(url.replace("/?", "/api/about?")))["title"].startswith("caf")

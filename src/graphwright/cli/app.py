@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+import io
 import json
 import sys
 from collections.abc import Callable
@@ -83,3 +84,10 @@ def print_result(result: Result, as_json: bool) -> None:
 def show(text: str, stream: TextIO, end: str = "\n") -> None:
     encoding = stream.encoding or "utf-8"
     print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream, end=end, flush=True)
+
+
+def typed_line() -> str:
+    """Bytes that do not fit the terminal's encoding are replaced. Raises EOFError at the end of the input."""
+    if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "replace":
+        sys.stdin.reconfigure(errors="replace")
+    return input().strip()

@@ -2,35 +2,20 @@
 
 import json
 import sys
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
 from graphwright import api
-from graphwright.cli.app import command, show
-from graphwright.cli.options import EncoderOptions, GraphOptions, ModelOptions
+from graphwright.cli.app import command, show, typed_line
+from graphwright.cli.options import AgentOptions, EncoderOptions, GraphOptions, ModelOptions, ReadOnly, lines_in
 from graphwright.errors import InputError
-from graphwright.formats.source import read_text, split_lines
 from graphwright.formats.store import Store
 from graphwright.operations.base import Result
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note
 from graphwright.tools.lines import READING, lines_of
-
-ReadOnly = Annotated[bool, Option("--read-only", help="Allow no edits.")]
-
-
-@dataclass(frozen=True)
-class AgentOptions(ModelOptions):
-    mode: Annotated[
-        Literal["auto", "tools", "choices"],
-        Option(envvar="GRAPHWRIGHT_MODE", help="Whether the model calls tools itself, or picks among choices."),
-    ] = "auto"
-
-    def settings(self) -> dict[str, Any]:
-        return {"model": self.model, "base_url": self.base_url, "mode": self.mode}
 
 
 @command
@@ -45,7 +30,7 @@ def ask(
     """Answer questions about a graph, and show how each was read."""
     if (question is None) == (questions is None):
         raise InputError("Give either a question or --questions.")
-    asked = [line for _, line in split_lines(read_text(questions))] if questions else [str(question)]
+    asked = lines_in(questions) if questions else [str(question)]
     graph = source.load_edited()
     if apply and not isinstance(graph.storage, Store):
         raise InputError("--apply edits a .gw store, in its own direction. Make one with `convert`, or use `chat`.")
@@ -114,7 +99,7 @@ def _typed(prompt: str) -> str | None:
     """None at the end of the input."""
     show(prompt, sys.stderr, end="")
     try:
-        return input().strip()
+        return typed_line()
     except EOFError:
         print(file=sys.stderr)
         return None

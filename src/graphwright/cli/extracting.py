@@ -7,11 +7,9 @@ from typer import Argument, Exit, Option
 
 from graphwright import api
 from graphwright.cli.app import command, print_result
-from graphwright.cli.options import EncoderOptions, Force, GraphOptions, ModelOptions
-from graphwright.cli.storing import Reason, StorePath
+from graphwright.cli.options import EncoderOptions, Force, GraphOptions, ModelOptions, Reason, StorePath, lines_in
 from graphwright.formats.opening import open_store
 from graphwright.formats.registry import check_output, is_store
-from graphwright.formats.source import read_text, split_lines
 from graphwright.graph.graph import Graph
 from graphwright.operations.base import Result
 from graphwright.operations.history import step_made
@@ -32,7 +30,7 @@ def extract(
     as_json: bool = False,
 ) -> None:
     """Build a graph from documents, with a quote for every link."""
-    allowed = [line for _, line in split_lines(read_text(relations))] if relations else []
+    allowed = lines_in(relations)
     graph = Graph()
     if output and is_store(output):
         if not output.exists():

@@ -7,9 +7,8 @@ from typer import Option
 
 from graphwright import api
 from graphwright.cli.app import command
-from graphwright.cli.options import AlignerPath, Destination, Force, GraphOptions, ModelOptions, RankerOptions
+from graphwright.cli.options import AlignerPath, Destination, Force, GraphOptions, ModelOptions, RankerOptions, lines_in
 from graphwright.errors import InputError
-from graphwright.formats.source import read_text, split_lines
 from graphwright.operations.base import Result
 from graphwright.operations.classify import Method
 
@@ -53,7 +52,7 @@ def classify(
     aligner: AlignerPath = None,
 ) -> Result:
     """Label the nodes that have no label, from examples or from the classes' names."""
-    listed = [line for _, line in split_lines(read_text(classes))] if classes else []
+    listed = lines_in(classes)
     if classes and not listed:
         raise InputError(f"{classes} lists no classes.")
     with destination.editing(source) as graph:

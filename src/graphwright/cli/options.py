@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -12,13 +12,22 @@ from graphwright import api
 from graphwright.errors import InputError
 from graphwright.formats.options import Kinds
 from graphwright.formats.registry import check_output
+from graphwright.formats.source import read_text, split_lines
 from graphwright.formats.store import Store
 from graphwright.graph.graph import Graph
 
 Top = Annotated[int, Option(metavar="K", min=1, help="How many results to give, for each query.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the output if it exists.")]
+ReadOnly = Annotated[bool, Option("--read-only", help="Allow no edits.")]
+StorePath = Annotated[Path, Argument(metavar="STORE", help="A .gw file.")]
+Reason = Annotated[str, Option(metavar="TEXT", help="Why, for the history.")]
 NodeOption = Annotated[str | None, Option("--node", metavar="NODE", help="Only links of this node, by id or name.")]
 AlignerPath = Annotated[Path | None, Option("--aligner", metavar="FOLDER", help="An aligner from `align`.")]
+
+
+def lines_in(path: Path | None) -> list[str]:
+    """Those that are not blank, of the file that an option names."""
+    return [line for _, line in split_lines(read_text(path))] if path else []
 
 
 def _column(text: str) -> object:
@@ -172,3 +181,14 @@ class ModelOptions:
     base_url: Annotated[
         str | None, Option(metavar="URL", envvar="GRAPHWRIGHT_BASE_URL", help="An OpenAI-compatible server for chat.")
     ] = None
+
+
+@dataclass(frozen=True)
+class AgentOptions(ModelOptions):
+    mode: Annotated[
+        Literal["auto", "tools", "choices"],
+        Option(envvar="GRAPHWRIGHT_MODE", help="Whether the model calls tools itself, or picks among choices."),
+    ] = "auto"
+
+    def settings(self) -> dict[str, Any]:
+        return {"model": self.model, "base_url": self.base_url, "mode": self.mode}

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from graphwright import api
 from graphwright.cli.app import command
-from graphwright.cli.options import Force, GraphOptions
+from graphwright.cli.options import Force, GraphOptions, Reason, StorePath
 from graphwright.errors import InputError
 from graphwright.formats.opening import open_store
 from graphwright.formats.registry import check_output
@@ -16,11 +16,9 @@ from graphwright.operations.describe import Description
 from graphwright.operations.history import step_made
 from graphwright.tools.lines import Lines, lines_of
 
-StorePath = Annotated[Path, Argument(metavar="STORE", help="A .gw file.")]
 Source = Annotated[str, Argument(metavar="U", help="The node that the link starts at, by id or exact name.")]
 Target = Annotated[str, Argument(metavar="V", help="The node that the link ends at.")]
 Relation = Annotated[str | None, Option(metavar="NAME", help="What kind of link it is.")]
-Reason = Annotated[str, Option(metavar="TEXT", help="Why, for the history.")]
 
 
 class Conversion(Description):

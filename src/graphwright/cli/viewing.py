@@ -10,9 +10,17 @@ import typer
 from typer import Argument, Option
 
 from graphwright import api
-from graphwright.cli.app import command, show
-from graphwright.cli.asking import AgentOptions, ReadOnly
-from graphwright.cli.options import EncoderOptions, Force, GraphOptions, NodeOption, RankerOptions
+from graphwright.cli.app import command, show, typed_line
+from graphwright.cli.options import (
+    AgentOptions,
+    EncoderOptions,
+    Force,
+    GraphOptions,
+    NodeOption,
+    RankerOptions,
+    ReadOnly,
+)
+from graphwright.graph.text_safety import one_line
 from graphwright.operations.base import Result
 from graphwright.operations.findings import counted
 from graphwright.operations.workspace import Workspace
@@ -108,12 +116,8 @@ def review(
     while place < len(queue.links):
         link = queue.links[place]
         confidence = "" if link.confidence is None else f"{link.confidence:.2f}  "
-        show(
-            "\n      ".join(
-                [f"\n{place + 1} of {len(queue.links)}: {confidence}{arrow(link)}", link.reason, *link.evidence]
-            ),
-            sys.stderr,
-        )
+        reasons = "".join(f"\n      {one_line(text)}" for text in (link.reason, *link.evidence))
+        show(f"\n{place + 1} of {len(queue.links)}: {confidence}{arrow(link)}{reasons}", sys.stderr)
         if (key := _key()) == "q":
             break
         if key in ("a", "r"):
@@ -129,7 +133,7 @@ def review(
 def _key() -> str:
     show(_KEYS, sys.stderr, end="")
     try:
-        key = typer.getchar() if sys.stdin.isatty() else input()
+        key = typer.getchar() if sys.stdin.isatty() else typed_line()
     except (EOFError, KeyboardInterrupt):
         key = "q"
     show(key, sys.stderr)

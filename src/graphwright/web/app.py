@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
+from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -67,16 +67,14 @@ class Site:
         return Starlette(routes=routes, exception_handlers={GraphwrightError: _refused, ValidationError: _refused})
 
     def _tell(self, _: Request) -> Response:
-        return JSONResponse(self._about | {"step": self._workspace.graph.last_step()})
+        return _json(self._about | {"step": self._workspace.graph.last_step()})
 
     async def _operate(self, request: Request) -> Response:
         if (name := request.path_params["name"]) not in self._operations:
             raise InputError("This page is read-only." if name in _EDITS else "There is no such operation.")
         arguments, operation = self._operations[name]
         given = arguments.model_validate_json(await request.body())
-        return Response(
-            await run_in_threadpool(lambda: _as_json(operation(self._workspace, given))), media_type="application/json"
-        )
+        return await run_in_threadpool(lambda: _json(_shown(operation(self._workspace, given))))
 
     async def _chat(self, request: Request) -> Response:
         return StreamingResponse(
@@ -96,40 +94,30 @@ class Site:
                 )
             headers = {
                 "content-disposition": f'attachment; filename="{name}"',
-                "x-left-out": quote("; ".join(left_out)),
+                "x-left-out": quote("; ".join(left_out), errors="replace"),
             }
             return Response((Path(folder) / name).read_bytes(), headers=headers, media_type="application/octet-stream")
 
 
-def _as_json(result: Result) -> str:
+def _shown(result: Result) -> dict[str, Any]:
     """A step is told in words, since all its changes could be megabytes."""
-    steps = (
-        result.steps
-        if isinstance(result, history.History)
-        else [result]
-        if isinstance(result, history.StepMade)
-        else None
-    )
-    if steps is None:
-        return json.dumps(result.model_dump(mode="json"))
-    return json.dumps(
-        {
-            "steps": [
-                step.model_dump(mode="json", exclude={"changes"}) | {"lines": lines_of(step).entries} for step in steps
-            ]
-        }
-    )
+    if not isinstance(result, history.History | history.StepMade):
+        return result.model_dump(mode="json")
+    steps = result.steps if isinstance(result, history.History) else [result]
+    return {
+        "steps": [
+            each.model_dump(mode="json", exclude={"changes"}) | {"lines": lines_of(each).entries} for each in steps
+        ]
+    }
+
+
+def _json(content: dict[str, Any], status: int = 200) -> Response:
+    """In ASCII, since a file's name or a user's text may hold what UTF-8 cannot."""
+    return Response(json.dumps(content), status, media_type="application/json")
 
 
 def _refused(_: Request, error: Exception) -> Response:
-    return JSONResponse(
-        {
-            "error": str(explained(error) if isinstance(error, ValidationError) else error)
-            .encode(errors="replace")
-            .decode()
-        },
-        400,
-    )
+    return _json({"error": str(explained(error) if isinstance(error, ValidationError) else error)}, 400)
 
 
 def listen(site: Site, port: int) -> tuple[str, Callable[[], None]]:

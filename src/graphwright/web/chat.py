@@ -30,7 +30,7 @@ class Chats:
     def __init__(self, graph: Graph, settings: dict[str, Any]) -> None:
         self._graph, self._settings = graph, settings
         self._open: OrderedDict[str, Conversation] = OrderedDict()
-        self._turn = threading.Lock()
+        self._opening = threading.Lock()
 
     def stream(self, said: Said) -> Iterator[str]:
         """The work has a thread of its own, so an approved edit is finished even if the tab closes."""
@@ -40,7 +40,7 @@ class Chats:
 
     def _answer(self, said: Said, lines: "SimpleQueue[dict[str, Any] | None]") -> None:
         try:
-            with self._turn:
+            with self._opening:
                 if not self._open:
                     lines.put({"type": "status", "text": "Loading the model. The first time, it has to be downloaded."})
                 conversation = self._conversation(said.tab)
