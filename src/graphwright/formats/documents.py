@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from graphwright.errors import InputError, first_line
-from graphwright.formats.source import expansion_limit, read_bytes, read_text, suffix_of, too_expanded
+from graphwright.formats.source import check_unpacked_size, read_bytes, read_text, suffix_of
 
 LONGEST_TEXT = 20_000_000  # characters
 _BLOCKS = "p div li tr br h1 h2 h3 h4 h5 h6 title section article blockquote dt dd pre table".split()  # noqa: SIM905
@@ -79,8 +79,7 @@ def _word(path: Path) -> str:
     if (data := read_bytes(path)).startswith(_OLD_OFFICE):
         raise InputError(f"{path} is encrypted, or in Word's old format. Save it as a plain .docx.")
     try:
-        if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()) > expansion_limit(len(data)):
-            raise too_expanded(path, expansion_limit(len(data)))
+        check_unpacked_size(path, zipfile.ZipFile(io.BytesIO(data)), len(data))
         return "\n\n".join(_paragraphs(docx.Document(io.BytesIO(data))))
     except InputError:
         raise

@@ -43,7 +43,7 @@ def write(data: GraphData, file: IO[bytes]) -> None:
     lines = [
         f"graph [\n  directed {int(data.directed)}{_entries(data.attributes, 'directed', 'multigraph', 'node', 'edge')}"
     ]
-    if len(set(data.links.pairs(data.directed))) < len(data.links):
+    if data.has_parallel_links():
         lines.append("  multigraph 1")
     for row, (_, attributes) in enumerate(data.nodes):
         lines.append(

@@ -190,7 +190,7 @@ def _records(data: GraphData) -> tuple[list[Attributes], list[Attributes]]:
 
 def write_node_link(data: GraphData, file: IO[bytes]) -> None:
     nodes, links = _records(data)
-    parallel = len(set(data.links.pairs(data.directed))) < len(links)
+    parallel = data.has_parallel_links()
     _dump(
         {"directed": data.directed, "multigraph": parallel, "graph": data.attributes, "nodes": nodes, "edges": links},
         file,

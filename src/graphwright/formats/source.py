@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from pathlib import Path
+from zipfile import ZipFile
 
 from graphwright.errors import InputError
 
@@ -24,12 +25,17 @@ def is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def expansion_limit(packed_bytes: int) -> int:
+def _expansion_limit(packed_bytes: int) -> int:
     return min(MAX_BYTES, max(ANY_EXPANSION_BYTES, MAX_EXPANSION * packed_bytes))
 
 
-def too_expanded(path: Path, limit: int) -> InputError:
+def _too_expanded(path: Path, limit: int) -> InputError:
     return InputError(f"{path} unpacks to over {limit >> 20} MiB, the limit for a compressed file of its size.")
+
+
+def check_unpacked_size(path: Path, archive: ZipFile, packed_bytes: int) -> None:
+    if sum(part.file_size for part in archive.infolist()) > (limit := _expansion_limit(packed_bytes)):
+        raise _too_expanded(path, limit)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -37,7 +43,7 @@ def read_bytes(path: Path) -> bytes:
         size = path.stat().st_size
         if size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 30} GiB.")
-        data = _unzipped(path, expansion_limit(size)) if is_gzipped(path) else path.read_bytes()
+        data = _unzipped(path, _expansion_limit(size)) if is_gzipped(path) else path.read_bytes()
     except FileNotFoundError:
         raise InputError(f"{path} does not exist.") from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -53,7 +59,7 @@ def _unzipped(path: Path, limit: int) -> bytes:
     # Measured first, so that a bomb is refused without being held in memory.
     with gzip.open(path) as file:
         if file.seek(limit + 1) > limit:
-            raise too_expanded(path, limit)
+            raise _too_expanded(path, limit)
         file.rewind()
         return file.read()
 

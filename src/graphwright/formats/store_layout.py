@@ -41,9 +41,8 @@ _TABLES = f"""
         PRIMARY KEY (step, position)
     );
 """
-_DECISIONS = (
-    "CREATE TABLE decisions (step INTEGER NOT NULL REFERENCES steps, decision TEXT NOT NULL)"  # since version 2
-)
+# Since version 2.
+_DECISIONS = "CREATE TABLE decisions (step INTEGER NOT NULL REFERENCES steps, decision TEXT NOT NULL)"
 _IN_BULK = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA threads = 4;"
 _INDEXES = "CREATE INDEX links_by_ends ON links (source, target); CREATE INDEX links_by_target ON links (target);"
 _CAUSES = {

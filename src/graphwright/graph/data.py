@@ -219,6 +219,9 @@ class GraphData:
         table = Nodes(list(every), to_columns(list(every.values())))
         return GraphData(table, index_links(links, table.rows), directed, attributes or {})
 
+    def has_parallel_links(self) -> bool:
+        return len(set(self.links.pairs(self.directed))) < len(self.links)
+
     def link(self, row: int) -> Link:
         ids, links = self.nodes.ids, self.links
         return Link(ids[links.sources[row]], ids[links.targets[row]], row_of(links.columns, row))

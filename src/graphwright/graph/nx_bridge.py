@@ -29,21 +29,16 @@ def from_networkx(graph: "NxGraph") -> GraphData:
 
 def to_networkx(data: GraphData, multigraph: bool | None = None) -> "NxGraph":
     """A multigraph only where the links need one, unless `multigraph` says otherwise."""
-    graph: Any = (nx.MultiDiGraph if data.directed else nx.MultiGraph)()
+    parallel = data.has_parallel_links()
+    if parallel and multigraph is False:
+        raise InputError("This graph has parallel links, which only a multigraph can hold.")
+    classes = (nx.MultiGraph, nx.MultiDiGraph) if multigraph or parallel else (nx.Graph, nx.DiGraph)
+    graph: NxGraph = classes[data.directed]()
     graph.graph.update(data.attributes)
     graph.add_nodes_from(data.nodes)
     for link in data.each_link():
         _add(graph, link)
-    parallel = any(len(keys) > 1 for _, neighbours in graph.adjacency() for keys in neighbours.values())
-    if parallel and multigraph is False:
-        raise InputError("This graph has parallel links, which only a multigraph can hold.")
-    if multigraph or parallel:
-        return graph  # type: ignore[no-any-return]
-    simple: NxGraph = (nx.DiGraph if data.directed else nx.Graph)()
-    simple.graph.update(data.attributes)
-    simple.add_nodes_from(data.nodes)
-    simple.add_edges_from(data.each_link())
-    return simple
+    return graph
 
 
 def _present(attributes: Mapping[Any, Any]) -> Attributes:

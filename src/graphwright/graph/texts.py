@@ -39,9 +39,9 @@ class NodeTexts:
     def __init__(self, nodes: Nodes, name: Sequence[str] = (), text: Sequence[str] = ()) -> None:
         self.nodes = nodes
         self._join_names = bool(name)
-        self._choices = self._chosen(name, "name"), self._chosen(text, "text")
-        self.name_columns = self._chosen(name, "name") or self._usual_names()
-        named_text = self._chosen(text, "text") or self._usual(USUAL_TEXTS)
+        self._choices = chosen_names, chosen_texts = self._chosen(name, "name"), self._chosen(text, "text")
+        self.name_columns = chosen_names or self._usual_names()
+        named_text = chosen_texts or self._usual(USUAL_TEXTS)
         self._show_column_names = not named_text
         self.text_columns = named_text or self._descriptive()
         # A paper with a title and an abstract is described by both, even if something else names it.

@@ -109,7 +109,7 @@ def _connected(job: _Job) -> Finding:
 
 def _cycle(job: _Job) -> Finding:
     rows = job.network.cycle()
-    statement = f"Yes, such as {_round(job.graph, rows)}." if rows else "No, there is no cycle."
+    statement = f"Yes, such as {_cycle_in_words(job.graph, rows)}." if rows else "No, there is no cycle."
     return job.found("look for a cycle", statement, value=bool(rows), about=rows)
 
 
@@ -118,7 +118,7 @@ def _order(job: _Job) -> Finding:
     if not job.graph.directed:
         raise InputError("The links have no direction, so they give the nodes no order.")
     if cycle := job.network.cycle():
-        statement = f"The graph holds no answer: the cycle {_round(job.graph, cycle)} allows no order."
+        statement = f"The graph holds no answer: the cycle {_cycle_in_words(job.graph, cycle)} allows no order."
         return job.found(reading, statement, about=cycle)
     rows = job.network.order()
     return job.found(reading, "In order:", entries=map(job.graph.label, rows), nodes=rows)
@@ -147,7 +147,7 @@ def _figure(name: str, meaning: str, job: _Job) -> Finding:
     return job.found(f"find {meaning}", f"{name.capitalize()}: {shown(value)}.", value=value)
 
 
-def _round(graph: Snapshot, rows: list[int]) -> str:
+def _cycle_in_words(graph: Snapshot, rows: list[int]) -> str:
     names = [graph.label(row) for row in rows]
     return " -> ".join([*names[:20], *[f"({len(names) - 20:,} more)"] * (len(names) > 20), names[0]])
 

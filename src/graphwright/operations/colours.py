@@ -55,9 +55,8 @@ def coloured(graph: Snapshot, by: str) -> tuple[list[str], list[tuple[str, str]]
     values = [next(iter(items_of(cell)), None) for cell in cells]
     known = [value for value in values if value is not None]
     if own and all(map(is_number, known)) and len(set(known)) > len(_QUANTITIES):
-        if Counter(known).most_common(1)[0][1] > len(known) / len(
-            _QUANTITIES
-        ):  # or that value would fill several bands
+        # A very common value counts once, or it would fill several bands.
+        if Counter(known).most_common(1)[0][1] > len(known) / len(_QUANTITIES):
             known = list(set(known))
         edges = np.unique(
             np.quantile(np.array(known, dtype=float), np.linspace(0, 1, len(_QUANTITIES) + 1), method="nearest")

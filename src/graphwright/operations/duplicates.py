@@ -8,6 +8,7 @@ from itertools import combinations
 from graphwright.graph.data import USUAL_KINDS, find_column
 from graphwright.graph.editor import ALIASES
 from graphwright.graph.names import fold
+from graphwright.graph.origins import ORIGIN
 from graphwright.graph.sameness import name_key
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import as_text
@@ -91,12 +92,8 @@ def _judged(graph: Snapshot, first: int, second: int, score: float, why: str) ->
     if second in around[0]:
         score -= 0.15
         evidence.append("But they are linked to each other.")
-    skipped = (
-        *graph.texts.name_columns,
-        ALIASES,
-        "origin",
-        *([] if graph.texts.column_words else graph.texts.text_columns),
-    )
+    prose = [] if graph.texts.column_words else graph.texts.text_columns
+    skipped = (*graph.texts.name_columns, ALIASES, ORIGIN, *prose)
     both = {name: (cells[first], cells[second]) for name, cells in graph.nodes.columns.items() if name not in skipped}
     agree = {
         name: fold(as_text(one)) == fold(as_text(other))

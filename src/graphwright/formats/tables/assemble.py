@@ -1,50 +1,30 @@
-"""Building a graph from tables of nodes and tables of links."""
+"""What tables of nodes and tables of links say: their ids, ends, relations and attributes."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
-from graphwright.formats.parts import one_way_only
 from graphwright.formats.tables import headers
-from graphwright.formats.tables.cells import as_column, attribute, coded, unguarded
-from graphwright.formats.tables.table import Table
+from graphwright.formats.tables.cells import attribute, unguarded
+from graphwright.formats.tables.joining import LinkRows, NodeRows, join
+from graphwright.formats.tables.packing import as_column
+from graphwright.formats.tables.table import Table, with_rows
 from graphwright.graph.data import (
     KIND,
     RELATION,
     Columns,
     GraphData,
-    Indices,
-    Links,
-    Nodes,
-    distinct,
     find_column,
-    first_places,
 )
 from graphwright.graph.texts import USUAL_NAMES
 from graphwright.progress import note
 
 _KIND_HEADERS = ("~label", ":label", "_labels")
 _RELATION_HEADERS = ("~label", ":type")
-
-
-@dataclass(frozen=True)
-class NodeRows:
-    ids: pl.Series
-    columns: Columns
-
-
-@dataclass(frozen=True)
-class LinkRows:
-    sources: pl.Series
-    targets: pl.Series
-    columns: Columns
-    one_way: pl.Series | None = None  # where the table says which links are directed
 
 
 def from_tables(node_tables: Sequence[Table], link_tables: Sequence[Table], options: ReadOptions) -> GraphData:
@@ -85,14 +65,6 @@ def attributes_of(table: Table, leave_out: Sequence[str | None], renames: dict[s
             name = name.removeprefix("~")
             columns[f"{name} (column)" if name in columns else name] = values
     return columns
-
-
-def with_rows(table: Table, keep: pl.Series) -> Table:
-    return (
-        table
-        if keep.all()
-        else replace(table, frame=table.frame.filter(keep), row_numbers=table.row_numbers.filter(keep))
-    )
 
 
 def distinct_rows(table: Table, id_header: str) -> Table:
@@ -239,56 +211,3 @@ def _by_id(links: LinkRows, nodes: Sequence[NodeRows]) -> LinkRows:
         side.cast(pl.String).replace(known["name"], known["id"]) for side in (links.sources, links.targets)
     )
     return replace(links, sources=sources, targets=targets)
-
-
-def join(nodes: Sequence[NodeRows], links: Sequence[LinkRows], directed: bool | None, expect_listed: bool) -> GraphData:
-    sources, targets = [rows.sources for rows in links], [rows.targets for rows in links]
-    listed = [rows.ids for rows in nodes]
-    types = {ids.dtype for ids in (*listed, *sources, *targets) if len(ids)}
-    common = next(iter(types)) if len(types) == 1 else pl.Int64 if all(t.is_integer() for t in types) else pl.String
-    mentions = [ids.cast(common) for ids in (pl.Series(dtype=common), *listed, *sources, *targets)]
-    ids, rows = _respelled(*coded(mentions))
-    node_rows, ends = np.split(rows, [sum(map(len, listed))])
-    if expect_listed and (unlisted := len(ids) - len(distinct(node_rows))):
-        note(f"{unlisted} ends of links, such as {ids[-1]!r}, are not in the table of nodes, and were added.")
-    joined = Links(
-        ends[: len(ends) // 2], ends[len(ends) // 2 :], _stacked([(len(rows.sources), rows.columns) for rows in links])
-    )
-    one_way = (np.ones(len(rows.sources), bool) if rows.one_way is None else rows.one_way.to_numpy() for rows in links)
-    stated = np.concatenate([np.empty(0, bool), *one_way])
-    if directed is None:
-        directed = bool(stated.any()) or not len(stated)
-    joined = one_way_only(joined, stated) if directed else joined
-    return GraphData(Nodes(ids.to_list(), _placed(nodes, node_rows.tolist(), ids)), joined, directed)
-
-
-def _respelled(ids: pl.Series, rows: Indices) -> tuple[pl.Series, Indices]:
-    """Ids that look the same are one, spelled as at first: é in one character or two, a space or a no-break space."""
-    if ids.dtype != pl.String:
-        return ids, rows
-    looks = ids.str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
-    if (looks == ids).all():
-        return ids, rows
-    places = coded([looks])[1]
-    return ids.gather(first_places(places)), places[rows]
-
-
-def _stacked(parts: Sequence[tuple[int, Columns]]) -> Columns:
-    if len(parts) == 1:
-        return parts[0][1]
-    names = dict.fromkeys(name for _, columns in parts for name in columns)
-    return {name: [value for size, columns in parts for value in columns.get(name, [None] * size)] for name in names}
-
-
-def _placed(nodes: Sequence[NodeRows], rows: list[int], ids: pl.Series) -> Columns:
-    """The attributes from every table of nodes, each value at its node's row."""
-    columns: Columns = {}
-    for name, values in _stacked([(len(part.ids), part.columns) for part in nodes]).items():
-        column: list[Any] = [None] * len(ids)
-        columns[name] = column
-        for row, value in zip(rows, values, strict=True):
-            if value is not None:
-                if column[row] is not None and column[row] != value:
-                    raise InputError(f"Two tables give the node {ids[row]!r} different values for {name}.")
-                column[row] = value
-    return columns

@@ -13,7 +13,7 @@ import polars as pl
 
 from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
-from graphwright.formats.source import expansion_limit, read_bytes, too_expanded
+from graphwright.formats.source import check_unpacked_size, read_bytes
 from graphwright.formats.tables.table import HEADER_SEARCH_ROWS, MAX_CELLS, Table, header_row, tidy
 from graphwright.graph.values import as_text
 
@@ -56,8 +56,7 @@ def _cells(sheet: Any) -> list[list[Any]]:
 def _check_size(path: Path, data: bytes) -> None:
     """The parser unpacks every part, and allocates the whole rectangle between a sheet's farthest cells."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > (limit := expansion_limit(len(data))):
-            raise too_expanded(path, limit)
+        check_unpacked_size(path, archive, len(data))
         for part in archive.infolist():
             sheet = archive.read(part)  # stops at the declared size, and fails if that was a lie
             if wide := set(re.findall(rb"<(?:\w+:)?c [^>]*?r=[\"']([A-Z]{2,})\d+[\"'][^>]*(?<!/)>", sheet)):

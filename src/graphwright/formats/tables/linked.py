@@ -7,7 +7,8 @@ import polars as pl
 from graphwright.errors import InputError
 from graphwright.files import atomic_path, check_writable
 from graphwright.formats.options import ReadOptions
-from graphwright.formats.tables.assemble import LinkRows, NodeRows, attributes_of, distinct_rows, join, prefixed
+from graphwright.formats.tables.assemble import attributes_of, distinct_rows, prefixed
+from graphwright.formats.tables.joining import LinkRows, NodeRows, join
 from graphwright.formats.tables.mapping import Reference, TableMapping, infer, keys_of, split_references
 from graphwright.formats.tables.table import Table
 from graphwright.graph.data import KIND, RELATION, Columns, GraphData

@@ -5,8 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from graphwright.formats.tables import headers
-from graphwright.formats.tables.assemble import with_rows
-from graphwright.formats.tables.table import Table
+from graphwright.formats.tables.table import Table, with_rows
 
 _CYTOSCAPE_NAME = r"^(?P<source>.+) \((?P<interaction>[^()]*)\) (?P<target>.+)$"
 

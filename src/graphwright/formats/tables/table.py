@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -37,6 +37,14 @@ class Table:
 
 def typed_table(name: str, place: str, frame: pl.DataFrame) -> Table:
     return Table(name, place, frame, pl.int_range(len(frame), eager=True), typed=True)
+
+
+def with_rows(table: Table, keep: pl.Series) -> Table:
+    return (
+        table
+        if keep.all()
+        else replace(table, frame=table.frame.filter(keep), row_numbers=table.row_numbers.filter(keep))
+    )
 
 
 def is_known_header(row: Sequence[str], options: ReadOptions) -> bool:

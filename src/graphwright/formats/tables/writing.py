@@ -16,9 +16,8 @@ from graphwright.graph.data import Columns, GraphData, find_column
 from graphwright.graph.values import as_text, plain
 
 _FORMULA_OR_PADDED = re.compile(NEEDS_GUARD)
-_PADDED = re.compile(
-    rf"'{NEEDS_GUARD}|(?s:(?:\s|# ).*|.*\s)"
-)  # a workbook's text cells never run, but reading trims them
+# A workbook's text cells never run, but reading trims them.
+_PADDED = re.compile(rf"'{NEEDS_GUARD}|(?s:(?:\s|# ).*|.*\s)")
 
 
 def node_columns(data: GraphData, ids: list[Any]) -> Columns:
