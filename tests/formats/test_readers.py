@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from support.samples import SAMPLES
 
 import graphwright as gw
+from graphwright.formats.documents import read_document
 
 BAND = "http://example.org/The_Band"
 # For each sample: whether it is directed, some of its nodes, and all its links.
@@ -169,3 +170,7 @@ def test_bombs_and_truncated_files_are_refused(write, name):
     make, cause = REFUSED[name]
     with pytest.raises(gw.InputError, match=cause):
         gw.load(write(name, make()))
+
+
+def test_a_document_has_its_accents_joined_to_their_letters(write):
+    assert read_document(write("notes.txt", "Zoe\u0308 Mu\u0308ller left.")) == "Zo\u00eb M\u00fcller left."

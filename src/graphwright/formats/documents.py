@@ -2,6 +2,7 @@
 
 import io
 import logging
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -41,7 +42,7 @@ def read_document(path: Path) -> str:
         raise InputError(f"{path} is not text.")
     if not text.strip():
         raise InputError(f"{path} has no text." + " It may be scanned: run OCR on it first." * (reader is _pdf))
-    return text
+    return unicodedata.normalize("NFC", text)  # an accent that is a character of its own would split its word
 
 
 def _html(path: Path) -> str:
