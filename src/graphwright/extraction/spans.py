@@ -27,26 +27,48 @@ _DOUBT = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|unless)\b|^(?:If|Unless|Suppose|Imagine|Had|Should)\b")
 _PHRASE_END = re.compile(r"[,;]|\b(?:and|but|who|which|that|where|while|so|because)\b")
+_NEW_CLAUSE = re.compile(r";|, ?(?!and\b)[a-z]| (?:where|which|[a-z]+ed (?:in|at|on|by)) ")
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+_ABBREVIATION_DOT = re.compile(r"(?<=\.[^\W\d])\.|\.(?=[,;)]| [a-z(])")
 _CLAUSE_END = re.compile(r";|, (?=and|but|who|which|while|though|although)|\bbut\b")
 
 
 def names_in(sentence: str) -> list[str]:
     """Runs of capitalised words, without a function word that only opens the sentence."""
     runs = (re.sub(r"['’]s$", "", run).split() for run in _NAME.findall(sentence))
-    names = (" ".join(words[words[0].lower() in FUNCTION_WORDS :]) for words in runs)
+    names = (" ".join(words[_is_function_word(words[0]) :]) for words in runs)
     return list(dict.fromkeys(filter(None, names)))
 
 
 def things_in(sentence: str) -> Iterator[str]:
-    """None ends in the middle of a name, and none begins or ends in the middle of a date."""
+    """None ends in the middle of a name, begins or ends in the middle of a date, or runs on into another clause."""
     dates = [match.span() for match in DATE.finditer(sentence)]
     for first, last, count, start, end in _runs(sentence, _LONGEST_NAME):
-        text, named = sentence[start:end], not first.islower() and not last.islower()
-        plain_start = first.lower() in FUNCTION_WORDS and (first.islower() or count == 1 or not named)
+        named = not _is_plain(first) and not _is_plain(last) and not _NEW_CLAUSE.search(sentence, start, end)
+        plain_start = _is_function_word(first) and (first.islower() or count == 1 or not named)
         cuts = any(low < edge < high for low, high in dates for edge in (start, end))
-        cuts = cuts or (last[0].isupper() and bool(re.match(r" [A-Z][a-z]", sentence[end : end + 3])))
+        if last[0].isupper() or _ORDINAL.fullmatch(last):
+            cuts = cuts or bool(re.match(r" [A-Z][a-z]", sentence[end : end + 3]))
         if not plain_start and not cuts and last not in FUNCTION_WORDS and (named or count <= _LONGEST_PHRASE):
-            yield text + ")" if text.count("(") == text.count(")") + 1 and sentence[end : end + 1] == ")" else text
+            yield _with_its_marks(sentence, start, end)
+
+
+def _is_plain(word: str) -> bool:
+    return word.islower() and not _ORDINAL.fullmatch(word)
+
+
+def _is_function_word(word: str) -> bool:
+    """The US, IT and the WHO are not."""
+    return word.lower() in FUNCTION_WORDS and not word[1:].isupper()
+
+
+def _with_its_marks(sentence: str, start: int, end: int) -> str:
+    """`U.S.` and `(19255) 1994 VK8`. Were they not offered whole, a model that began one would have to run on."""
+    end += bool(_ABBREVIATION_DOT.match(sentence, end))
+    unclosed = sentence.count("(", start, end) - sentence.count(")", start, end)
+    start -= unclosed == -1 and sentence.endswith("(", 0, start)
+    end += unclosed == 1 and sentence.startswith(")", end)
+    return sentence[start:end]
 
 
 def relations_in(sentence: str) -> Iterator[str]:

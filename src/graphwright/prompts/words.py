@@ -25,15 +25,20 @@ NUMBER = re.compile(
 
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTH, _LATE_DAY = "(?:0?[1-9]|1[0-2])", "(?:1[3-9]|2[0-9]|3[01])"  # an earlier day could as well be the month
 DATE = re.compile(
+    rf"(?<![\w./-])(?P<figures>{_LATE_DAY}[./-]{_MONTH}|{_MONTH}[./-]{_LATE_DAY})[./-]\d{{4}}\b(?![./-]\d)|"
     r"\b\d{4}-\d\d(?:-\d\d)?\b|\b(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
-    rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.? (?:(?P<after>\d\d?)(?:st|nd|rd|th)?,? )?(?P<year>\d{{4}})\b",
+    rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.? (?:(?P<after>\d\d?)(?:st|nd|rd|th)?(?:, ?| ))?(?P<year>\d{{4}})\b",
     re.IGNORECASE,
 )
 
 
 def date_in(match: re.Match[str]) -> str:
     """As YYYY-MM or YYYY-MM-DD."""
+    if match["figures"]:
+        month, late_day, year = sorted(map(int, re.findall(r"\d+", match[0])))
+        return f"{year:04}-{month:02}-{late_day}"
     if not match["month"]:
         return match[0]
     day = match["before"] or match["after"]
