@@ -27,9 +27,9 @@ _BATCH = 1024
 _EPOCHS = 8
 _MOST_STEPS = 10_000
 _RATE = 5e-3
-_DECAYS = 0.1, 1
-_LINKS_AT_FULL_DECAY = 10_000  # true examples; the fewer there are, the sooner a network learns them by heart
-_TWINS = "first", "second"  # networks that differ only by chance, whose mean is steadier than either
+# Two networks, by their weight decay. Strong signals call for little and few links for much; their mean suits both.
+_TWINS = {"bold": 0.1, "wary": 0.4}
+_DECAY = 0.15  # of the network that does not compare the texts
 _SURE = np.float32(np.log(9))  # a confidence of 0.9
 _TIE_BREAK = np.float32(0.05)
 
@@ -97,9 +97,9 @@ def fit(examples: Examples, random: np.random.Generator) -> Network:
     for start in range(0, len(inputs), 1 << 14):
         inputs[start : start + (1 << 14)] = _standardised(inputs[start : start + (1 << 14)], arrays)
     steps = min(_MOST_STEPS, _EPOCHS * len(inputs) // _BATCH)
-    lessons = [_Lesson(name, slice(None), steps + 1, *random.spawn(1)) for name in _TWINS]
+    lessons = [_Lesson(name, slice(None), steps + 1, decay, *random.spawn(1)) for name, decay in _TWINS.items()]
     if not examples.structural.all():
-        lessons.append(_Lesson("links", examples.structural, steps // 2 + 1, *random.spawn(1)))
+        lessons.append(_Lesson("links", examples.structural, steps // 2 + 1, _DECAY, *random.spawn(1)))
     # One thread a network: on matrices this small, more gain little, and lose tenfold when a core is busy.
     with progress("Learning to rank", sum(each.steps for each in lessons), "steps") as bar, threadpool_limits(1):
         networks = in_order(lambda lesson: _trained(examples, lesson, bar.update), lessons, cores())
@@ -113,11 +113,12 @@ class _Lesson(NamedTuple):
     name: str
     columns: slice | Mask
     steps: int
+    decay: float
     random: np.random.Generator
 
 
 def _trained(examples: Examples, lesson: _Lesson, advance: Callable[[], object]) -> list[tuple[Dense, Dense]]:
-    _, columns, steps, random = lesson
+    _, columns, steps, decay, random = lesson
     inputs, labels, weights = examples.features, examples.labels, examples.weights / examples.weights.mean()
     layers = [
         (random.normal(0, size**-0.5, (size, width)).astype(np.float32), np.zeros(width, dtype=np.float32))
@@ -127,7 +128,6 @@ def _trained(examples: Examples, lesson: _Lesson, advance: Callable[[], object])
     layers[-1][1][:] = np.log(np.average(labels, weights=weights) / _LABELLED + 1e-9)
     parameters = [array for layer in layers for array in layer]
     means, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
-    decay = float(np.clip(_LINKS_AT_FULL_DECAY / max(int(labels.sum()), 1), *_DECAYS))
     for step in range(1, steps + 1):
         batch = random.integers(len(inputs), size=_BATCH)
         gradients = _gradients(layers, inputs.take(batch, axis=0)[:, columns], labels[batch], weights[batch])
