@@ -48,6 +48,12 @@ def test_a_question(talk, question, nodes, value):
     assert (sorted(answer.nodes), answer.value) == (sorted(nodes), value), answer.steps
 
 
+def test_a_question_may_have_accents_that_stand_alone():
+    graph = nx.relabel_nodes(office(), {"Dev": "Zo\u00eblle"})
+    [answer] = gw.ask(graph, ["Who does Zoe\u0308lle report to?"], model=SMALL_MODEL).answers
+    assert answer.nodes == ["Ben"]
+
+
 def test_a_follow_up(talk):
     talk.forget()
     talk.answer("Who reports to Ada?", approve=lambda _: False)

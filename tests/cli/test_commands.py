@@ -47,7 +47,7 @@ def test_node_text_cannot_command_the_terminal(cli, write):
         (["suggest", "edges.csv", "--queries", "notes.doc"], "needs the columns source and target"),
         (["search", "edges.csv"], "either a text"),
         (["embed", "edges.csv"], "No node has any text"),
-        (["embed", "edges.csv", "--output", "edges.csv"], "--force"),
+        (["embed", "edges.csv", "--output", "edges.csv", "--force"], "saved as .npz"),
         (["complete", "edges.csv", "--output", "old.graphml"], "--force"),
         (["complete", "edges.csv", "--output", "nowhere/new.graphml"], "no folder"),
         (["complete", "edges.csv", "--output", "new.graphml", "--model", "./no/such/model"], "Cannot fetch the model"),

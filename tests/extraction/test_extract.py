@@ -189,6 +189,17 @@ def test_a_bad_example_is_named_by_its_line(cli, write):
     assert "Line 2" in run.err and "triples: Field required" in run.err
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_examples_in_one_json_array_are_told_the_format(cli, write, indent):
+    examples = write("e.json", json.dumps([{"text": "x", "triples": []}], indent=indent))
+    assert "one whole example on each line" in cli("extract", write("a.txt", "Ann left."), "--examples", examples).err
+
+
+def test_a_given_text_may_have_accents_that_stand_alone():
+    model = reader(lambda _: "Zo\u00eb | joined | Acme")
+    assert links_of(extract({"memo": "Zoe\u0308 joined Acme."}, model=model).graph) == [("Zo\u00eb", "joined", "Acme")]
+
+
 @pytest.mark.real_model
 @pytest.mark.parametrize("served", [False, True])
 def test_the_command_with_a_real_model(cli, write, tmp_path, request, served):

@@ -42,6 +42,8 @@ def embed(
     if destination.apply:
         raise InputError("Name the attribute to write the vectors to, with --attribute.")
     if destination.output:
+        if destination.output.suffix.lower() != ".npz":
+            raise InputError("Vectors alone are saved as .npz. For a graph with its vectors, add --attribute NAME.")
         check_writable(destination.output, destination.force)
     result = api.embed(source.load(), **asked)
     if destination.output:

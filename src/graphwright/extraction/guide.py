@@ -16,7 +16,7 @@ from graphwright.errors import InputError
 from graphwright.files import PathLike, fingerprint
 from graphwright.formats.source import read_text, split_lines
 from graphwright.graph.names import fold
-from graphwright.graph.text_safety import one_line
+from graphwright.graph.text_safety import composed, one_line
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.models.embedding.encoder import Vectors
 from graphwright.operations.base import explained
@@ -26,7 +26,7 @@ MOST_RELATIONS = 500
 _RELATIONS_SHOWN = 60
 _EXAMPLES_SHOWN = 4
 
-Text = Annotated[str, Field(min_length=1), AfterValidator(lambda text: one_line(text.replace("|", "/")))]
+Text = Annotated[str, Field(min_length=1), AfterValidator(lambda text: one_line(composed(text).replace("|", "/")))]
 
 
 class Triple(BaseModel):
@@ -56,6 +56,8 @@ def examples_from(given: PathLike | Sequence[Mapping[str, Any]]) -> list[Worked]
         try:
             examples.append(Worked.model_validate_json(case) if isinstance(case, str) else Worked.model_validate(case))
         except ValidationError as error:
+            if isinstance(case, str) and not error.errors()[0]["loc"]:
+                raise InputError(f"{place} is no JSON object. Put one whole example on each line.") from None
             raise InputError(f"{place} is no example: {explained(error)}") from None
     return examples
 

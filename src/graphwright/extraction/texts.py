@@ -11,6 +11,7 @@ from graphwright.files import PathLike, fingerprint
 from graphwright.formats.documents import find_documents, read_document
 from graphwright.formats.store import Store
 from graphwright.graph.graph import Graph
+from graphwright.graph.text_safety import composed
 
 
 class Text(NamedTuple):
@@ -47,4 +48,4 @@ def _key(*parts: str) -> str:
 def _given(name: str, text: object) -> str:
     if not isinstance(text, str) or not text.strip():
         raise InputError(f"{name} has no text.")
-    return text
+    return composed(text)

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 
 from graphwright.errors import InputError, first_line
 from graphwright.formats.source import check_unpacked_size, read_bytes, read_text, suffix_of
+from graphwright.graph.text_safety import composed
 
 LONGEST_TEXT = 20_000_000  # characters
 _BLOCKS = "p div li tr br h1 h2 h3 h4 h5 h6 title section article blockquote dt dd pre table".split()  # noqa: SIM905
@@ -42,7 +42,7 @@ def read_document(path: Path) -> str:
         raise InputError(f"{path} is not text.")
     if not text.strip():
         raise InputError(f"{path} has no text." + " It may be scanned: run OCR on it first." * (reader is _pdf))
-    return unicodedata.normalize("NFC", text)  # an accent that is a character of its own would split its word
+    return composed(text)
 
 
 def _html(path: Path) -> str:

@@ -14,7 +14,7 @@ from graphwright.agent.planning.mentions import finder_for
 from graphwright.agent.planning.queries import write_query
 from graphwright.agent.planning.slots import Call, Setting
 from graphwright.agent.planning.support import Support
-from graphwright.graph.text_safety import one_line
+from graphwright.graph.text_safety import composed, one_line
 from graphwright.learning.array_cache import ArrayCache
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.models.chosen import Models
@@ -43,7 +43,7 @@ class Planner:
 
     def plan(self, workspace: Workspace, question: str, those: Sequence[str] = ()) -> Reading:
         """`those` are the ids of the nodes that the last answer was about."""
-        question = one_line(question)
+        question = one_line(composed(question))
         readings, shown = self.readings(workspace, question, those)
         readings = [each for each in readings[:MOST_READINGS] if each.doubt < readings[0].doubt + _CONTESTED]
         if len(readings) == 1:
