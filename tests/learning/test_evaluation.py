@@ -7,7 +7,7 @@ import pytest
 from support.fakes import WordCounts, communities, plain
 
 import graphwright as gw
-from graphwright.learning.links.evaluation import split
+from graphwright.learning.links.evaluation import is_ahead, split
 
 
 def by_method(result):
@@ -49,6 +49,11 @@ def test_real_structure_is_found_with_intervals():
     ours, popularity = (by_method(result)[name] for name in ("graphwright", "popularity"))
     assert popularity.high < ours.low < ours.mrr < ours.high
     assert ours.beats_popularity
+
+
+@pytest.mark.parametrize(("questions", "ahead"), [(3, False), (4, False), (12, True)])
+def test_a_lead_on_a_handful_of_questions_may_be_luck(questions, ahead):
+    assert is_ahead(np.full(questions, 0.5), np.full(questions, 0.4), np.arange(questions)) == ahead
 
 
 def test_repeats_of_a_link_are_hidden_together():

@@ -41,7 +41,7 @@ class Evaluation(Result):
 
 def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
     from graphwright.learning.links import evaluation
-    from graphwright.learning.links.evaluation import CHANCE, POPULARITY, RANKER, interval
+    from graphwright.learning.links.evaluation import CHANCE, POPULARITY, RANKER, interval, is_ahead
 
     graph = workspace.graph.snapshot()
     if len(graph.trusted_links) < FEWEST_LINKS:
@@ -65,20 +65,20 @@ def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
                 low=round(low, 4),
                 high=round(high, 4),
                 hits10=None if method == CHANCE else round(float((values >= 0.1).mean()), 4),
-                beats_popularity=low > trial.reciprocals[CHANCE].mean()
-                and interval(values - popular, trial.questions)[0] > 0,
+                beats_popularity=low > trial.reciprocals[CHANCE].mean() and is_ahead(values, popular, trial.questions),
             )
         )
     scores.sort(key=lambda score: -score.mrr)
     by_name = {score.method: score for score in scores}
     rival = next(score for score in scores if score.method not in (RANKER, CHANCE))
-    lead = interval(trial.reciprocals[RANKER] - trial.reciprocals[rival.method], trial.questions)
+    ours, theirs = trial.reciprocals[RANKER], trial.reciprocals[rival.method]
+    ahead, behind = is_ahead(ours, theirs, trial.questions), is_ahead(theirs, ours, trial.questions)
     if all(score.low <= by_name[CHANCE].mrr for score in scores):
         verdict = "Nothing beats popularity, or even chance: these links cannot be predicted from this graph."
     elif not any(score.beats_popularity for score in scores):
         verdict = "Nothing beats popularity: suggesting the most linked nodes does as well as any method."
     else:
-        standing = "beats" if lead[0] > 0 else "does worse than" if lead[1] < 0 else "cannot be told apart from"
+        standing = "beats" if ahead else "does worse than" if behind else "cannot be told apart from"
         verdict = f"The ranker {standing} the best usual method, {rival.method}."
     return Evaluation(
         methods=scores,

@@ -115,6 +115,13 @@ def interval(values: np.ndarray, questions: Indices) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def is_ahead(values: np.ndarray, others: np.ndarray, questions: Indices) -> bool:
+    """By a paired test that swaps the two at random, question by question. A bootstrap overclaims on a handful."""
+    leads = np.bincount(questions, values - others)
+    swapped = np.random.default_rng(0).random((_RESAMPLES, len(leads))) < 0.5
+    return bool(((swapped * leads).sum(axis=1) <= 0).mean() < 0.025)
+
+
 def reciprocal_ranks(ranked: Indices, answers: Indices) -> np.ndarray:
     """A question's other hidden answers do not count against each one."""
     right = np.isin(ranked, answers)

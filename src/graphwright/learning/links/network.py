@@ -4,7 +4,7 @@ It learns from links that were hidden on purpose. Links that the graph really la
 labelled false, so even a certain link is labelled true only part of the time. The loss allows for that.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -26,12 +26,15 @@ _WIDTHS = 128, 64
 _BATCH = 1024
 _EPOCHS = 8
 _MOST_STEPS = 10_000
+_STAGES = 40
 _RATE = 5e-3
 # Two networks, by their weight decay. Strong signals call for little and few links for much; their mean suits both.
 _TWINS = {"bold": 0.1, "wary": 0.4}
 _DECAY = 0.15  # of the network that does not compare the texts
 _SURE = np.float32(np.log(9))  # a confidence of 0.9
 _TIE_BREAK = np.float32(0.05)
+
+Layers = list[tuple[Dense, Dense]]
 
 
 def sigmoid(logits: Dense) -> Dense:
@@ -101,11 +104,14 @@ def fit(examples: Examples, random: np.random.Generator) -> Network:
     if not examples.structural.all():
         lessons.append(_Lesson("links", examples.structural, steps // 2 + 1, _DECAY, *random.spawn(1)))
     # One thread a network: on matrices this small, more gain little, and lose tenfold when a core is busy.
-    with progress("Learning to rank", sum(each.steps for each in lessons), "steps") as bar, threadpool_limits(1):
-        networks = in_order(lambda lesson: _trained(examples, lesson, bar.update), lessons, cores())
-        for lesson, layers in zip(lessons, networks, strict=True):
-            for depth, (weights, biases) in enumerate(layers):
-                arrays |= {f"{lesson.name}.weights{depth}": weights, f"{lesson.name}.biases{depth}": biases}
+    with progress("Learning to rank", _STAGES, "stages") as bar, threadpool_limits(1):
+        trainings = [_training(examples, lesson) for lesson in lessons]
+        for _ in range(_STAGES):
+            networks: list[Layers] = list(in_order(next, trainings, cores()))
+            bar.update()
+    for lesson, layers in zip(lessons, networks, strict=True):
+        for depth, (weights, biases) in enumerate(layers):
+            arrays |= {f"{lesson.name}.weights{depth}": weights, f"{lesson.name}.biases{depth}": biases}
     return Network(arrays)
 
 
@@ -117,7 +123,8 @@ class _Lesson(NamedTuple):
     random: np.random.Generator
 
 
-def _trained(examples: Examples, lesson: _Lesson, advance: Callable[[], object]) -> list[tuple[Dense, Dense]]:
+def _training(examples: Examples, lesson: _Lesson) -> Iterator[Layers]:
+    """The layers after each stage. A thread cannot be interrupted, so it is given one stage at a time."""
     _, columns, steps, decay, random = lesson
     inputs, labels, weights = examples.features, examples.labels, examples.weights / examples.weights.mean()
     layers = [
@@ -128,19 +135,19 @@ def _trained(examples: Examples, lesson: _Lesson, advance: Callable[[], object])
     layers[-1][1][:] = np.log(np.average(labels, weights=weights) / _LABELLED + 1e-9)
     parameters = [array for layer in layers for array in layer]
     means, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
-    for step in range(1, steps + 1):
-        batch = random.integers(len(inputs), size=_BATCH)
-        gradients = _gradients(layers, inputs.take(batch, axis=0)[:, columns], labels[batch], weights[batch])
-        rate = _RATE * min(10 * step / steps, 1 - (step - 1) / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
-        for array, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):  # AdamW
-            mean += 0.1 * (gradient - mean)
-            square += 0.001 * (gradient**2 - square)
-            array -= rate * (mean / (np.sqrt(square) + 1e-8) + (decay * array if array.ndim == 2 else 0))
-            if step % 64 == 0:  # numbers that decay to the denormal range slow the processor severalfold
-                for values in (array, mean, square):
-                    values[np.abs(values) < 1e-20] = 0
-        advance()
-    return layers
+    for stage in np.array_split(np.arange(1, steps + 1), _STAGES):
+        for step in stage.tolist():
+            batch = random.integers(len(inputs), size=_BATCH)
+            gradients = _gradients(layers, inputs.take(batch, axis=0)[:, columns], labels[batch], weights[batch])
+            rate = _RATE * min(10 * step / steps, 1 - (step - 1) / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+            for array, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):  # AdamW
+                mean += 0.1 * (gradient - mean)
+                square += 0.001 * (gradient**2 - square)
+                array -= rate * (mean / (np.sqrt(square) + 1e-8) + (decay * array if array.ndim == 2 else 0))
+                if step % 64 == 0:  # numbers that decay to the denormal range slow the processor severalfold
+                    for values in (array, mean, square):
+                        values[np.abs(values) < 1e-20] = 0
+        yield layers
 
 
 def offset_for(logits: Dense, links: float) -> float:
@@ -161,7 +168,7 @@ def _scaling(sample: Dense) -> Arrays:
     return {"scale": scale.clip(1e-9), "mean": squashed.mean(axis=0), "spread": squashed.std(axis=0) + np.float32(0.05)}
 
 
-def _forward(layers: list[tuple[Dense, Dense]], inputs: Dense) -> list[Dense]:
+def _forward(layers: Layers, inputs: Dense) -> list[Dense]:
     activations = [inputs]
     for depth, (weights, biases) in enumerate(layers, start=1):
         output = activations[-1] @ weights
@@ -170,7 +177,7 @@ def _forward(layers: list[tuple[Dense, Dense]], inputs: Dense) -> list[Dense]:
     return activations
 
 
-def _gradients(layers: list[tuple[Dense, Dense]], inputs: Dense, labels: Mask, weights: Dense) -> list[Dense]:
+def _gradients(layers: Layers, inputs: Dense, labels: Mask, weights: Dense) -> list[Dense]:
     """Of the log loss of P(labelled true) = _LABELLED * sigmoid(output)."""
     *activations, output = _forward(layers, inputs)
     real = sigmoid(output[:, 0])
