@@ -178,10 +178,23 @@ def test_a_company_called_total_is_no_total(write):
 
 @pytest.mark.parametrize(
     "header",
-    ["source,relation,target", "From,Relationship,To", "subject,predicate,object", "source_id,relation,target"],
+    [
+        "source,relation,target",
+        "From,Relationship,To",
+        "subject,predicate,object",
+        "source_id,relation,target",
+        "source,type,target",
+        ":START_ID,:TYPE,:END_ID",
+        "~from,~label,~to",
+    ],
 )
 def test_queries_have_the_headers_of_links(write, header):
     assert read_queries(write("queries.csv", f"{header}\nAnn,knows,\n,owns,007\n")) == {
         0: {"source": "Ann", "relation": "knows", "target": None},
         1: {"source": None, "relation": "owns", "target": "007"},
     }
+
+
+@pytest.mark.parametrize("text", ["source_id\nAnn", "id,head,tail\n1,Ann,", "Source,Target,Type\nAnn,,Directed"])
+def test_queries_may_have_one_end_and_no_relation(write, text):
+    assert read_queries(write("queries.csv", text)) == {0: {"source": "Ann", "relation": None, "target": None}}

@@ -124,8 +124,8 @@ def _link_rows(table: Table, options: ReadOptions, spaced: bool, listed: bool) -
             NodeRows(ids.filter(~whole).drop_nulls().unique(maintain_order=True), {}) for ids in (sources, targets)
         ]
         table, sources, targets = with_rows(table, whole), sources.filter(whole), targets.filter(whole)
-    direction, one_way = _direction(table)
-    columns = attributes_of(table, [*ends[:2], direction], {_relation_header(table, options): RELATION})
+    direction, one_way = direction_column(table)
+    columns = attributes_of(table, [*ends[:2], direction], {relation_header(table, options): RELATION})
     return LinkRows(sources, targets, columns, one_way), implied
 
 
@@ -140,7 +140,7 @@ def no_ends(table: Table, options: ReadOptions) -> InputError:
     )
 
 
-def _relation_header(table: Table, options: ReadOptions) -> str | None:
+def relation_header(table: Table, options: ReadOptions) -> str | None:
     if not options.relation:
         usual = (h for h in table.headers if h == "_type" or headers.simplified(h) in (*_RELATION_HEADERS, RELATION))
         return next(usual, None)
@@ -152,7 +152,7 @@ def _relation_header(table: Table, options: ReadOptions) -> str | None:
     return header
 
 
-def _direction(table: Table) -> tuple[str | None, pl.Series | None]:
+def direction_column(table: Table) -> tuple[str | None, pl.Series | None]:
     """Gephi's `Type` column, or one called `directed`."""
     for name, yes, no in (("type", "directed", "undirected"), ("directed", "true", "false")):
         header = find_column(table.headers, [name])

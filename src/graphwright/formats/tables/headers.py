@@ -94,6 +94,16 @@ def find_ends(headers: Sequence[str], options: ReadOptions) -> Ends | None:
     return None
 
 
+def find_either_end(headers: Sequence[str]) -> tuple[str | None, str | None]:
+    """The same for a table that may have a column for one end only."""
+    if ends := find_ends(headers, ReadOptions()):
+        return ends.source, ends.target
+    source, target = (
+        find(headers, *(each for end in side for each in _spellings(end))) for side in zip(*END_PAIRS, strict=True)
+    )
+    return source, target
+
+
 def _spellings(end: str) -> tuple[str, ...]:
     return end, f"{end}id", f"{end}node", f"{end}nodeid", f"{end}name"
 
