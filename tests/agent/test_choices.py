@@ -54,6 +54,14 @@ def test_a_question_may_have_accents_that_stand_alone():
     assert answer.nodes == ["Ben"]
 
 
+@pytest.mark.parametrize("day", ["1973-11-18", "18/11/1973", "18 November 1973"])
+def test_a_node_that_is_a_date_is_found_in_any_spelling(day):
+    graph = nx.DiGraph()
+    graph.add_edges_from([("Ana", "1973-11-18"), ("Bo", "1980-01-02")], relation="born on")
+    [answer] = gw.ask(graph, [f"Who was born on {day}?"], model=SMALL_MODEL).answers
+    assert answer.nodes == ["Ana"]
+
+
 def test_a_follow_up(talk):
     talk.forget()
     talk.answer("Who reports to Ada?", approve=lambda _: False)

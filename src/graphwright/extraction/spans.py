@@ -28,6 +28,7 @@ _DOUBT = re.compile(
 _CONDITION = re.compile(r"\b(?:if|unless)\b|^(?:If|Unless|Suppose|Imagine|Had|Should)\b")
 _PHRASE_END = re.compile(r"[,;]|\b(?:and|but|who|which|that|where|while|so|because)\b")
 _NEW_CLAUSE = re.compile(r";|, ?(?!and\b)[a-z]| (?:where|which|[a-z]+ed (?:in|at|on|by)) ")
+_ACRONYMS = ("US", "IT", "WHO")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _ABBREVIATION_DOT = re.compile(r"(?<=\.[^\W\d])\.|\.(?=[,;)]| [a-z(])")
 _CLAUSE_END = re.compile(r";|, (?=and|but|who|which|while|though|although)|\bbut\b")
@@ -58,8 +59,7 @@ def _is_plain(word: str) -> bool:
 
 
 def _is_function_word(word: str) -> bool:
-    """The US, IT and the WHO are not."""
-    return word.lower() in FUNCTION_WORDS and not word[1:].isupper()
+    return word.lower() in FUNCTION_WORDS and word not in _ACRONYMS
 
 
 def _with_its_marks(sentence: str, start: int, end: int) -> str:

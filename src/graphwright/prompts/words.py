@@ -24,12 +24,15 @@ NUMBER = re.compile(
 )
 
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_MONTH, _LATE_DAY = "(?:0?[1-9]|1[0-2])", "(?:1[3-9]|2[0-9]|3[01])"  # an earlier day could as well be the month
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_SHORT_MONTHS = [month[:3] for month in _MONTHS]
+_MONTH, _DAY = "(?:0?[1-9]|1[0-2])", "(?:0?[1-9]|[12][0-9]|3[01])"
+_LATE_DAY = "(?:1[3-9]|2[0-9]|3[01])"  # an earlier one could as well be the month
 DATE = re.compile(
-    rf"(?<![\w./-])(?P<figures>{_LATE_DAY}[./-]{_MONTH}|{_MONTH}[./-]{_LATE_DAY})[./-]\d{{4}}\b(?![./-]\d)|"
-    r"\b\d{4}-\d\d(?:-\d\d)?\b|\b(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
-    rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.? (?:(?P<after>\d\d?)(?:st|nd|rd|th)?(?:, ?| ))?(?P<year>\d{{4}})\b",
+    rf"(?<![\w./])(?P<figures>{_LATE_DAY}[./-]{_MONTH}|{_MONTH}[./-]{_LATE_DAY})[./-][12]\d{{3}}\b(?![./]\d)"
+    r"|\b\d{4}-(?:0[1-9]|1[0-2])(?:-\d\d)?\b(?![./]\d\d?[./])"
+    rf"|\b(?:(?P<before>{_DAY})(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join([*_MONTHS, 'sept', *_SHORT_MONTHS])})\.? "
+    rf"(?:(?P<after>{_DAY})(?:st|nd|rd|th)?(?:, ?| ))?(?P<year>\d{{4}})\b",
     re.IGNORECASE,
 )
 
@@ -38,11 +41,11 @@ def date_in(match: re.Match[str]) -> str:
     """As YYYY-MM or YYYY-MM-DD."""
     if match["figures"]:
         month, late_day, year = sorted(map(int, re.findall(r"\d+", match[0])))
-        return f"{year:04}-{month:02}-{late_day}"
+        return f"{year}-{month:02}-{late_day}"
     if not match["month"]:
         return match[0]
-    day = match["before"] or match["after"]
-    return f"{match['year']}-{_MONTHS.index(match['month'].lower()) + 1:02}" + (f"-{int(day):02}" if day else "")
+    day, month = match["before"] or match["after"], _SHORT_MONTHS.index(match["month"][:3].casefold()) + 1
+    return f"{match['year']}-{month:02}" + (f"-{int(day):02}" if day else "")
 
 
 def number_in(match: re.Match[str]) -> float:

@@ -56,6 +56,8 @@ class Finder:
         for number in _numbers(question):
             twin = next((each for each in exact if (each.start, each.end) == (number.start, number.end)), None)
             exact = [each for each in exact if each is not twin]
+            if not twin and isinstance(number.number, str) and (day := self._names.matches(number.number, strict=True)):
+                twin = replace(number, rows=tuple(day))  # a node that is a date, however the question spells it
             exact.append(replace(twin, number=number.number, weight=1.0, is_id=self._is_id(twin)) if twin else number)
         guessable = [span for span in spans if self._may_be_name(question, span)]
         guesses: list[Callable[[str, Mention], Mention | None]] = [self._misspelt, self._partial]
@@ -96,7 +98,7 @@ class Finder:
         )
 
     def _is_id(self, number: Mention) -> bool:
-        return any(self._names.labels[row] == number.text for row in number.rows)
+        return any(self._names.labels[row] in (number.text, number.number) for row in number.rows)
 
     def _weight(self, question: str, mention: Mention) -> float:
         words = WORD.findall(mention.text.lower())
