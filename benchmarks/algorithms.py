@@ -1,7 +1,7 @@
 """seconds on a million undirected links among 200,000 nodes, beside NetworkX. Each side starts from the two columns of
 links, so its time includes building its own graph; in brackets is the time once that is built. graphwright is timed
 below its tools, at `Network`. Results are checked to agree.
- Betweenness is estimated from the same sample of sources, and communities are compared by modularity.
+Betweenness is estimated from the same sample of sources, and communities are compared by modularity.
 """
 
 from collections.abc import Callable
