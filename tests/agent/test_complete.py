@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import networkx as nx
@@ -92,10 +93,11 @@ def test_a_model_that_knows_earns_a_say(whole_and_known):
     assert all(whole.has_edge(link.source, link.target) for link in result.added)
 
 
-@pytest.mark.parametrize("verdict", [lambda *_: False, lambda u, v: (int(u) + int(v)) % 2])
-def test_a_model_that_guesses_gets_none(whole_and_known, verdict):
-    known = whole_and_known[1]
-    result = complete(known, 10, model=reviewer(verdict), apply=False)
+# Fixed patterns, since a real coin is sometimes lucky.
+@pytest.mark.parametrize("pattern", [[False], [True, True, False, False]])
+def test_a_model_that_guesses_gets_none(whole_and_known, pattern):
+    known, guesses = whole_and_known[1], itertools.cycle(pattern)
+    result = complete(known, 10, model=reviewer(lambda *_: next(guesses)), apply=False)
     assert result.trust.measured
     assert result.trust.weight == 0
     assert [(a.source, a.target) for a in result.added] == [
