@@ -15,7 +15,8 @@ def read_queries(path: Path) -> dict[int, dict[str, str | None]]:
     source, target = headers.find_either_end(table.headers)
     if not source and not target:
         raise InputError(f"{path} needs the columns source and target. It has: {', '.join(table.headers[:12])}.")
-    others = [header for header in table.headers if header != direction_column(table)[0]]
+    direction, _ = direction_column(table)
+    others = [header for header in table.headers if header != direction]
     wanted = source, target, relation_header(table, ReadOptions()) or headers.find(others, *USUAL_RELATIONS)
     columns = [id_cells(table, header).to_list() if header else [None] * len(table.frame) for header in wanted]
     queries = {
