@@ -51,6 +51,4 @@ def _described(spec: ToolSpec) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=spec.effect == "reads", destructive_hint=spec.effect == "destroys", open_world_hint=False
     )
-    return types.Tool(
-        name=spec.name, description=spec.description, input_schema=spec.schema.model_json_schema(), annotations=hints
-    )
+    return types.Tool(name=spec.name, description=spec.description, input_schema=spec.parameters, annotations=hints)

@@ -5,10 +5,10 @@ from typing import get_args
 
 import networkx as nx
 import pytest
+from graphwright.operations.measures import MEASURES
 from support.asking import call
 
 from graphwright.operations.analysis import Analysis
-from graphwright.operations.measures import MEASURES
 
 
 @pytest.fixture(params=range(12))

@@ -3,10 +3,10 @@ from datetime import date
 
 import networkx as nx
 import pytest
+from graphwright.operations.node_query import QueryNodesArguments, query_nodes
 from support.asking import call, office
 
 import graphwright as gw
-from graphwright.operations.node_query import QueryNodesArguments, query_nodes
 from graphwright.operations.paths import PathArguments, find_path
 from graphwright.operations.workspace import Workspace
 

@@ -8,6 +8,7 @@ from graphwright.agent.propose import propose
 from graphwright.agent.review import Verdict, review
 from graphwright.agent.trust import Trust, measure_trust
 from graphwright.graph.origins import COMPLETED, ORIGIN
+from graphwright.graph.selection import known_relation, select
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.links.predictor import Candidate, Predictor
 from graphwright.learning.matrices import Mask
@@ -23,7 +24,6 @@ from graphwright.operations.link_results import (
 )
 from graphwright.operations.links import Limits, best_candidates, ranker_kind
 from graphwright.operations.proposals import Refusal
-from graphwright.operations.selection import known_relation, select
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import progress
 from graphwright.prompts.asking import Asker

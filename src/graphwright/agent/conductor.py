@@ -8,16 +8,21 @@ from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResp
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, SystemMessage, ToolCall, ToolMessage
 from langchain_core.runnables import run_in_executor
+from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp
 
 from graphwright.agent.grounding import is_grounded
+from graphwright.agent.offering import MORE_TOOLS, offered
+from graphwright.agent.planning.answers import Plan, answer_from, plan_for
 from graphwright.agent.planning.planner import Planner
 from graphwright.agent.turns import KEY, Turn, for_the_model, outcome_of, told, turns_of
-from graphwright.errors import GraphwrightError
+from graphwright.errors import GraphwrightError, InputError
 from graphwright.models import remote
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.operations.history import latest_step, roll_back
+from graphwright.operations.query import QueryResult
 from graphwright.prompts.asking import is_refusal
+from graphwright.prompts.budget import defused
 from graphwright.prompts.render import render
 from graphwright.prompts.replies import without_reasoning
 from graphwright.tools.catalogue import BY_NAME
@@ -35,7 +40,10 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
     All users of an agent share it, so it keeps nothing from one request to the next.
     """
 
-    def __init__(self, toolkit: GraphToolkit, model: BaseChatModel, mode: Mode, most_calls: int) -> None:
+    def __init__(
+        self, toolkit: GraphToolkit, tools: list[BaseTool], model: BaseChatModel, mode: Mode, most_calls: int
+    ) -> None:
+        self._tools, self._names = tools, [tool.name for tool in tools]
         self._toolkit, self._model, self._most_calls = toolkit, model, most_calls
         self._planner = Planner(model, toolkit.models)
         cannot = isinstance(model, LocalChatModel) or (model.profile or {}).get("tool_calling") is False
@@ -68,23 +76,36 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         return await run_in_executor(None, self._after, prepared, reply)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        return _with_outcome(handler(request))
+        return _with_outcome(self._in_words(request, handler(request)))
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        return _with_outcome(await handler(request))
+        return _with_outcome(await run_in_executor(None, self._in_words, request, await handler(request)))
+
+    def _in_words(self, request: ToolCallRequest, result: Any) -> Any:
+        """The rows of a query that came from choices are told as a sentence, since no model will do that."""
+        plans = turns_of(request.state["messages"])[-1].noted("plan")
+        if not plans or not isinstance(getattr(result, "artifact", None), QueryResult):
+            return result
+        try:
+            found = answer_from(self._toolkit.workspace(), Plan.model_validate(plans[-1]), result.artifact)
+        except GraphwrightError as error:
+            return result.model_copy(update={"content": str(error), "artifact": None, "status": "error"})
+        return result.model_copy(update={"content": BY_NAME["query"].page(found), "artifact": found})
 
     def _before(self, request: ModelRequest[Any]) -> "ModelRequest[Any] | AIMessage":
         """The request for the model, or the next message if that needs no free reply."""
         turn = turns_of(request.messages)[-1]
         if not turn.question.strip():
             return AIMessage("The question is empty.")
-        if turn.noted("query") and turn.results:
+        if turn.noted("query") and isinstance(request.messages[-1], ToolMessage):
             return AIMessage(told(turn.results[-1]))
         if self._mode == "choices":
             return self._chosen(request)
         description, _ = BY_NAME["describe_graph"].run(self._toolkit.workspace(), {})
         system = SystemMessage("\n\n".join(render("agent", description=description)))
-        return request.override(system_message=system, messages=for_the_model(request.messages))
+        messages = for_the_model(request.messages)
+        tools: list[Any] = offered(self._tools, self._toolkit.prefix, messages)
+        return request.override(system_message=system, messages=messages, tools=tools)
 
     def _after(
         self, request: ModelRequest[Any], reply: ModelResponse[Any] | Exception
@@ -92,8 +113,11 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         turn = turns_of(request.messages)[-1]
         if isinstance(reply, Exception):
             # A server also refuses a request that is too long or that it filters, so this is for one question only.
-            offered = _tool_names(request)
-            if self._mode == "auto" and is_refusal(reply) and not any(call["name"] in offered for call in turn.calls):
+            if (
+                self._mode == "auto"
+                and is_refusal(reply)
+                and not any(call["name"] in self._names for call in turn.calls)
+            ):
                 return self._chosen(request)
             return self._failed(
                 turn, str(reply if isinstance(reply, GraphwrightError) else remote.failure(self._model, reply))
@@ -106,7 +130,8 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
                 )
             message.tool_calls = list(map(self._pinned, message.tool_calls))
             return reply
-        if not turn.results:  # nothing was computed: a server may take tools that its model's template never shows
+        if all(each.name == self._toolkit.prefix + MORE_TOOLS for each in turn.results):
+            # Nothing was computed: a server may take tools that its model's template never shows.
             return self._chosen(request).model_copy(update={"id": message.id})
         text, shown = without_reasoning(message.text), [*filter(None, [request.system_message]), *request.messages]
         if text and is_grounded(text, shown, self._toolkit.workspace().graph.snapshot()):
@@ -127,12 +152,19 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         if not plan.call.tool:
             return AIMessage(_OFF_TOPIC)
         name = self._toolkit.prefix + plan.call.tool
-        if name not in _tool_names(request):
+        if name not in self._names:
             return AIMessage(
                 f"Read as: {plan.query}.\nThat needs the tool {plan.call.tool}, which is not allowed here."
             )
-        call = self._pinned(ToolCall(name=name, args=plan.call.arguments, id=f"call_{uuid.uuid4().hex[:24]}"))
-        return AIMessage("", tool_calls=[call], response_metadata={KEY: {"query": plan.query}})
+        arguments, notes = plan.call.arguments, dict[str, Any](query=plan.query)
+        if plan.call.chain:
+            try:
+                compiled = plan_for(self._toolkit.workspace().graph.snapshot(), plan.call.chain)
+            except InputError as error:
+                return AIMessage(defused(str(error)))
+            arguments, notes["plan"] = {"sql": compiled.compiled.sql}, compiled.model_dump()
+        call = self._pinned(ToolCall(name=name, args=arguments, id=f"call_{uuid.uuid4().hex[:24]}"))
+        return AIMessage("", tool_calls=[call], response_metadata={KEY: notes})
 
     def _pinned(self, call: ToolCall) -> ToolCall:
         """By the time that an undo is approved, somebody else's edit may be the latest."""
@@ -151,10 +183,6 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         else:
             cause += " Its edits are undone." * bool(steps)
         return AIMessage(cause, response_metadata={KEY: {"failed": True}})
-
-
-def _tool_names(request: ModelRequest[Any]) -> list[str | None]:
-    return [getattr(tool, "name", None) for tool in request.tools]
 
 
 def _with_outcome(message: Any) -> Any:

@@ -9,6 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from graphwright.agent.conductor import Conductor, Mode
+from graphwright.agent.offering import more_tools
 from graphwright.errors import InputError
 from graphwright.graph.text_safety import one_line
 from graphwright.models.chat.choose import ChatChoice
@@ -45,6 +46,7 @@ def create_graph_agent(
         raise InputError("max_calls must be at least 1.")
     toolkit = GraphToolkit(graph=graph, approved=approve, model=model, base_url=base_url, **toolkit_settings)
     tools, chat_model = toolkit.get_tools(), toolkit.models.chat_model
+    tools += more_tools(toolkit.prefix, [tool.name.removeprefix(toolkit.prefix) for tool in tools])
 
     def described(tool_call: ToolCall, state: Any, runtime: Any) -> str:
         action, arguments = tool_call["name"].removeprefix(toolkit.prefix), tool_call["args"]
@@ -54,7 +56,7 @@ def create_graph_agent(
 
     review = InterruptOnConfig(allowed_decisions=["approve", "edit", "reject"], description=described)
     edits: dict[str, Any] = {tool.name: review for tool in tools if (tool.metadata or {})["effect"] != "reads"}
-    middleware: list[Any] = [Conductor(toolkit, chat_model, mode, max_calls)]
+    middleware: list[Any] = [Conductor(toolkit, tools, chat_model, mode, max_calls)]
     if approve and edits:
         middleware.append(HumanInTheLoopMiddleware(edits))
     return create_agent(

@@ -11,6 +11,7 @@ from graphwright.extraction.extract import Extraction
 from graphwright.operations.findings import Finding
 from graphwright.operations.link_results import NamedLink
 from graphwright.operations.links import Suggestions
+from graphwright.operations.query import QueryResult
 from graphwright.operations.vectors import Matches
 from graphwright.prompts.budget import estimate_tokens
 from graphwright.tools.lines import READING
@@ -94,6 +95,8 @@ def answer_in(result: object) -> tuple[list[Any], Any, list[Any]]:
     match result:
         case Finding():
             return result.nodes, result.value, result.about
+        case QueryResult():
+            return _answer_in_rows(result)
         case Matches():
             nodes = [match.node for match in result.matches]
         case Suggestions():
@@ -106,6 +109,16 @@ def answer_in(result: object) -> tuple[list[Any], Any, list[Any]]:
         case _:
             nodes = []
     return nodes, None, nodes
+
+
+def _answer_in_rows(result: QueryResult) -> tuple[list[Any], Any, list[Any]]:
+    """Columns with ids or names make their nodes the answer. One other column is the value."""
+    nodes = result.nodes if result.naming else []
+    others = [cells for place, cells in enumerate(result.by_column()) if place not in result.naming or not nodes]
+    if len(others) != 1 or not others[0]:
+        return nodes, None, result.nodes
+    is_one = len(set(map(repr, others[0]))) == 1
+    return nodes, others[0][0] if is_one else None if nodes else list(others[0]), result.nodes
 
 
 def outcome_of(result: object) -> Outcome:

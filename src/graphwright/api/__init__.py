@@ -18,6 +18,7 @@ from graphwright.api.graphs import (
 from graphwright.api.language import ask, extract, graph_to_text, parse_links
 from graphwright.api.meaning import align, classify, embed, search, similar
 from graphwright.api.missing_links import complete, decide, evaluate, review_queue, save_links, suggest_links
+from graphwright.api.queries import query
 
 __all__ = [
     "Settings",
@@ -38,6 +39,7 @@ __all__ = [
     "history",
     "load",
     "parse_links",
+    "query",
     "review_queue",
     "save",
     "save_links",

@@ -1,13 +1,10 @@
 """What the `gw.` functions share."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
-
-from pydantic import ValidationError
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from graphwright.graph.data import NodeId
 from graphwright.graph.graph import Graph, as_graph
-from graphwright.operations.base import Arguments, explained
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -15,7 +12,6 @@ if TYPE_CHECKING:
     from graphwright.models.embedding.embedder import EmbeddingChoice
 
 AnyGraph: TypeAlias = "Graph | NxGraph"
-Checked = TypeVar("Checked", bound=Arguments)
 
 
 class Settings(TypedDict, total=False):
@@ -50,10 +46,3 @@ def node_list(nodes: NodeId | list[NodeId] | None) -> list[NodeId]:
 
 def numbered(items: Sequence[Any] | Mapping[int, Any]) -> Mapping[int, Any]:
     return items if isinstance(items, Mapping) else dict(enumerate(items))
-
-
-def checked(arguments: type[Checked], **values: Any) -> Checked:
-    try:
-        return arguments(**values)
-    except ValidationError as error:
-        raise explained(error) from None

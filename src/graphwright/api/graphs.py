@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphwright.api.base import AnyGraph, bare_workspace, checked, node_list
+from graphwright.api.base import AnyGraph, bare_workspace, node_list
 from graphwright.files import PathLike
 from graphwright.formats import pyg
 from graphwright.formats.opening import open_graph, save_graph
@@ -14,8 +14,8 @@ from graphwright.graph.data import NodeId
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.operations import describe as describing
 from graphwright.operations import history as journal
-from graphwright.operations.duplicates import Duplicates, DuplicatesArguments, find_duplicates
-from graphwright.operations.scene import Scene, SceneArguments, scene
+from graphwright.operations.duplicates import Duplicates, find_duplicates
+from graphwright.operations.scene import Scene, scene
 from graphwright.progress import note
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def load(
     mapping: PathLike | None = None,
     save_mapping: PathLike | None = None,
 ) -> Graph:
-    """Read a graph file, a workbook or a folder of tables. Edits to a `.gw` store are kept as they are made."""
+    """Read a graph file, a workbook, a SQLite file or a folder of tables. A `.gw` store keeps each edit made."""
     nodes_path, *mappings = (Path(each).expanduser() if each else None for each in (nodes, mapping, save_mapping))
     options = ReadOptions(directed, encoding, nodes_path, source, target, relation, kinds, *mappings)
     return open_graph(Path(path).expanduser(), options, name, text)
@@ -89,12 +89,12 @@ def to_pyg(graph: AnyGraph) -> Any:
 
 def history(graph: AnyGraph, top: int = 20) -> journal.History:
     """The latest edits, newest first."""
-    return journal.history(bare_workspace(graph), checked(journal.HistoryArguments, top=top))
+    return journal.history.run(bare_workspace(graph), top=top)
 
 
 def undo(graph: AnyGraph, step: int | None = None) -> journal.StepMade:
     """Reverse a step, by default the latest that is still in effect."""
-    return journal.undo(bare_workspace(graph), checked(journal.UndoArguments, step=step))
+    return journal.undo.run(bare_workspace(graph), step=step)
 
 
 def update(graph: Graph, export: AnyGraph, *, reason: str = "") -> journal.Update:
@@ -106,12 +106,12 @@ def update(graph: Graph, export: AnyGraph, *, reason: str = "") -> journal.Updat
 
 def describe(graph: AnyGraph) -> describing.Description:
     """The graph's size and schema."""
-    return describing.describe(bare_workspace(graph), describing.DescribeArguments())
+    return describing.describe.run(bare_workspace(graph))
 
 
 def duplicates(graph: AnyGraph, top: int = 20) -> Duplicates:
     """Pairs of nodes that may be the same, with the evidence. Merges nothing."""
-    return find_duplicates(bare_workspace(graph), checked(DuplicatesArguments, top=top))
+    return find_duplicates.run(bare_workspace(graph), top=top)
 
 
 def draw(
@@ -128,7 +128,6 @@ def draw(
     from graphwright.drawing.files import check_drawing, save_drawing
 
     check_drawing(path := Path(path).expanduser(), force)
-    arguments = checked(SceneArguments, around=node_list(around), hops=hops, top=top, colour=colour)
-    drawn = scene(bare_workspace(graph), arguments)
+    drawn = scene.run(bare_workspace(graph), around=node_list(around), hops=hops, top=top, colour=colour)
     save_drawing(drawn, path)
     return drawn

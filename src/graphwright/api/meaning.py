@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
-from graphwright.api.base import AnyGraph, Settings, checked, numbered, workspace_for
+from graphwright.api.base import AnyGraph, Settings, numbered, workspace_for
 from graphwright.errors import InputError
 from graphwright.files import PathLike
 from graphwright.graph.data import NodeId
@@ -35,10 +35,8 @@ def embed(
         {"by": by, "structure_weight": structure_weight},
     )
     if attribute is None:
-        return vectors.embed(workspace, checked(vectors.EmbedArguments, nodes=nodes, **asked))
-    return vectors.write_vectors(
-        workspace, checked(vectors.WriteVectorsArguments, nodes=nodes, attribute=attribute, **asked)
-    )
+        return vectors.embed.run(workspace, nodes=nodes, **asked)
+    return vectors.write_vectors.run(workspace, nodes=nodes, attribute=attribute, **asked)
 
 
 def similar(
@@ -52,8 +50,8 @@ def similar(
     **settings: Unpack[Settings],
 ) -> vectors.Matches:
     """The nodes that are most like this one."""
-    arguments = checked(vectors.SimilarArguments, node=node, top=top, by=by, structure_weight=structure_weight)
-    return vectors.find_similar(_aligned(workspace_for(graph, **settings), aligner), arguments)
+    workspace = _aligned(workspace_for(graph, **settings), aligner)
+    return vectors.find_similar.run(workspace, node=node, top=top, by=by, structure_weight=structure_weight)
 
 
 def search(
@@ -65,8 +63,8 @@ def search(
     **settings: Unpack[Settings],
 ) -> vectors.Matches:
     """The nodes that best match a description, or each of several."""
-    arguments = checked(vectors.SearchArguments, texts=numbered([text] if isinstance(text, str) else text), top=top)
-    return vectors.search(_aligned(workspace_for(graph, **settings), aligner), arguments)
+    workspace = _aligned(workspace_for(graph, **settings), aligner)
+    return vectors.search.run(workspace, texts=numbered([text] if isinstance(text, str) else text), top=top)
 
 
 def align(
@@ -83,10 +81,11 @@ def align(
     """Train a text model and a GNN to agree. Give the result, or the folder `output`, to others as `aligner`."""
     from graphwright.learning.align.aligner import check_folder
 
-    arguments = checked(aligning.TrainingArguments, method=method, label=label, fine_tune=fine_tune, rounds=rounds)
     if folder := None if output is None else Path(output).expanduser():
         check_folder(folder, force)
-    result = aligning.align(workspace_for(graph, **settings), arguments)
+    result = aligning.align.run(
+        workspace_for(graph, **settings), method=method, label=label, fine_tune=fine_tune, rounds=rounds
+    )
     if folder:
         result.aligner.save(folder, force)
     return result
@@ -129,11 +128,8 @@ def classify(
     if apply:
         if not label:
             raise InputError("Name the attribute to write the labels to, with --label.")
-        arguments = checked(classifying.WriteLabelsArguments, label=label, classes=listed, method=method)
-        return classifying.write_labels(workspace, arguments)
-    return classifying.classify(
-        workspace, checked(classifying.ClassifyArguments, label=label, classes=listed, method=method)
-    )
+        return classifying.write_labels.run(workspace, label=label, classes=listed, method=method)
+    return classifying.classify.run(workspace, label=label, classes=listed, method=method)
 
 
 def _aligned(workspace: Workspace, aligner: AnyAligner) -> Workspace:

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from graphwright.api.base import AnyGraph, Settings, bare_workspace, checked, numbered, workspace_for
+from graphwright.api.base import AnyGraph, Settings, bare_workspace, numbered, workspace_for
 from graphwright.errors import InputError
 from graphwright.files import PathLike
 from graphwright.graph.data import NodeId
 from graphwright.operations import evaluate as evaluating
 from graphwright.operations import history as journal
-from graphwright.operations import link_table, links, review
+from graphwright.operations import links, review, spreadsheets
 from graphwright.operations.link_results import NamedLink
 
 if TYPE_CHECKING:
@@ -35,10 +35,10 @@ def suggest_links(
     workspace = workspace_for(graph, **settings)
     asked = {"top": top, "explain": explain, "relation": relation, "kind": kind, "where": where or {}}
     if queries is None:
-        return links.suggest_links(workspace, checked(links.SuggestArguments, node=node, between=between, **asked))
+        return links.suggest_links.run(workspace, node=node, between=between, **asked)
     if node is not None or between is not None:
         raise InputError("Queries cannot be combined with a node, or with the kinds that links are between.")
-    return links.answer_queries(workspace, checked(links.QueriesArguments, queries=numbered(queries), **asked))
+    return links.answer_queries.run(workspace, queries=numbered(queries), **asked)
 
 
 def complete(
@@ -58,25 +58,15 @@ def complete(
     from graphwright.agent import complete as completing
 
     workspace = workspace_for(graph, model=model, base_url=base_url, **settings)
-    return completing.complete(
-        workspace,
-        checked(
-            completing.CompleteArguments,
-            top=top,
-            node=node,
-            apply=apply,
-            relation=relation,
-            kind=kind,
-            where=where or {},
-        ),
-    )
+    asked = {"top": top, "node": node, "apply": apply, "relation": relation, "kind": kind, "where": where or {}}
+    return completing.complete(workspace, completing.CompleteArguments.checked(asked))
 
 
 def review_queue(
     graph: AnyGraph, top: int = 20, *, node: NodeId | None = None, **settings: Unpack[Settings]
 ) -> review.Queue:
     """The links that wait for a decision: those that a model added, and then the likeliest missing ones."""
-    return review.review_queue(workspace_for(graph, **settings), checked(review.QueueArguments, top=top, node=node))
+    return review.review_queue.run(workspace_for(graph, **settings), top=top, node=node)
 
 
 def decide(graph: AnyGraph, link: NamedLink, *, accept: bool) -> journal.StepMade:
@@ -87,15 +77,15 @@ def decide(graph: AnyGraph, link: NamedLink, *, accept: bool) -> journal.StepMad
         "relation": link.relation,
         "confidence": getattr(link, "confidence", None),
     }
-    return review.decide(bare_workspace(graph), checked(review.DecideArguments, **asked, accept=accept))
+    return review.decide.run(bare_workspace(graph), **asked, accept=accept)
 
 
 def save_links(result: links.Suggestions | review.Queue, path: PathLike, *, force: bool = False) -> None:
     """Write suggestions as a .csv, .tsv or .xlsx table."""
-    link_table.check_table(path := Path(path).expanduser(), force)
-    link_table.save_table(result.links, path)
+    spreadsheets.check_table(path := Path(path).expanduser(), force)
+    spreadsheets.save_links(result.links, path)
 
 
 def evaluate(graph: AnyGraph, *, date: str | None = None, **settings: Unpack[Settings]) -> evaluating.Evaluation:
     """Hide a tenth of the links, the latest by `date` if given, and see how well each method finds them."""
-    return evaluating.evaluate(workspace_for(graph, **settings), checked(evaluating.EvaluateArguments, date=date))
+    return evaluating.evaluate.run(workspace_for(graph, **settings), date=date)

@@ -18,7 +18,7 @@ from graphwright.cli.options import (
     Top,
 )
 from graphwright.operations.base import Result
-from graphwright.operations.link_table import check_table
+from graphwright.operations.spreadsheets import check_table
 
 
 @command

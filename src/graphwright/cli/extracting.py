@@ -1,4 +1,4 @@
-"""Commands that build a graph from documents and clean it: extract, duplicates and merge."""
+"""Commands that build a graph from documents and clean it: extract and duplicates."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,12 +7,11 @@ from typer import Argument, Exit, Option
 
 from graphwright import api
 from graphwright.cli.app import command, print_result
-from graphwright.cli.options import EncoderOptions, Force, GraphOptions, ModelOptions, Reason, StorePath, lines_in
+from graphwright.cli.options import EncoderOptions, Force, GraphOptions, ModelOptions, lines_in
 from graphwright.formats.opening import open_store
 from graphwright.formats.registry import check_output, is_store
 from graphwright.graph.graph import Graph
 from graphwright.operations.base import Result
-from graphwright.operations.history import step_made
 
 
 @command
@@ -63,17 +62,3 @@ def duplicates(
 ) -> Result:
     """List pairs of nodes that may be the same, with the evidence."""
     return api.duplicates(source.load(), top)
-
-
-@command
-def merge(
-    store: StorePath,
-    keep: Annotated[str, Argument(help="The node that stays, by id or exact name.")],
-    other: Annotated[str, Argument(help="Its duplicate.")],
-    reason: Reason = "",
-) -> Result:
-    """Merge a node of a store into another, which takes over its links and names."""
-    with open_store(store).edit(reason=reason) as edit:
-        edit.merge_nodes(keep, other)
-    assert edit.step
-    return step_made(edit.step)

@@ -36,7 +36,7 @@ def _column(text: str) -> object:
 
 @dataclass(frozen=True)
 class GraphOptions:
-    graph: Annotated[Path, Argument(help="A graph file, a table of links, or a folder of tables.")]
+    graph: Annotated[Path, Argument(help="A graph file, a table of links, a SQLite file, or a folder of tables.")]
     directed: Annotated[bool | None, Option("--directed/--undirected", help="Override the file's direction.")] = None
     name: Annotated[
         list[str] | None, _column("The attribute that names a node. Repeat it, or use commas, for several.")

@@ -1,4 +1,4 @@
-"""Commands that look at a graph: describe, embed, similar and search."""
+"""Commands that look at a graph: describe, query, embed, similar and search."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -9,11 +9,12 @@ from typer import Argument, Option
 
 from graphwright import api
 from graphwright.cli.app import command
-from graphwright.cli.options import AlignerPath, Destination, EncoderOptions, GraphOptions, SpaceOptions, Top
+from graphwright.cli.options import AlignerPath, Destination, EncoderOptions, Force, GraphOptions, SpaceOptions, Top
 from graphwright.errors import InputError
 from graphwright.files import atomic_path, check_writable
 from graphwright.formats.source import read_text, split_lines
-from graphwright.operations.base import Result
+from graphwright.operations.base import MOST_RESULTS, Result
+from graphwright.operations.query import GIGABYTES, SECONDS
 from graphwright.operations.vectors import BY_HELP, By
 
 
@@ -21,6 +22,25 @@ from graphwright.operations.vectors import BY_HELP, By
 def describe(source: GraphOptions) -> Result:
     """Count nodes and links, and list attributes and relations."""
     return api.describe(source.load())
+
+
+@command
+def query(
+    source: GraphOptions,
+    sql: Annotated[str, Argument(help="One SELECT, or SHOW TABLES.")],
+    encoder: EncoderOptions,
+    output: Annotated[Path | None, Option(metavar="TABLE", help="Also write them as .csv, .tsv or .xlsx.")] = None,
+    force: Force = False,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="When to stop the query.")] = SECONDS,
+    max_rows: Annotated[int, Option(metavar="N", help="The most rows that a query may give.")] = MOST_RESULTS,
+    memory: Annotated[float, Option(metavar="GB", help="The most memory that a query may take.")] = GIGABYTES,
+) -> Result:
+    """Run a SQL query on the graph's tables."""
+    from graphwright.queries.engine import start_engine
+
+    start_engine()
+    limits: dict[str, Any] = {"timeout": timeout, "max_rows": max_rows, "memory": memory}
+    return api.query(source.load_edited(), sql, output=output, force=force, **limits, **encoder.settings())
 
 
 @command

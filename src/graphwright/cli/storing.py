@@ -1,7 +1,7 @@
-"""Commands about files and stores: convert, add-edge, remove-edge, history and undo."""
+"""Commands about files and stores: convert, add-edge, remove-edge, merge, history and undo."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,9 +11,12 @@ from graphwright.cli.options import Force, GraphOptions, Reason, StorePath
 from graphwright.errors import InputError
 from graphwright.formats.opening import open_store
 from graphwright.formats.registry import check_output
+from graphwright.operations import edits
 from graphwright.operations.base import Result
 from graphwright.operations.describe import Description
 from graphwright.operations.history import step_made
+from graphwright.operations.registry import Operation
+from graphwright.operations.workspace import Workspace
 from graphwright.tools.lines import Lines, lines_of
 
 Source = Annotated[str, Argument(metavar="U", help="The node that the link starts at, by id or exact name.")]
@@ -60,10 +63,7 @@ def add_edge(
     store: StorePath, source: Source, target: Target, relation: Relation = None, reason: Reason = ""
 ) -> Result:
     """Add a link between two nodes of a store."""
-    with open_store(store).edit(reason=reason) as edit:
-        edit.add_link(source, target, relation or None)
-    assert edit.step
-    return step_made(edit.step)
+    return _edited(edits.add_edge, store, reason, source=source, target=target, relation=relation)
 
 
 @command
@@ -71,10 +71,25 @@ def remove_edge(
     store: StorePath, source: Source, target: Target, relation: Relation = None, reason: Reason = ""
 ) -> Result:
     """Remove a link from a store."""
-    with open_store(store).edit(reason=reason) as edit:
-        edit.remove_link(source, target, relation)
-    assert edit.step
-    return step_made(edit.step)
+    return _edited(edits.remove_edge, store, reason, source=source, target=target, relation=relation)
+
+
+@command
+def merge(
+    store: StorePath,
+    keep: Annotated[str, Argument(help="The node that stays, by id or exact name.")],
+    other: Annotated[str, Argument(help="Its duplicate.")],
+    reason: Reason = "",
+) -> Result:
+    """Merge a node of a store into another, which takes over its links and names."""
+    return _edited(edits.merge_nodes, store, reason, keep=keep, other=other)
+
+
+def _edited(operation: Operation[Any, Any], store: Path, reason: str, **values: Any) -> Result:
+    """The step that the edit made."""
+    workspace = Workspace(open_store(store)).for_the_user(reason)
+    number = operation.run(workspace, **values).step
+    return step_made(workspace.graph, next(step for step in workspace.graph.storage.steps() if step.number == number))
 
 
 @command

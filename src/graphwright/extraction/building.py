@@ -12,11 +12,11 @@ from graphwright.graph.citations import EXTRACTED, Source, sources_of, with_sour
 from graphwright.graph.data import KIND, RELATION, USUAL_KINDS, Link, NodeId, find_column, row_of
 from graphwright.graph.editor import ALIASES, Editor
 from graphwright.graph.journal import LinkChange
+from graphwright.graph.naming import USUAL_TEXTS
 from graphwright.graph.origins import ORIGIN
 from graphwright.graph.text_safety import one_line
-from graphwright.graph.texts import USUAL_TEXTS
 from graphwright.graph.undo import standing
-from graphwright.operations.conditions import items_of
+from graphwright.graph.values import items_of
 from graphwright.operations.workspace import Workspace
 
 ACTION = "extract"

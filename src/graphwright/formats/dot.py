@@ -13,7 +13,7 @@ from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import Parts, number_in
 from graphwright.formats.source import read_text
 from graphwright.graph.data import Attributes, GraphData
-from graphwright.graph.texts import USUAL_NAMES
+from graphwright.graph.naming import USUAL_NAMES
 from graphwright.graph.values import MAX_DEPTH, as_text, plain
 
 MAX_EXPANDED_LINKS = 1_000_000  # beyond one for each character, from statements such as {a b} -> {c d}

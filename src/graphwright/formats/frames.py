@@ -10,9 +10,9 @@ from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.tables import headers
 from graphwright.formats.tables.assemble import from_tables
-from graphwright.formats.tables.table import Table, typed_table
+from graphwright.formats.tables.table import Table, typed_series, typed_table
 from graphwright.formats.tables.writing import link_columns, node_columns
-from graphwright.graph.data import Columns, GraphData, NodeId, Nodes
+from graphwright.graph.data import GraphData, NodeId, Nodes
 from graphwright.graph.values import plain
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def from_pandas(edges: "pd.DataFrame", nodes: "pd.DataFrame | None", options: Re
     originals = _make_uniform(id_columns)
     data = from_tables([_table("nodes", node_cells)] if node_cells else [], [_table("edges", link_cells)], options)
     ids = [originals.get(node, node) for node in data.nodes.ids]
-    return GraphData(Nodes(ids, data.nodes.columns), data.links, data.directed)
+    return GraphData(Nodes(ids, data.nodes.columns), data.links, data.directed, tables=data.tables)
 
 
 def _columns(frame: "pd.DataFrame") -> dict[str, list[Any]]:
@@ -64,26 +64,21 @@ def _make_uniform(columns: list[list[Any]]) -> dict[NodeId, NodeId]:
 
 
 def _table(name: str, columns: dict[str, list[Any]]) -> Table:
-    def series(header: str, values: Sequence[Any]) -> pl.Series:
-        types = {type(value) for value in values if value is not None}
-        native = types in ({str}, {bool}, {float}) or (
-            types == {int} and all(abs(value or 0) < 2**63 for value in values)
-        )
-        return pl.Series(header, values, dtype=None if native else pl.Object if types else pl.String)
-
-    return typed_table(name, f"The table of {name}", pl.DataFrame([series(*column) for column in columns.items()]))
+    return typed_table(
+        name, f"The table of {name}", pl.DataFrame([typed_series(*column) for column in columns.items()])
+    )
 
 
 def to_pandas(data: GraphData) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    edges, nodes = link_columns(data, data.nodes.ids), node_columns(data, data.nodes.ids)
+    return frame_of(list(edges), list(edges.values())), frame_of(list(nodes), list(nodes.values()))
+
+
+def frame_of(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> "pd.DataFrame":
+    """Integers among missing values stay exact. Names may repeat."""
     import pandas as pd
 
-    def frame(columns: Columns) -> "pd.DataFrame":
-        def column(values: Sequence[Any]) -> Any:
-            holed_integers = (
-                None in (types := {type(value) if value is not None else None for value in values}) and int in types
-            )
-            return pd.Series(values, dtype=object if holed_integers else None)
+    def column(values: Sequence[Any]) -> Any:
+        return pd.Series(values, dtype=object if {int, type(None)} <= set(map(type, values)) else None)
 
-        return pd.DataFrame({name: column(values) for name, values in columns.items()})
-
-    return frame(link_columns(data, data.nodes.ids)), frame(node_columns(data, data.nodes.ids))
+    return pd.DataFrame(dict(enumerate(map(column, columns)))).set_axis(list(names), axis="columns")

@@ -33,6 +33,7 @@ class Format:
 
 
 _TABLES = "tables.reading:read"
+_SQLITE = "tables.reading:read_sqlite"
 _JSON = "json_graphs:read"
 _FOLDER = Format("a folder of tables", (), _TABLES)
 _FOLDER_FILES = {"nodes.csv": "tables.writing:write_nodes_csv", "edges.csv": "tables.writing:write_csv"}
@@ -51,6 +52,7 @@ FORMATS = (
     Format("Excel", (".xlsx",), _TABLES, "tables.writing:write_excel"),
     Format("Excel", (".xlsm", ".xls"), _TABLES),
     Format("Parquet", (".parquet",), _TABLES, "tables.writing:write_parquet"),
+    Format("SQLite", (".sqlite", ".sqlite3", ".db", ".db3"), _SQLITE),
     Format("SIF", (".sif",), _TABLES),
     Format("JSON", (".jsonl",), _JSON),
     Format("an edge list", (".txt", ".edges", ".edgelist", ".el", ".ncol"), _TABLES, "edge_list:write"),
@@ -65,9 +67,10 @@ def read_graph(path: Path, options: ReadOptions) -> GraphData:
     if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises for a name that is too long)
         raise InputError(f"{path} does not exist.")
     chosen = _FOLDER if path.is_dir() else _format_of(path, FORMATS, "read")
-    if chosen.reader != _TABLES and (options.nodes or options.mapping or options.save_mapping or options.relation):
+    has_tables = chosen.reader in (_TABLES, _SQLITE)
+    if not has_tables and (options.nodes or options.mapping or options.save_mapping or options.relation):
         raise InputError(f"--nodes, --relation and mappings are for tables, and {path} is {chosen.name}.")
-    if chosen.reader not in (_TABLES, _JSON) and (options.source or options.target):
+    if not has_tables and chosen.reader != _JSON and (options.source or options.target):
         raise InputError(f"--source and --target are for tables and JSON, and {path} is {chosen.name}.")
     with _naming_the_cause(f"Cannot read {path} as {chosen.name}"):
         data: GraphData = _function(chosen.reader)(path, options)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,11 @@ from typing import Any
 from graphwright.errors import InputError
 from graphwright.formats import store_layout as layout
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
-from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step
+from graphwright.graph.journal import UPDATE, Change, Decision, LinkChange, NodeChange, Step
 from graphwright.graph.memory import MemoryStorage
+from graphwright.graph.names import fold
+from graphwright.graph.source_tables import SourceTable
+from graphwright.graph.storage import LARGE
 from graphwright.graph.values import from_json, same, to_json
 
 WAIT_SECONDS = 120
@@ -53,6 +56,12 @@ class Store:
     def directed(self) -> bool:
         return bool(self.settings["directed"])
 
+    @property
+    def is_costly_to_read(self) -> bool:
+        if self._copy:
+            return self._copy.is_costly_to_read
+        return any((self._query(f"SELECT max(row) FROM {table}")[0][0] or 0) > LARGE for table in ("nodes", "links"))
+
     def read(self) -> GraphData:
         with self._reading():
             return self._current_copy().read()
@@ -91,6 +100,20 @@ class Store:
     def links_of(self, node: NodeId) -> list[Link]:
         return list((self._links("sources.id = ?", node) | self._links("targets.id = ?", node)).values())
 
+    def relations_like(self, relation: str) -> Iterable[str | None]:
+        """The text of the attributes is searched, and the search ends at the first link that has this very relation."""
+        exact = "SELECT attributes FROM links WHERE instr(attributes, ?) LIMIT 10"
+        # LIKE ignores the case of ASCII, and JSON writes every other letter with a backslash.
+        alike = "SELECT DISTINCT attributes FROM links WHERE attributes LIKE ? OR instr(attributes, '\\')"
+        for statement, value in (exact, to_json(relation)), (alike, f"%{'%'.join(fold(relation).split())}%"):
+            yield from (Link(None, None, from_json(text)).relation for (text,) in self._query(statement, value))
+
+    def set_tables(self, tables: tuple[SourceTable, ...]) -> None:
+        with self._plain_errors():
+            layout.write_tables(self._database, tables)
+        if self._copy:
+            self._copy.set_tables(tables)
+
     def apply(self, change: Change) -> None:
         if isinstance(change, NodeChange):
             self._write_node(change)
@@ -127,8 +150,10 @@ class Store:
         copy, self._copy = self._copy, None  # dropped, should this be interrupted
         if copy:
             for number in range(self._copy_step + 1, self.last_step() + 1):
-                for change in layout.read_step(self._database, number).changes:
+                for change in (step := layout.read_step(self._database, number)).changes:
                     copy.follow(change)
+                if step.origin == UPDATE:
+                    copy.set_tables(layout.read_settings(self._database)["tables"])
                 self._copy_step = number
         self._copy = copy
 

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import asdict
 from datetime import datetime
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -14,6 +15,7 @@ from graphwright.errors import InputError
 from graphwright.files import atomic_path
 from graphwright.graph.data import Columns, GraphData, Links, Nodes, row_of, to_columns
 from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step
+from graphwright.graph.source_tables import SourceTable
 from graphwright.graph.values import from_json, to_json
 
 FORMAT_VERSION = 2
@@ -105,6 +107,7 @@ def create(path: Path, data: GraphData, steps: Iterable[Step], settings: dict[st
             database.executemany(
                 "INSERT INTO settings VALUES (?, ?)", [(name, to_json(value)) for name, value in everything.items()]
             )
+            write_tables(database, data.tables)
             nodes, links = data.nodes, data.links
             rows = zip(
                 range(len(nodes)), map(to_json, nodes.ids), _rows_as_json(nodes.columns, len(nodes)), strict=True
@@ -145,7 +148,12 @@ def _rows_as_json(columns: Columns, count: int) -> Iterator[str]:
 
 def read_settings(database: sqlite3.Connection) -> dict[str, Any]:
     stored = {name: from_json(value) for name, value in database.execute("SELECT name, value FROM settings")}
-    return {name: stored[name] for name in ("directed", "attributes", "name", "text")}
+    tables = tuple(map(SourceTable.from_fields, stored.get("tables", [])))
+    return {name: stored[name] for name in ("directed", "attributes", "name", "text")} | {"tables": tables}
+
+
+def write_tables(database: sqlite3.Connection, tables: Iterable[SourceTable]) -> None:
+    database.execute("INSERT OR REPLACE INTO settings VALUES ('tables', ?)", [to_json(list(map(asdict, tables)))])
 
 
 def read_graph(database: sqlite3.Connection) -> GraphData:
@@ -162,6 +170,7 @@ def read_graph(database: sqlite3.Connection) -> GraphData:
         Links(places[0], places[1], link_columns),
         settings["directed"],
         settings["attributes"],
+        settings["tables"],
     )
 
 

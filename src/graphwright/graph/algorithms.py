@@ -1,6 +1,6 @@
 """Paths, flow, pieces, cycles and matching. Nodes and links are given and returned as rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -23,7 +23,7 @@ _DISTANCES_AT_ONCE = 1 << 22
 class Network:
     """`weights` has a number for each link: its length for paths, its capacity for flow, and else its strength."""
 
-    def __init__(self, size: int, links: Links, directed: bool, weights: Sequence[float] | None = None) -> None:
+    def __init__(self, size: int, links: Links, directed: bool, weights: Numbers | None = None) -> None:
         self.size, self.directed, self.weighted, self._links = size, directed, weights is not None, links
         self._weights = np.ones(len(links)) if weights is None else np.array(weights, dtype=float)
 

@@ -1,6 +1,8 @@
 """How central each node is. Each measure is defined and scaled as in NetworkX."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 import rustworkx as rx
@@ -14,6 +16,7 @@ from graphwright.graph.data import Indices
 _DAMPING = 0.85
 _ITERATIONS = 1000
 _FEWEST_SOURCES = 16
+_KRYLOV_SIZE = 64
 
 
 def betweenness_sources(network: Network) -> Indices:
@@ -71,12 +74,27 @@ def pagerank(network: Network) -> Numbers:
         passed = into @ (scores * share)
         return np.asarray(passed + (1 - passed.sum()) / network.size)
 
-    return _settled(step, np.full(network.size, 1 / network.size))
+    return _iterated(step, np.full(network.size, 1 / network.size))[0]
 
 
 def eigenvector(network: Network) -> Numbers:
+    """By power iteration. Where that is too slow to settle, as on a long chain, ARPACK goes on from its result."""
     into = network.strengths.T.tocsr()
-    return _settled(lambda scores: (more := scores + into @ scores) / np.linalg.norm(more), np.ones(network.size))
+    if not into.data.any():
+        return np.full(network.size, network.size**-0.5)
+    if network.directed and not network.cycle():
+        raise InputError("Eigenvector centrality is not defined where directed links form no cycle. Use pagerank.")
+    into = into / into.max()
+    scores, settled = _iterated(lambda last: (more := last + into @ last) / np.linalg.norm(more), np.ones(network.size))
+    if settled:
+        return scores
+    solve: Any = partial(linalg.eigs, which="LR") if network.directed else partial(linalg.eigsh, which="LA")
+    rounds = max(10, MOST_WORK // (_KRYLOV_SIZE * (into.nnz + _KRYLOV_SIZE * network.size // 8)))
+    try:
+        vectors = solve(into, 1, v0=scores, ncv=min(network.size, _KRYLOV_SIZE), maxiter=rounds)[1]
+    except (linalg.ArpackError, TypeError):  # the second for a graph of two nodes
+        raise InputError("Eigenvector centrality does not settle on this graph. Use pagerank.") from None
+    return np.asarray(np.abs(vectors[:, 0]))
 
 
 def clustering(network: Network) -> Numbers:
@@ -85,9 +103,10 @@ def clustering(network: Network) -> Numbers:
     return np.asarray(2 * network.triangles_at() / np.maximum(degree * (degree - 1), 1))
 
 
-def _settled(step: Callable[[Numbers], Numbers], scores: Numbers) -> Numbers:
+def _iterated(step: Callable[[Numbers], Numbers], scores: Numbers) -> tuple[Numbers, bool]:
+    """The last scores, and whether they have settled."""
     for _ in range(_ITERATIONS):
         last, scores = scores, step(scores)
         if np.abs(scores - last).sum() < 1e-10 * scores.sum():
-            break
-    return scores
+            return scores, True
+    return scores, False

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from graphwright.graph.source_tables import SourceTable
+
 NodeId = Hashable
 Attributes = dict[str, Any]
 Columns = dict[str, Sequence[Any]]  # None marks a missing value
@@ -55,6 +57,14 @@ def to_columns(rows: Sequence[Mapping[str, Any]]) -> Columns:
 
 def row_of(columns: Columns, row: int) -> Attributes:
     return {name: values[row] for name, values in columns.items() if values[row] is not None}
+
+
+def taken(cells: Sequence[Any], rows: Indices) -> list[Any]:
+    return list(map(cells.__getitem__, rows.tolist()))
+
+
+def has_any(cells: Sequence[Any], rows: Indices) -> bool:
+    return any(cells[row] is not None for row in np.ascontiguousarray(rows).data)
 
 
 def find_column(columns: Iterable[str], wanted: Iterable[str]) -> str | None:
@@ -112,14 +122,25 @@ class Links:
             return list(columns[0])
         return [_relation(values) for values in zip(*columns, strict=True)] if columns else [None] * len(self)
 
+    @cached_property
+    def relation_codes(self) -> tuple[list[str | None], Indices]:
+        """The different relations in order of appearance, and each link's place among them."""
+        if not relation_columns(tuple(self.columns)):
+            return [None], np.zeros(len(self), dtype=np.int64)
+        places = {name: place for place, name in enumerate(dict.fromkeys(self.relations))}
+        return list(places), np.fromiter(map(places.__getitem__, self.relations), np.int64, len(self))
+
+    def with_relation(self, relation: str | None) -> Indices:
+        names, codes = self.relation_codes
+        return np.flatnonzero(codes == names.index(relation)) if relation in names else codes[:0]
+
     def pairs(self, directed: bool = True) -> Iterator[tuple[int, int]]:
         """Each link's ends. Without direction, the lower row comes first."""
         ends = (self.sources, self.targets) if directed else np.sort([self.sources, self.targets], axis=0)
         return zip(ends[0].tolist(), ends[1].tolist(), strict=True)
 
     def take(self, rows: Indices) -> "Links":
-        picked = rows.tolist()
-        columns: Columns = {name: [values[row] for row in picked] for name, values in self.columns.items()}
+        columns: Columns = {name: taken(values, rows) for name, values in self.columns.items()}
         return Links(self.sources[rows], self.targets[rows], columns)
 
     def extended(self, more: "Links") -> "Links":
@@ -140,11 +161,13 @@ class Links:
     def entering(self, node: int) -> Indices:
         return _rows_with(node, *self._by_target)
 
-    def leaving_any(self, nodes: Indices) -> Indices:
-        return _rows_with_any(nodes, *self._by_source)
-
-    def entering_any(self, nodes: Indices) -> Indices:
-        return _rows_with_any(nodes, *self._by_target)
+    def neighbours(self, nodes: Indices, forwards: bool) -> tuple[Indices, Indices]:
+        """How many links leave each node, or enter it, and the other ends of all those, node after node."""
+        ends, order = self._by_source if forwards else self._by_target
+        firsts = ends.searchsorted(nodes)
+        counts = ends.searchsorted(nodes, side="right") - firsts
+        rows = order[np.repeat(firsts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())]
+        return counts, (self.targets if forwards else self.sources)[rows]
 
     def touching(self, node: int) -> Indices:
         return np.union1d(self.leaving(node), self.entering(node))
@@ -186,13 +209,6 @@ def _rows_with(node: int, ends: Indices, order: Indices) -> Indices:
     return order[ends.searchsorted(node) : ends.searchsorted(node, side="right")]
 
 
-def _rows_with_any(nodes: Indices, ends: Indices, order: Indices) -> Indices:
-    firsts = ends.searchsorted(nodes)
-    counts = ends.searchsorted(nodes, side="right") - firsts
-    rows: Indices = order[np.repeat(firsts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())]
-    return rows
-
-
 def index_links(links: Sequence[Link], rows: Mapping[NodeId, int]) -> Links:
     return Links(
         np.array([rows[link.source] for link in links], dtype=np.int64),
@@ -207,6 +223,7 @@ class GraphData:
     links: Links
     directed: bool
     attributes: Attributes = field(default_factory=dict)
+    tables: tuple[SourceTable, ...] = ()  # those that it was read from
 
     @staticmethod
     def from_rows(

@@ -9,8 +9,9 @@ from typing import Any
 from graphwright.errors import InputError
 from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_column, relation_columns, repeats
 from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step, inverse
+from graphwright.graph.names import spelling_among
+from graphwright.graph.naming import USUAL_NAMES
 from graphwright.graph.storage import Storage
-from graphwright.graph.texts import USUAL_NAMES
 from graphwright.graph.values import MAX_DEPTH, same, too_deep
 
 ALIASES = "aliases"
@@ -77,8 +78,12 @@ class Editor:
     def add_link(
         self, source: NodeId, target: NodeId, relation: str | None = None, attributes: NewValues = None
     ) -> Link:
-        """Link two existing nodes."""
-        link = Link(self.resolve(source), self.resolve(target), updated({RELATION: relation}, attributes))
+        """Link two different nodes that exist. A relation that the graph has is spelled as it is there."""
+        link = Link(
+            self.resolve(source), self.resolve(target), updated({RELATION: self._spelling(relation)}, attributes)
+        )
+        if link.source == link.target:
+            raise InputError(f"{source} cannot be linked to itself.")
         if repeats(link.relation, (other.relation for other in self.storage.links_between(*link[:2]))):
             raise InputError(f"The link {source} -> {target} exists already.")
         self.apply(LinkChange(link.source, link.target, None, link.attributes))
@@ -112,14 +117,23 @@ class Editor:
         for change in self.changes:
             self.storage.apply(change)
 
+    def _spelling(self, relation: str | None) -> str | None:
+        if not relation:
+            return None
+        others: dict[str | None, None] = {}
+        for other in self.storage.relations_like(relation := str(relation)):
+            if other == relation:
+                return relation
+            others[other] = None
+        return spelling_among(relation, filter(None, others)) or relation
+
     def _key(self, link: Link) -> object:
         return link.key(self.storage.directed)
 
     def _links(self, source: NodeId, target: NodeId, relation: str | None) -> list[Link]:
         between = self.storage.links_between(self.resolve(source), self.resolve(target))
-        links = [
-            link for link in between if relation is None or (link.relation or "").casefold() == relation.casefold()
-        ]
+        spelled = relation and spelling_among(relation, (link.relation or "" for link in between))
+        links = [link for link in between if relation is None or (link.relation or "") == spelled]
         relations = ", ".join(sorted({repr(link.relation or "") for link in between}))
         if not links:
             other = f" with the relation {relation!r}. There is: {relations}" if between else ""

@@ -1,6 +1,6 @@
 """The graph that users hold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -12,6 +12,7 @@ from graphwright.graph.editor import Editor
 from graphwright.graph.journal import Step
 from graphwright.graph.memory import MemoryStorage
 from graphwright.graph.names import Names
+from graphwright.graph.origins import USER
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.storage import Storage
 from graphwright.graph.texts import NodeTexts
@@ -66,10 +67,15 @@ class Graph:
     def snapshot(self) -> Snapshot:
         """The graph as it is now. Later edits do not change it."""
         data, latest = self.storage.read(), self._latest
-        if latest is None or latest.nodes is not data.nodes or latest.links is not data.links:
-            names = self._names_of(data.nodes)
+        if (
+            latest is None
+            or latest.nodes is not data.nodes
+            or latest.links is not data.links
+            or latest.tables != data.tables
+        ):
+            names = self._names_for(data.nodes)
             self._latest = latest = Snapshot(
-                data.nodes, data.links, data.directed, data.attributes, texts=names.texts, names=names
+                data.nodes, data.links, data.directed, data.attributes, data.tables, texts=names.texts, names=names
             )
         return latest
 
@@ -91,7 +97,7 @@ class Graph:
         return to_networkx(self.storage.read(), multigraph)
 
     @contextmanager
-    def edit(self, origin: str = "user", reason: str = "") -> Iterator[Editor]:
+    def edit(self, origin: str = USER, reason: str = "") -> Iterator[Editor]:
         """A transaction: either every edit in the block is made, as one step in the journal, or none is."""
         if self in _BEING_EDITED.get():
             raise InputError("This graph is being edited already. Inside `with graph.edit() as edit`, use `edit`.")
@@ -125,17 +131,24 @@ class Graph:
         return edit.step
 
     def name_of(self, node: NodeId) -> str:
-        nodes = self.storage.read_nodes()
-        return self._names_of(nodes).labels[nodes.rows[node]]
+        return self.names_of([node])[node]
 
-    def _names_of(self, nodes: Nodes) -> Names:
+    def names_of(self, wanted: Iterable[NodeId]) -> dict[NodeId, str]:
+        """A node that is gone goes by its id. So do all where naming them would mean reading a large graph."""
+        if self.storage.is_costly_to_read:
+            return {node: str(node) for node in wanted}
+        nodes = self.storage.read_nodes()
+        labels = self._names_for(nodes).labels
+        return {node: labels[nodes.rows[node]] if node in nodes.rows else str(node) for node in wanted}
+
+    def _names_for(self, nodes: Nodes) -> Names:
         if (names := self._names) is None or names.texts.nodes is not nodes:
             self._names = names = Names(NodeTexts(nodes, self.name_columns, self.text_columns))
         return names
 
     def _find_exactly(self, wanted: NodeId) -> NodeId:
         nodes = self.storage.read_nodes()
-        return nodes.ids[self._names_of(nodes).find(wanted, guess=False)]
+        return nodes.ids[self._names_for(nodes).find(wanted, guess=False)]
 
 
 def _storage_for(source: Any) -> Storage:

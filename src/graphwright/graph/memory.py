@@ -1,5 +1,10 @@
 """A graph kept in memory: columns as they were read, with the edits on top."""
 
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
 import numpy as np
 
 from graphwright.graph.data import (
@@ -14,7 +19,8 @@ from graphwright.graph.data import (
     to_columns,
 )
 from graphwright.graph.journal import Change, LinkChange, NodeChange
-from graphwright.graph.storage import VolatileStorage
+from graphwright.graph.source_tables import SourceTable
+from graphwright.graph.storage import LARGE, VolatileStorage
 from graphwright.graph.values import same
 
 
@@ -35,11 +41,15 @@ class MemoryStorage(VolatileStorage):
     def directed(self) -> bool:
         return self._base.directed
 
+    @property
+    def is_costly_to_read(self) -> bool:
+        return self._nodes is None and len(self._base.nodes) > LARGE
+
     def read(self) -> GraphData:
         with self._lock:
             if self._data is None:
                 nodes = self.read_nodes()
-                self._data = GraphData(nodes, self._merged_links(nodes), self.directed, self._base.attributes)
+                self._data = replace(self._base, nodes=nodes, links=self._merged_links(nodes))
             return self._data
 
     def read_nodes(self) -> Nodes:
@@ -68,6 +78,18 @@ class MemoryStorage(VolatileStorage):
         rows = [] if row is None else self._base.links.touching(row).tolist()
         added = [link for pair in self._added_pairs.get(node, ()) for link in self._added_links[pair]]
         return [self._base.link(row) for row in rows if row not in self._removed_rows] + added
+
+    def relations_like(self, relation: str) -> Iterable[str | None]:
+        names, codes = self._base.links.relation_codes
+        removed = Counter(codes[list(self._removed_rows)].tolist()) if relation not in names else Counter()
+        gone = {code for code, count in removed.items() if count == np.count_nonzero(codes == code)}
+        return chain(
+            (name for code, name in enumerate(names) if code not in gone),
+            (link.relation for links in reversed(self._added_links.values()) for link in links),
+        )
+
+    def set_tables(self, tables: tuple[SourceTable, ...]) -> None:
+        self._base, self._data = replace(self._base, tables=tables), None
 
     def _write(self, change: Change) -> None:
         self._data = None

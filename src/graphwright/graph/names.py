@@ -25,6 +25,12 @@ def fold(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").split())
 
 
+def spelling_among(wanted: str, names: Iterable[str]) -> str | None:
+    """The very name if it is there, and else the first that differs only in case, accents or spacing."""
+    known, folded = list(names), fold(wanted)
+    return wanted if wanted in known else next((name for name in known if fold(name) == folded), None)
+
+
 def _shown(name: str) -> str:
     name = one_line(name) or repr(name)
     return name if len(name) <= _LONGEST_LABEL else f"{name[:_LONGEST_LABEL]}…"
@@ -66,8 +72,8 @@ class Names:
 
     @cached_property
     def labels(self) -> list[str]:
-        """What each node is called in output: its name, and its id too where the name alone would not find it."""
-        names = [_shown(name) for name in self.texts.names]
+        """What each node is called in all output: its caption, and its id too where that alone would not find it."""
+        names = [_shown(name) for name in self.texts.captions]
         if names == (keys := self._nodes.id_strings):
             return keys
         uses = Counter(names) + Counter(key for key, name in zip(keys, names, strict=True) if key != name)
@@ -89,15 +95,18 @@ class Names:
 
     def matches(self, wanted: Hashable, strict: bool = False) -> list[int]:
         """The nodes that `wanted` names most exactly. If `strict`, an attribute must be one that identifies."""
-        if (row := self._nodes.rows.get(wanted)) is not None:
-            return [row]
         text = str(wanted)
-        rows = next(filter(None, (index[text] for index in self._exact)), None)
-        rows = rows or self._folded[fold(text)] or self._identifiers[fold(text)]
+        rows = self.spelled(wanted) or self._folded[fold(text)] or self._identifiers[fold(text)]
         return rows or ([] if strict else self._attributes[fold(text)])
 
+    def spelled(self, wanted: Hashable) -> list[int]:
+        """The nodes that have exactly this id or name."""
+        if (row := self._nodes.rows.get(wanted)) is not None:
+            return [row]
+        return next(filter(None, (index[str(wanted)] for index in self._exact)), [])
+
     def _with_id(self, row: int) -> str:
-        return f"{self.texts.names[row]} (id {self._nodes.id_strings[row]})"
+        return f"{self.texts.captions[row]} (id {self._nodes.id_strings[row]})"
 
     @cached_property
     def _exact(self) -> list[Index]:
@@ -111,7 +120,7 @@ class Names:
     @cached_property
     def _ways_to_call(self) -> list[list[str]]:
         """Ids, labels and names, in the order in which they count. In many graphs they are the same."""
-        ways = self._nodes.id_strings, self.labels, self.texts.names
+        ways = self._nodes.id_strings, self.labels, self.texts.names, self.texts.captions
         return [each for place, each in enumerate(ways) if each not in ways[:place]]
 
     @cached_property
@@ -131,8 +140,10 @@ class Names:
 
     @cached_property
     def spellings(self) -> list[str]:
-        """Every id and name, folded."""
-        return list(self._folded)
+        """Every id and name, folded. The start of a text is left out, as its words name nothing."""
+        if self.texts.captions == self.texts.names:
+            return list(self._folded)
+        return list(dict.fromkeys(map(fold, [*self._nodes.id_strings, *self.texts.names])))
 
     def _typos(self, wanted: str) -> list[int]:
         return sorted({row for name in slips(wanted, self.spellings) for row in self._folded[name]})

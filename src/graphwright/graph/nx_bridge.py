@@ -1,7 +1,7 @@
 """NetworkX at the boundary: conversion both ways, and storage that is the user's own graph."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -10,7 +10,8 @@ import networkx as nx
 from graphwright.errors import InputError
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import Change, LinkChange, NodeChange
-from graphwright.graph.storage import Journal, VolatileStorage
+from graphwright.graph.source_tables import SourceTable
+from graphwright.graph.storage import LARGE, Journal, VolatileStorage
 from graphwright.graph.values import same
 
 if TYPE_CHECKING:
@@ -67,10 +68,15 @@ class NetworkXStorage(VolatileStorage):
         # Every wrapper of one graph shares a lock and a history.
         super().__init__(_JOURNALS.setdefault(graph, (threading.RLock(), [])))
         self._graph: Any = graph
+        self._latest_relation: str | None = None
 
     @property
     def directed(self) -> bool:
         return bool(self._graph.is_directed())
+
+    @property
+    def is_costly_to_read(self) -> bool:
+        return len(self._graph) > LARGE
 
     def read(self) -> GraphData:
         with self._lock:
@@ -91,6 +97,14 @@ class NetworkXStorage(VolatileStorage):
         if self.directed:
             pairs += [(other, node) for other in self._graph.pred[node] if other != node]
         return [link for pair in pairs for link in self.links_between(*pair)]
+
+    def relations_like(self, relation: str) -> Iterable[str | None]:
+        if relation == self._latest_relation:  # or else many links of a new relation would each scan the graph
+            return [relation]
+        return (_link(*edge).relation for edge in self._graph.edges(data=True))
+
+    def set_tables(self, tables: tuple[SourceTable, ...]) -> None:
+        """A NetworkX graph has no place for them."""
 
     def _edges(self, source: NodeId, target: NodeId) -> list[tuple[Any, ...]]:
         data = self._graph.get_edge_data(source, target)
@@ -129,4 +143,5 @@ class NetworkXStorage(VolatileStorage):
                 f"{change.source} and {change.target} are linked already, and a second link needs a NetworkX {kind}."
             )
         if change.after is not None:
-            _add(self._graph, Link(change.source, change.target, change.after))
+            _add(self._graph, change.link)
+        self._latest_relation = None if change.after is None else change.link.relation

@@ -1,6 +1,7 @@
 """The mark on a link or a value that a model added."""
 
 ORIGIN = "origin"
+USER = "user"
 MODEL_PREFIX = "model:"
 COMPLETED = f"{MODEL_PREFIX}complete"
 APPROVED_PREFIX = "approved:"

@@ -33,6 +33,8 @@ def refresh(edit: Editor, export: GraphData) -> list[str]:
             replay.make(change)
     for change in _difference(current, replay.storage.read()):
         edit.apply(change)
+    if export.tables and export.tables != current.tables:
+        edit.storage.set_tables(export.tables)
     return replay.conflicts
 
 

@@ -1,7 +1,5 @@
 """A graph at one moment, with the look-ups that readers share."""
 
-import textwrap
-from collections import Counter
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphwright.graph.data import GraphData, Links, Nodes
-from graphwright.graph.names import Names, fold
+from graphwright.graph.kinds import Kinds
+from graphwright.graph.names import Names, spelling_among
 from graphwright.graph.origins import ORIGIN, is_unapproved
 from graphwright.graph.texts import NodeTexts
 
@@ -43,17 +42,20 @@ class Snapshot(GraphData):
 
     def known_relation(self, relation: str) -> str | None:
         """The graph's own spelling of a relation, if it has it."""
-        return (
-            relation
-            if relation in self.relation_counts
-            else next((each for each in self.relation_counts if fold(each) == fold(relation)), None)
-        )
+        return spelling_among(relation, self.relation_counts)
 
     @cached_property
     def relation_counts(self) -> dict[str, int]:
         """The most frequent first."""
-        counts = Counter(self.links.relations if self.links.columns else ())
-        return {name: count for name, count in counts.most_common() if name is not None}
+        names, codes = self.links.relation_codes
+        counts = sorted(
+            zip(names, np.bincount(codes, minlength=len(names)).tolist(), strict=True), key=lambda each: -each[1]
+        )
+        return {name: count for name, count in counts if name is not None}
+
+    @property
+    def kinds(self) -> Kinds:
+        return self.texts.kinds
 
     def pair(self, source: int, target: int) -> tuple[int, int]:
         """Two rows as a key, which in an undirected graph is the same in either order."""
@@ -65,19 +67,7 @@ class Snapshot(GraphData):
             self.nodes.ids, {name: cells for name, cells in self.nodes.columns.items() if name not in columns}
         )
         texts = self.texts.of(nodes)
-        return Snapshot(nodes, self.links, self.directed, self.attributes, texts=texts, names=Names(texts))
+        return Snapshot(nodes, self.links, self.directed, self.attributes, self.tables, texts=texts, names=Names(texts))
 
     def label(self, row: int) -> str:
         return self.names.labels[row]
-
-    def caption(self, row: int) -> str:
-        """A node without a name is better known to a person by the start of its text than by its id."""
-        texts = self.texts
-        unnamed = (
-            not texts.name_columns and not texts.column_words and texts.documents[row] == texts.descriptions[row] != ""
-        )
-        return (
-            (texts.headings[row] or textwrap.shorten(texts.descriptions[row][:200], 60, placeholder="…"))
-            if unnamed
-            else self.label(row)
-        )

@@ -1,19 +1,25 @@
 """What a graph needs from the place where it is kept."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol, TypeAlias
 
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import Change, Decision, Step, inverse
+from graphwright.graph.source_tables import SourceTable
 
+LARGE = 100_000  # nodes or links
 Journal: TypeAlias = "tuple[threading.RLock, list[Step]]"
 
 
 class Storage(Protocol):
     @property
     def directed(self) -> bool: ...
+
+    @property
+    def is_costly_to_read(self) -> bool:
+        """Whether reading the nodes now would take many times as long as an edit."""
 
     def read(self) -> GraphData:
         """The content now. It may be the object returned last time if nothing has changed."""
@@ -29,6 +35,12 @@ class Storage(Protocol):
     def links_between(self, source: NodeId, target: NodeId) -> list[Link]: ...
 
     def links_of(self, node: NodeId) -> list[Link]: ...
+
+    def relations_like(self, relation: str) -> Iterable[str | None]:
+        """The links' relations, or at least those that may be this one in any spelling. They may repeat."""
+
+    def set_tables(self, tables: tuple[SourceTable, ...]) -> None:
+        """Note the tables that the graph is now read from, inside a transaction."""
 
     def apply(self, change: Change) -> None:
         """Make a change that the caller has checked, inside a transaction."""

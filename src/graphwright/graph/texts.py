@@ -1,20 +1,18 @@
-"""Which attributes name and describe a node, and the text that results."""
+"""Each node's name and text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
 from graphwright.errors import InputError
-from graphwright.graph.data import KIND, Nodes, find_column
+from graphwright.graph.data import Columns, Nodes, find_column, has_any, taken
+from graphwright.graph.kinds import Kinds
+from graphwright.graph.naming import WORD, Naming, naming_of
 from graphwright.graph.values import as_text
 
-USUAL_NAMES = ("name", "title", "label")
-USUAL_TEXTS = ("text", "description", "abstract", "summary", "desc", "bio", "comment")
-_CODES = ("code", "username", "ticker", "sku")
 _SHORT = 200  # characters
-_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # letters alone: "n12" and "Q42" hold none
-_NOT_PROSE = re.compile(r"#[0-9a-fA-F]{3,8}|\w+://\S+|model:(?:embed|classify:.*)")
+_LONGEST_CAPTION = 60
 
 
 def local_name(iri: str) -> str:
@@ -33,20 +31,30 @@ def _opening_title(text: str) -> str:
     return match[1] if match else ""
 
 
+def _opening(text: str) -> str:
+    start = " ".join(text[: 2 * _LONGEST_CAPTION].split())
+    if len(start) <= _LONGEST_CAPTION and len(text) <= 2 * _LONGEST_CAPTION:
+        return start
+    return _opening_title(start) or f"{start[:_LONGEST_CAPTION].rsplit(' ', 1)[0]}…"
+
+
+def _joined(columns: Columns, names: list[str], separator: str, form: str = "{value}") -> Iterable[str]:
+    parts = [
+        [
+            "" if value is None or not (text := as_text(value).strip()) else form.format(column=name, value=text)
+            for value in columns[name]
+        ]
+        for name in names
+    ]
+    return (separator.join(filter(None, row)) for row in zip(*parts, strict=True))
+
+
 class NodeTexts:
-    """Each node's name and description. `name` and `text` choose the columns; otherwise the usual ones are taken."""
+    """`name` and `text` choose the attributes. A kind that lacks the chosen name gets its usual one."""
 
     def __init__(self, nodes: Nodes, name: Sequence[str] = (), text: Sequence[str] = ()) -> None:
-        self.nodes = nodes
-        self._join_names = bool(name)
-        self._choices = chosen_names, chosen_texts = self._chosen(name, "name"), self._chosen(text, "text")
-        self.name_columns = chosen_names or self._usual_names()
-        named_text = chosen_texts or self._usual(USUAL_TEXTS)
-        self._show_column_names = not named_text
-        self.text_columns = named_text or self._descriptive()
-        # A paper with a title and an abstract is described by both, even if something else names it.
-        if not text and (title := find_column(nodes.columns, ["title"])) and named_text:
-            self.text_columns = [column for column in (title, *named_text) if column not in self.name_columns]
+        self.nodes, self.kinds = nodes, Kinds(nodes)
+        self._choices = self._chosen(name, "name"), self._chosen(text, "text")
 
     def of(self, nodes: Nodes) -> "NodeTexts":
         """The same choices, as far as these nodes have the attributes."""
@@ -54,15 +62,75 @@ class NodeTexts:
         return NodeTexts(nodes, name, text)
 
     @cached_property
+    def columns(self) -> dict[str | None, Columns]:
+        """For each main kind, the attributes that it has, with a cell for each of its nodes."""
+        if len(groups := self.kinds.groups) < 2:
+            return {next(iter(groups), None): self.nodes.columns}
+        return {
+            kind: {name: taken(cells, rows) for name, cells in self.nodes.columns.items() if has_any(cells, rows)}
+            for kind, rows in groups.items()
+        }
+
+    @cached_property
+    def namings(self) -> dict[str | None, Naming]:
+        def numbered(kind: str | None) -> bool:
+            keys = taken(self.nodes.id_strings, self.kinds.groups[kind]) if len(self.nodes) else []
+            return all(key.rpartition(":")[2].isdigit() for key in keys)
+
+        found = {kind: naming_of(kind, own, numbered(kind), *self._choices) for kind, own in self.columns.items()}
+        if not any(each.prose for each in found.values()):
+            return found
+        # Beside nodes with descriptions, the name of a kind is no text.
+        return {
+            kind: each._replace(texts=[column for column in each.texts if each.prose or column != self.kinds.column])
+            for kind, each in found.items()
+        }
+
+    @cached_property
+    def name_columns(self) -> list[str]:
+        return list(dict.fromkeys(column for each in self.namings.values() for column in each.name_columns))
+
+    @cached_property
+    def text_columns(self) -> list[str]:
+        return list(dict.fromkeys(column for each in self.namings.values() for column in each.texts))
+
+    @cached_property
+    def prose_columns(self) -> list[str]:
+        """Those of the text's attributes that are descriptions."""
+        return list(dict.fromkeys(column for each in self.namings.values() if each.prose for column in each.texts))
+
+    @property
+    def column_words(self) -> list[str]:
+        """The words that are in the descriptions only because they name a column."""
+        shown = dict.fromkeys(column for each in self.namings.values() if not each.prose for column in each.texts)
+        return re.findall(r"\w+", " ".join(shown).lower())
+
+    @cached_property
     def names(self) -> list[str]:
         """A node without a name goes by its id."""
         return [name or local_name(key) for name, key in zip(self._given_names, self.nodes.id_strings, strict=True)]
 
     @cached_property
+    def captions(self) -> list[str]:
+        """The names for people, who know a node like `n12` better by the start of its text than by its id."""
+        if not self.prose_columns or all(self._given_names):
+            return self.names
+        rows = zip(self.names, self._spoken_names, self.prose, strict=True)
+        return [name if spoken or not text else _opening(text) for name, spoken, text in rows]
+
+    @cached_property
+    def prose(self) -> list[str]:
+        """Empty for a node that only its attributes describe."""
+        return self._by_kind(lambda naming, own: _joined(own, naming.texts if naming.prose else [], ". "))
+
+    @cached_property
     def descriptions(self) -> list[str]:
-        if self._show_column_names:
-            return self._joined(self.text_columns, "; ", "{column}: {value}")
-        return self._joined(self.text_columns, ". ")
+        if all(each.prose for each in self.namings.values()):
+            return self.prose
+        listed = self._by_kind(
+            lambda naming, own: _joined(own, [] if naming.prose else naming.texts, "; ", "{column}: {value}")
+        )
+        return [text or attributes for text, attributes in zip(self.prose, listed, strict=True)]
 
     @cached_property
     def documents(self) -> list[str]:
@@ -78,16 +146,11 @@ class NodeTexts:
         rows = zip(self._spoken_names, self.descriptions, self.documents, strict=True)
         return [text if text and len(text) < _SHORT and len(name.split()) <= 3 else whole for name, text, whole in rows]
 
-    @property
-    def column_words(self) -> list[str]:
-        """The words that are in the descriptions only because they name a column."""
-        return re.findall(r"\w+", " ".join(self.text_columns).lower()) if self._show_column_names else []
-
     @cached_property
     def headings(self) -> list[str]:
         """What another text would call each node: its name, or the title that opens its text. Empty if it has none."""
-        titles = [""] * len(self.nodes) if self._show_column_names else map(_opening_title, self.descriptions)
-        return [re.sub(r"\s\(.*\)$", "", name) or title for name, title in zip(self._spoken_names, titles, strict=True)]
+        rows = zip(self._spoken_names, self.prose, strict=True)
+        return [re.sub(r"\s\(.*\)$", "", name) or _opening_title(text) for name, text in rows]
 
     @cached_property
     def _spoken_names(self) -> list[str]:
@@ -95,56 +158,26 @@ class NodeTexts:
 
         def spoken(key: str, described: bool) -> str:
             short = local_name(key)
-            return (
-                short.replace("_", " ") if _WORD.search(short) and not (described and re.search(r"\d", short)) else ""
-            )
+            return short.replace("_", " ") if WORD.search(short) and not (described and re.search(r"\d", short)) else ""
 
         rows = zip(self.nodes.id_strings, self._given_names, self.descriptions, strict=True)
         return [name or spoken(key, bool(description)) for key, name, description in rows]
 
     @cached_property
     def _given_names(self) -> list[str]:
-        if self._join_names or len(self.name_columns) < 2:
-            return self._joined(self.name_columns, " ")
-        return [
-            next(filter(None, row), "")
-            for row in zip(*(self._joined([each], "") for each in self.name_columns), strict=True)
-        ]
+        def names(naming: Naming, own: Columns) -> Iterable[str]:
+            ways = [_joined(own, parts, " ") for parts in naming.names]
+            return ways[0] if len(ways) == 1 else (next(filter(None, row), "") for row in zip(*ways, strict=True))
 
-    def _usual_names(self) -> list[str]:
-        """The first usual column, and any other that names nodes it leaves unnamed: people have names, deals titles."""
-        columns: list[str] = []
-        rows: Sequence[int] = range(len(self.nodes))
-        for column in filter(self._tells_apart, self._usual(USUAL_NAMES)):
-            still = [row for row in rows if self.nodes.columns[column][row] is None]
-            columns += [column] if len(still) < len(rows) else []
-            rows = still
-        return columns or self._codes()
+        return self._by_kind(names)
 
-    def _tells_apart(self, column: str) -> bool:
-        """A title or label that many nodes share is a job or a class, and no name."""
-        values = [as_text(value) for value in self.nodes.columns[column][:1000] if value is not None]
-        return column.lower() == "name" or len(values) < 10 or 2 * len(set(values)) > len(values)
-
-    def _codes(self) -> list[str]:
-        """Where ids are bare numbers, an attribute such as an airport's code names a node better."""
-        columns = self._usual(_CODES)[:1]
-        if not columns or not all(key.isdigit() for key in self.nodes.id_strings):
-            return []
-        codes = self.nodes.columns[columns[0]]
-        return columns if all(isinstance(code, str) for code in codes) and len(set(codes)) == len(codes) else []
-
-    def _joined(self, columns: list[str], separator: str, form: str = "{value}") -> list[str]:
-        parts = [
-            [
-                "" if value is None or not (text := as_text(value).strip()) else form.format(column=column, value=text)
-                for value in self.nodes.columns[column]
-            ]
-            for column in columns
-        ]
-        if not parts:
-            return [""] * len(self.nodes)
-        return [separator.join(filter(None, row)) for row in zip(*parts, strict=True)]
+    def _by_kind(self, texts_of: Callable[[Naming, Columns], Iterable[str]]) -> list[str]:
+        """`texts_of` gives a text for each node of a kind, or none at all."""
+        texts = [""] * len(self.nodes)
+        for kind, rows in self.kinds.groups.items():
+            for row, text in zip(rows.tolist(), texts_of(self.namings[kind], self.columns[kind]), strict=False):
+                texts[row] = text
+        return texts
 
     def _chosen(self, wanted: Sequence[str], role: str) -> list[str]:
         columns = []
@@ -158,23 +191,3 @@ class NodeTexts:
                 )
             columns.append(column)
         return columns
-
-    def _usual(self, names: Sequence[str]) -> list[str]:
-        return [column for name in names if (column := find_column(self.nodes.columns, [name, f"{name}@en"]))]
-
-    def _descriptive(self) -> list[str]:
-        """Attributes that hold words, such as a job or a list of hobbies."""
-
-        def wordy(value: object) -> bool:
-            if isinstance(value, list | tuple):
-                return any(map(wordy, value))
-            return isinstance(value, str) and bool(_WORD.search(value)) and not _NOT_PROSE.fullmatch(value)
-
-        def mostly_words(values: Sequence[object]) -> bool:
-            present = [value for value in values if value is not None]
-            sample = present[:: len(present) // 100 + 1]
-            return 2 * sum(map(wordy, sample)) > len(sample)
-
-        columns = self.nodes.columns
-        structural = (*self.name_columns, KIND, "parent", "aliases")
-        return [column for column in columns if column not in structural and mostly_words(columns[column])]

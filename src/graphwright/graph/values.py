@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
@@ -14,6 +15,7 @@ import numpy as np
 from graphwright.graph.data import Attributes
 
 MAX_DEPTH = 64
+_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ].*)?)?")
 
 _REVIVERS: dict[str, Callable[[Any], Any]] = {
     "$datetime": datetime.fromisoformat,
@@ -32,6 +34,29 @@ _REVIVERS: dict[str, Callable[[Any], Any]] = {
 def plain(value: Any) -> Any:
     """NumPy scalars and arrays as Python's own."""
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def items_of(cell: Any) -> list[Any]:
+    """A cell's values: none, one, or those of a list."""
+    cell = plain(cell)
+    if isinstance(cell, list | tuple | set):
+        return [item for item in cell if item is not None]
+    return [] if cell is None or cell != cell else [cell]
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool) and value == value
+
+
+def is_date(value: Any) -> bool:
+    """A date, or text that starts with a year and a month."""
+    return isinstance(value, date) or (isinstance(value, str) and bool(_DATE.fullmatch(value)))
+
+
+def number_from(text: str) -> float | None:
+    if not re.fullmatch(r"[-+]?(\d{1,100}\.?\d*|\.\d+)([eE][-+]?\d+)?", text := text.strip()):
+        return None
+    return int(text) if text.lstrip("+-").isdigit() else float(text)
 
 
 def tagged(value: Any) -> Any:
@@ -74,7 +99,7 @@ def readable(value: Any) -> Any:
         case dict():
             return {str(key): readable(item) for key, item in value.items()}
         case Decimal():
-            return float(value)
+            return float(value) if Decimal(repr(float(value))) == value else str(value)
     return value if tagged(value) is value else as_text(value)
 
 
@@ -125,6 +150,13 @@ def too_deep(values: Sequence[Any], depth: int = MAX_DEPTH) -> bool:
         if isinstance(value, list | tuple | dict)
     )
     return too_deep(list(chain.from_iterable(nested)), depth - 1)
+
+
+def whole(number: float) -> float:
+    """Without the noise of binary fractions, and as an integer if it is one."""
+    if isinstance(number, float) and not number.is_integer():
+        number = float(f"{number:.14g}")
+    return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
 def as_text(value: Any) -> str:

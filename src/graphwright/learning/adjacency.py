@@ -31,7 +31,7 @@ def smoothing(links: Sparse) -> Sparse:
 def link_weights(links: Links) -> Dense:
     """Weights count by rank, from 0.5 to 1.5, so that their scale does not matter."""
     column = find_column(links.columns, _WEIGHTS)
-    values = as_numbers(links.columns[column] if column else [])
+    values = as_numbers(column, links.columns[column]) if column else np.zeros(0)
     known = np.sort(values[np.isfinite(values)])
     if not len(known) or known[0] == known[-1]:
         return np.ones(len(links), dtype=np.float32)

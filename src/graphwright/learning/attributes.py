@@ -1,15 +1,17 @@
 """Node attributes as categories and numbers."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphwright.graph.data import USUAL_KINDS, Indices, Nodes, find_column
+from graphwright.graph.data import Indices, Nodes
+from graphwright.graph.kinds import Kinds
 from graphwright.graph.names import SHORT_TEXT
 from graphwright.graph.origins import is_unapproved, origin_of
 from graphwright.graph.values import plain
@@ -17,6 +19,7 @@ from graphwright.learning.matrices import Dense, Sparse, matrix
 
 _MOST_COLUMNS = 12
 _MOST_KINDS = 100
+_SAMPLE = 100
 
 
 class Category(NamedTuple):
@@ -57,7 +60,7 @@ def numbers(nodes: Nodes) -> list[Number]:
     """Numbers and dates as quantiles, which makes every scale and outlier harmless."""
     found = []
     for column, cells in nodes.columns.items():
-        values = as_numbers(cells)
+        values = as_numbers(column, cells)
         known = np.sort(values[np.isfinite(values)])
         if 2 * len(known) > len(values) and known[0] < known[-1]:
             middle = (known.searchsorted(values) + known.searchsorted(values, side="right")) / (2 * len(known))
@@ -84,42 +87,41 @@ def _all_numbers(lists: Iterable[Sequence[Any]]) -> bool:
     return set(map(type, chain.from_iterable(lists))) <= {int, float}
 
 
-def as_numbers(cells: Sequence[Any]) -> NDArray[np.float64]:
-    """NaN for a cell that is no number or date."""
+def as_numbers(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
+    """NaN for a cell that is no number or date. Text counts where the column spells numbers."""
     types = set(map(type, cells))
+    if str in types and (spelled := spelled_numbers(name, cells)) is not None:
+        cells, types = spelled, {float}
     if types <= {str, type(None)}:
         return np.full(len(cells), np.nan)
     if types <= {float, type(None)}:
         values = np.array(cells, dtype=float)
         return np.where(np.abs(values) < 1e300, values, np.nan)
-    return np.array([as_number(cell) for cell in cells], dtype=float)
+    return np.array([_as_number(cell) for cell in cells], dtype=float)
 
 
-def as_number(cell: Any) -> float:
+def spelled_numbers(name: str, cells: Sequence[Any]) -> list[float] | None:
+    """For a column of text such as $9,500.00, its numbers."""
+    sample = islice((cell for cell in cells if isinstance(cell, str)), _SAMPLE)
+    if not any(len(cell) <= SHORT_TEXT and re.search(r"\d", cell) for cell in sample):
+        return None
+    from graphwright.graph.typed import typed
+
+    values = typed(name, cells).numbers()
+    return values.tolist() if np.isfinite(values).any() else None
+
+
+def _as_number(cell: Any) -> float:
     cell = plain(cell)
     if isinstance(cell, date):
         return cell.toordinal()
     return float(cell) if isinstance(cell, int | float) and not isinstance(cell, bool) and abs(cell) < 1e300 else np.nan
 
 
-def kinds(nodes: Nodes) -> Indices:
-    """Each node's kind as a code, and -1 where it has none."""
-    column = find_column(nodes.columns, USUAL_KINDS)
-    labels = (
-        [
-            [str(each) for each in (cell if isinstance(cell, list) else [cell]) if each is not None]
-            for cell in nodes.columns[column]
-        ]
-        if column
-        else []
-    )
-    uses = Counter(label for each in labels for label in each)
-    # Of several labels, a node's kind is the broadest that still tells nodes apart: a Classic is a Film.
-    cells = [
-        max(each, key=lambda label: (uses[label] < len(nodes), uses[label], label), default=None) for each in labels
-    ]
-    names = sorted({cell for cell in cells if cell is not None})
-    if not 0 < len(names) <= _MOST_KINDS:
-        return np.full(len(nodes), -1)
-    codes: dict[str | None, int] = {name: code for code, name in enumerate(names)}
-    return np.array([codes.get(cell, -1) for cell in cells])
+def kinds(found: Kinds) -> Indices:
+    """Each node's kind as its place in the alphabet, and -1 where it has none."""
+    names = sorted(filter(None, found.groups))
+    codes = np.full(len(found.codes), -1)
+    for code, name in enumerate(names if len(names) <= _MOST_KINDS else []):
+        codes[found.groups[name]] = code
+    return codes

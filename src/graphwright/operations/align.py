@@ -5,21 +5,20 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from graphwright.errors import InputError
+from graphwright.graph.selection import column_named
 from graphwright.graph.values import readable
 from graphwright.learning.classes.labels import read_labels, without_labels
 from graphwright.models.hub import fetch
 from graphwright.models.runtimes import import_extra
 from graphwright.operations.base import Arguments, Result
-from graphwright.operations.conditions import column_named
 from graphwright.operations.limits import ALIGNING
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 
 class AlignArguments(Arguments):
-    method: Literal["latent", "prediction"] = Field(
-        description="latent: for search and similarity, even of nodes without text. prediction: for classifying."
-    )
-    label: str | None = Field(None, description="For prediction: the attribute that holds the known labels.")
+    method: Literal["latent", "prediction"]
+    label: str | None = None
 
     @model_validator(mode="after")
     def _a_label(self) -> Self:
@@ -44,6 +43,7 @@ class Alignment(Result):
     aligner: Any = Field(exclude=True, repr=False)
 
 
+@operation("train_aligner", "Align a text model and a GNN, for find_similar, embed and classify. Slow.")
 def train_aligner(workspace: Workspace, arguments: AlignArguments) -> Alignment:
     """From here on, this workspace's other operations use the aligner."""
     result = align(workspace, TrainingArguments(**dict(arguments)))
@@ -51,6 +51,7 @@ def train_aligner(workspace: Workspace, arguments: AlignArguments) -> Alignment:
     return result
 
 
+@operation("align", "Train an aligner, and return it.")
 def align(workspace: Workspace, arguments: TrainingArguments) -> Alignment:
     graph, labels, column = workspace.graph.snapshot(), None, None
     ALIGNING.check(graph)

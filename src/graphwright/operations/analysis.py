@@ -6,14 +6,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from pydantic import Field
 
 from graphwright.errors import InputError
 from graphwright.graph.data import Indices
+from graphwright.graph.selection import known_relation, network_of
 from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.values import whole
 from graphwright.operations.base import Arguments
-from graphwright.operations.findings import Finding, counted, finding, shown, some_names, whole
-from graphwright.operations.selection import known_relation, network_of
+from graphwright.operations.findings import Finding, counted, finding, shown, some_names
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -39,12 +40,9 @@ _GROUPS_DESCRIBED = 200
 
 
 class AnalyseArguments(Arguments):
-    analysis: Analysis = Field(
-        description="cycle: whether there is one. order: a topological order. matching: the most pairs with no node in "
-        "two. cut_nodes: those whose removal splits the graph. communities: the main groups and what they are about."
-    )
-    relation: str | None = Field(None, description="Use only links of this relation.")
-    weight: str | None = Field(None, description="The link attribute to weigh by, for communities and diameter.")
+    analysis: Analysis
+    relation: str | None = None
+    weight: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,7 @@ class _Job:
         return finding(self.graph, [reading + self.scope], statement, **answer)
 
 
+@operation("analyse_graph", "Analyse the whole graph's shape.")
 def analyse(workspace: Workspace, arguments: AnalyseArguments) -> Finding:
     graph = workspace.graph.snapshot()
     relation = known_relation(graph, arguments.relation or None)

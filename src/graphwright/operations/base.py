@@ -1,7 +1,7 @@
 """What the arguments and results of all operations share."""
 
-from collections.abc import Hashable
-from typing import Annotated, Any
+from collections.abc import Hashable, Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, ValidationError, WithJsonSchema
 
@@ -24,11 +24,18 @@ Node = Annotated[
     PlainSerializer(str, when_used="json-unless-none"),
     WithJsonSchema({"type": "string"}),
 ]
-Top = Annotated[int, Field(ge=1, le=MOST_RESULTS, description="How many results to give.")]
+Top = Annotated[int, Field(ge=1, le=MOST_RESULTS)]
 
 
 class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise explained(error) from None
 
 
 class Result(BaseModel):

@@ -12,14 +12,15 @@ from graphwright.errors import InputError
 from graphwright.graph.data import find_column
 from graphwright.graph.names import fold
 from graphwright.graph.origins import is_unapproved
+from graphwright.graph.selection import column_named
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import as_text
 from graphwright.learning.classes.labels import Labels, companions, guess_mark, read_labels, without_labels
 from graphwright.operations.align import TrainingArguments, align
 from graphwright.operations.base import Arguments, Node, Result
-from graphwright.operations.conditions import column_named
 from graphwright.operations.findings import Value, counted
 from graphwright.operations.limits import COMPARING
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -31,9 +32,9 @@ _SEEDS = 10  # nodes that stand in for the examples of a class that has none
 
 
 class ClassifyArguments(Arguments):
-    label: str | None = Field(None, description="The attribute that holds the known labels, if there are any.")
-    classes: list[str] = Field([], description="Classes that need no examples, each `name` or `name: description`.")
-    method: Method = Field("auto", description="auto weighs text against structure on held-out labels.")
+    label: str | None = None
+    classes: list[str] = Field([])
+    method: Method = "auto"
 
     @model_validator(mode="after")
     def _something_to_go_by(self) -> Self:
@@ -43,7 +44,7 @@ class ClassifyArguments(Arguments):
 
 
 class WriteLabelsArguments(ClassifyArguments):
-    label: str = Field(description="The attribute to fill in. Labels that it has stay, and serve as examples.")
+    label: str
 
 
 class Prediction(Result):
@@ -72,6 +73,7 @@ class _Verdict(NamedTuple):
     note: str | None = None
 
 
+@operation("classify", "Predict missing labels, from the attribute `label` or from class names.")
 def classify(workspace: Workspace, arguments: ClassifyArguments) -> Classification:
     whole, described = workspace.graph.snapshot(), dict(map(named_class, arguments.classes))
     COMPARING.check(whole)
@@ -112,6 +114,7 @@ def classify(workspace: Workspace, arguments: ClassifyArguments) -> Classificati
     )
 
 
+@operation("write_labels", "Classify, and write to the attribute `label`.", "adds")
 def write_labels(workspace: Workspace, arguments: WriteLabelsArguments) -> Classification:
     """One step. Each label is marked as a guess, and is no example until a person has changed or confirmed it."""
     columns = workspace.graph.snapshot().nodes.columns

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from graphwright.graph.data import USUAL_KINDS, find_column
+from graphwright.graph.measures import node_values
+from graphwright.graph.selection import network_of
 from graphwright.graph.snapshot import Snapshot
-from graphwright.operations.conditions import is_number, items_of
+from graphwright.graph.values import is_number, items_of
+from graphwright.learning.attributes import spelled_numbers
 from graphwright.operations.findings import shown
-from graphwright.operations.measures import node_values
-from graphwright.operations.selection import network_of
 
 OTHER = "#9aa3ad"
 # After Paul Tol's schemes, which people with the common kinds of colour blindness can tell apart.
@@ -45,13 +45,13 @@ def colourable(graph: Snapshot) -> list[str]:
             or len(set(values)) <= 0.7 * len(values)
         ):
             found[name] = Counter(values).most_common(1)[0][1] / len(values)
-    kind = find_column(found, USUAL_KINDS)
+    kind = graph.kinds.column if graph.kinds.column in found else None
     return list(dict.fromkeys([*([kind] if kind and found[kind] < 0.9 else []), _COMMUNITY, *found]))
 
 
 def coloured(graph: Snapshot, by: str) -> tuple[list[str], list[tuple[str, str]]]:
     own = by != _COMMUNITY or by in graph.nodes.columns
-    cells: Sequence[Any] = node_values(graph, by)[1] if own else (communities_of(graph) + 1).tolist()
+    cells: Sequence[Any] = _measured(by, node_values(graph, by)) if own else (communities_of(graph) + 1).tolist()
     values = [next(iter(items_of(cell)), None) for cell in cells]
     known = [value for value in values if value is not None]
     if own and all(map(is_number, known)) and len(set(known)) > len(_QUANTITIES):
@@ -80,6 +80,12 @@ def coloured(graph: Snapshot, by: str) -> tuple[list[str], list[tuple[str, str]]
     return colours, legend + [("other or none" if own else "smaller groups", OTHER)] * (OTHER in colours)
 
 
+def _measured(name: str, cells: Sequence[Any]) -> Sequence[Any]:
+    """Text that spells numbers is coloured by size."""
+    numbers = spelled_numbers(name, cells)
+    return cells if numbers is None else numbers
+
+
 def _called(graph: Snapshot, group: int) -> str:
     degree = np.diff(network_of(graph, None, None).ties.indptr)
-    return f"around {graph.caption(int(np.argmax(np.where(communities_of(graph) == group, degree, -1))))}"
+    return f"around {graph.label(int(np.argmax(np.where(communities_of(graph) == group, degree, -1))))}"

@@ -1,5 +1,6 @@
 """A result as HTML, for a notebook."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
@@ -22,14 +23,21 @@ def as_html(fields: dict[str, Any]) -> str:
     return f"<table>{''.join(plain)}</table>" + "".join(_table(name, rows) for name, rows in tables.items())
 
 
+def table_as_html(columns: Sequence[str], rows: Sequence[Sequence[Any]], notes: Sequence[str]) -> str:
+    size = f"The first {_ROWS} of {len(rows):,} rows." if len(rows) > _ROWS else ""
+    return _grid(" ".join([size, *notes]).strip(), columns, rows[:_ROWS])
+
+
 def _table(name: str, rows: list[dict[str, Any]]) -> str:
     columns = list(dict.fromkeys(key for row in rows[:_ROWS] for key, value in row.items() if value not in (None, [])))
+    caption = name + (f": the first {_ROWS} of {len(rows):,}" if len(rows) > _ROWS else "")
+    return _grid(caption, columns, [[row.get(column) for column in columns] for row in rows[:_ROWS]])
+
+
+def _grid(caption: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     head = "".join(f"<th>{escape(column)}</th>" for column in columns)
-    body = "".join(
-        "<tr>" + "".join(f"<td>{_cell(row.get(column))}</td>" for column in columns) + "</tr>" for row in rows[:_ROWS]
-    )
-    caption = escape(name) + (f": the first {_ROWS} of {len(rows):,}" if len(rows) > _ROWS else "")
-    return f"<table><caption>{caption}</caption><tr>{head}</tr>{body}</table>"
+    body = "".join("<tr>" + "".join(f"<td>{_cell(cell)}</td>" for cell in row) + "</tr>" for row in rows)
+    return f"<table><caption>{escape(caption)}</caption><tr>{head}</tr>{body}</table>"
 
 
 def _cell(value: Any) -> str:

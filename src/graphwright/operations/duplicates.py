@@ -5,16 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from graphwright.graph.data import USUAL_KINDS, find_column
 from graphwright.graph.editor import ALIASES
 from graphwright.graph.names import fold
 from graphwright.graph.origins import ORIGIN
 from graphwright.graph.sameness import name_key
 from graphwright.graph.snapshot import Snapshot
-from graphwright.graph.values import as_text
+from graphwright.graph.values import as_text, items_of
 from graphwright.operations.base import Arguments, Node, Result, Top
-from graphwright.operations.conditions import items_of
 from graphwright.operations.findings import some_names
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 _WINDOW = 4  # names that are compared with each, in alphabetical order from either end
@@ -40,6 +39,7 @@ class Duplicates(Result):
     more: int
 
 
+@operation("find_duplicates", "List nodes that may be the same.")
 def find_duplicates(workspace: Workspace, arguments: DuplicatesArguments) -> Duplicates:
     graph = workspace.graph.snapshot()
     pairs: dict[tuple[int, int], tuple[float, str]] = {}
@@ -92,8 +92,7 @@ def _judged(graph: Snapshot, first: int, second: int, score: float, why: str) ->
     if second in around[0]:
         score -= 0.15
         evidence.append("But they are linked to each other.")
-    prose = [] if graph.texts.column_words else graph.texts.text_columns
-    skipped = (*graph.texts.name_columns, ALIASES, ORIGIN, *prose)
+    skipped = (*graph.texts.name_columns, ALIASES, ORIGIN, *graph.texts.prose_columns)
     both = {name: (cells[first], cells[second]) for name, cells in graph.nodes.columns.items() if name not in skipped}
     agree = {
         name: fold(as_text(one)) == fold(as_text(other))
@@ -105,7 +104,7 @@ def _judged(graph: Snapshot, first: int, second: int, score: float, why: str) ->
             [wording.format(", ".join(names))] if (names := [name for name in agree if agree[name] is verdict]) else []
         )
     score += 0.1 * (2 * sum(agree.values()) / len(agree) - 1 if agree else 0)
-    score -= 0.1 * (agree.get(find_column(agree, USUAL_KINDS) or "") is False)
+    score -= 0.1 * (agree.get(graph.kinds.column or "") is False)
     keep, other = (first, second) if len(around[0]) >= len(around[1]) else (second, first)
     ids = graph.nodes.ids
     return Duplicate(

@@ -1,4 +1,4 @@
-"""Edits that a model asks for. Each is one step of the history, and rests on exact names only."""
+"""Edits to single nodes and links. Each is one step of the history, and rests on exact names only."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,42 +9,42 @@ from graphwright.errors import InputError
 from graphwright.graph.data import Columns, find_column
 from graphwright.graph.editor import Editor
 from graphwright.graph.origins import ORIGIN
+from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.values import is_number, number_from
 from graphwright.operations.base import Arguments, Node
-from graphwright.operations.conditions import is_number, number_from
 from graphwright.operations.edit_wording import in_words
 from graphwright.operations.history import StepMade, step_made
 from graphwright.operations.link_results import NamedLink
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
-
-_NEW_VALUES = "Attribute values to set. Null removes an attribute."
 
 
 class LinkArguments(Arguments):
-    source: Node = Field(description="Id or exact name of the node that the link starts at.")
-    target: Node = Field(description="Id or exact name of the node that the link ends at.")
-    relation: str | None = Field(None, description="What kind of link it is, such as 'friend'.")
+    source: Node
+    target: Node
+    relation: str | None = None
 
 
 class ChangeLinkArguments(LinkArguments):
-    attributes: dict[str, Any] = Field(description=_NEW_VALUES)
+    attributes: dict[str, Any]
 
 
 class NodeArguments(Arguments):
-    node: Node = Field(description="Id or exact name of the node.")
+    node: Node
 
 
 class AddNodeArguments(Arguments):
-    node: str = Field(min_length=1, description="The new node's name, which is its id too.")
-    attributes: dict[str, Any] = Field({}, description="Its attribute values.")
+    node: str = Field(min_length=1)
+    attributes: dict[str, Any] = Field({})
 
 
 class ChangeNodeArguments(NodeArguments):
-    attributes: dict[str, Any] = Field(description=_NEW_VALUES)
+    attributes: dict[str, Any]
 
 
 class MergeArguments(Arguments):
-    keep: Node = Field(description="Id or exact name of the node that stays.")
-    other: Node = Field(description="Id or exact name of its duplicate.")
+    keep: Node
+    other: Node
 
 
 class AddedLink(NamedLink):
@@ -55,25 +55,29 @@ class Edited(StepMade):
     summary: str
 
 
+@operation("add_edge", "Link two existing nodes, by exact name or id.", "adds")
 def add_edge(workspace: Workspace, arguments: LinkArguments) -> AddedLink:
     with workspace.edit("add_edge") as edit:
-        source, target = edit.resolve(arguments.source), edit.resolve(arguments.target)
-        if source == target:
-            raise InputError(f"{arguments.source} cannot be linked to itself.")
-        names = {"source_name": workspace.graph.name_of(source), "target_name": workspace.graph.name_of(target)}
-        relation = arguments.relation and (
-            workspace.graph.snapshot().known_relation(arguments.relation) or arguments.relation
-        )
-        link = edit.add_link(source, target, relation or None, {ORIGIN: workspace.origin("add_edge")})
+        link = edit.add_link(arguments.source, arguments.target, arguments.relation, workspace.mark("add_edge"))
     assert edit.step
-    return AddedLink(source=source, target=target, relation=link.relation, step=edit.step.number, **names)
+    names = workspace.graph.names_of(link[:2])
+    return AddedLink(
+        source=link.source,
+        target=link.target,
+        source_name=names[link.source],
+        target_name=names[link.target],
+        relation=link.relation,
+        step=edit.step.number,
+    )
 
 
+@operation("remove_edge", "Remove a link.", "destroys")
 def remove_edge(workspace: Workspace, arguments: LinkArguments) -> Edited:
     source, target, relation = arguments.source, arguments.target, arguments.relation or None
     return _edited(workspace, "remove_edge", arguments, lambda edit: edit.remove_link(source, target, relation))
 
 
+@operation("change_edge", "Set a link's attributes. Null removes one.", "destroys")
 def change_edge(workspace: Workspace, arguments: ChangeLinkArguments) -> Edited:
     if find_column(arguments.attributes, [ORIGIN]):
         raise InputError("A link's origin cannot be changed by a tool.")
@@ -82,31 +86,39 @@ def change_edge(workspace: Workspace, arguments: ChangeLinkArguments) -> Edited:
     return _edited(workspace, "change_edge", arguments, lambda edit: edit.change_link(*link, values))
 
 
+@operation("add_node", "Add a node by name.", "adds")
 def add_node(workspace: Workspace, arguments: AddNodeArguments) -> Edited:
     def add(edit: Editor) -> None:
         graph = workspace.graph.snapshot()
         if rows := graph.names.matches(arguments.node, strict=True):
             raise InputError(f"The node {graph.label(rows[0])} exists already.")
-        edit.add_node(
-            arguments.node,
-            dict.fromkeys(graph.texts.name_columns[:1], arguments.node)
-            | _as_the_graph_has_them(graph.nodes.columns, arguments.attributes),
-        )
+        values = _as_the_graph_has_them(graph.nodes.columns, arguments.attributes)
+        edit.add_node(arguments.node, dict.fromkeys(_name_column(graph, values), arguments.node) | values)
 
     return _edited(workspace, "add_node", arguments, add)
 
 
+@operation("change_node", "Set a node's attributes. Null removes one.", "destroys")
 def change_node(workspace: Workspace, arguments: ChangeNodeArguments) -> Edited:
     values = _as_the_graph_has_them(workspace.graph.snapshot().nodes.columns, arguments.attributes)
     return _edited(workspace, "change_node", arguments, lambda edit: edit.change_node(arguments.node, values))
 
 
+@operation("remove_node", "Remove a node and its links.", "destroys")
 def remove_node(workspace: Workspace, arguments: NodeArguments) -> Edited:
     return _edited(workspace, "remove_node", arguments, lambda edit: edit.remove_node(arguments.node))
 
 
+@operation("merge_nodes", "Merge the duplicate `other` into `keep`.", "destroys")
 def merge_nodes(workspace: Workspace, arguments: MergeArguments) -> Edited:
     return _edited(workspace, "merge_nodes", arguments, lambda edit: edit.merge_nodes(arguments.keep, arguments.other))
+
+
+def _name_column(graph: Snapshot, attributes: dict[str, Any]) -> list[str]:
+    """The one attribute that names nodes of the new node's kind, if there is one."""
+    naming = graph.texts.namings.get(str(attributes.get(graph.kinds.column or "")))
+    ways = [parts for each in ([naming] if naming else graph.texts.namings.values()) for parts in each.names[:1]]
+    return ways[0] if ways and len(ways[0]) == 1 and all(parts == ways[0] for parts in ways) else []
 
 
 def _as_the_graph_has_them(columns: Columns, attributes: dict[str, Any]) -> dict[str, Any]:
@@ -131,4 +143,4 @@ def _edited(workspace: Workspace, action: str, arguments: Arguments, change: Cal
         change(edit)
     if edit.step is None:
         raise InputError("That is how it is already, so nothing has changed.")
-    return Edited(**dict(step_made(edit.step)), summary=in_words(action, dict(arguments)))
+    return Edited(**dict(step_made(workspace.graph, edit.step)), summary=in_words(action, dict(arguments)))

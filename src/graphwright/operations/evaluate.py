@@ -5,20 +5,20 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from graphwright.errors import InputError
 from graphwright.graph.data import find_column
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Result
 from graphwright.operations.limits import RANKING
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 FEWEST_LINKS = 30
 
 
 class EvaluateArguments(Arguments):
-    date: str | None = Field(None, description="An attribute with dates. The latest links are hidden, not random ones.")
+    date: str | None = None
 
 
 class Score(Result):
@@ -39,6 +39,7 @@ class Evaluation(Result):
     verdict: str
 
 
+@operation("evaluate", "Hide a tenth of the links, and see how well each method finds them.")
 def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
     from graphwright.learning.links import evaluation
     from graphwright.learning.links.evaluation import CHANCE, POPULARITY, RANKER, interval, is_ahead

@@ -36,8 +36,8 @@ def finding(
     about: Sequence[int] | None = None,
     links: Iterable[Links] = (),
 ) -> Finding:
-    ids, guessed = graph.nodes.ids, len(graph.links) - len(graph.trusted_links)
-    caveat = [f"including {counted(guessed, 'link')} that a model added and nobody approved"] if guessed else []
+    ids, guessed = graph.nodes.ids, guessed_links(graph)
+    caveat = [f"including {guessed}"] if guessed else []
     return Finding(
         reading=one_line("; ".join([*reading, *caveat])),
         statement=one_line(statement),
@@ -61,10 +61,10 @@ def shown(value: Any) -> str:
     return ", ".join(map(shown, value)) if isinstance(value, list) else as_text(value)
 
 
-def whole(number: float) -> float:
-    """Without the noise of binary fractions, and as an integer if it is one."""
-    number = float(f"{number:.14g}") if isinstance(number, float) else number
-    return int(number) if isinstance(number, float) and number.is_integer() else number
+def guessed_links(graph: Snapshot) -> str:
+    """Empty if there are none."""
+    guessed = len(graph.links) - len(graph.trusted_links)
+    return f"{counted(guessed, 'link')} that a model added and nobody approved" if guessed else ""
 
 
 def some_names(graph: Snapshot, rows: Sequence[int], most: int = 4) -> str:

@@ -9,12 +9,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PlainSerializer
 
 from graphwright.graph.data import GraphData
+from graphwright.graph.graph import Graph
 from graphwright.graph.journal import UPDATE, Change, NodeChange, Step
 from graphwright.graph.refresh import refresh
 from graphwright.graph.undo import standing, take_back
 from graphwright.graph.undo import undo as reverse
 from graphwright.graph.values import tagged
 from graphwright.operations.base import Arguments, Node, Result, Top
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 Values = Annotated[Any, PlainSerializer(tagged, when_used="json")]
@@ -25,7 +27,7 @@ class HistoryArguments(Arguments):
 
 
 class UndoArguments(Arguments):
-    step: int | None = Field(None, description="The number of the step to undo. Leave out for the latest.")
+    step: int | None = None
 
 
 class ChangeMade(Result):
@@ -57,6 +59,7 @@ class StepMade(Result):
     counts: dict[str, int]
     changes: list[ChangeMade]
     decisions: list[DecisionMade] = Field([], exclude_if=lambda decisions: not decisions)
+    names: dict[Any, str] = Field({}, exclude=True, repr=False)  # of its nodes, by id
 
 
 class History(Result):
@@ -72,25 +75,28 @@ class Update(Result):
     conflicts: list[str]
 
 
+@operation("history", "List the latest edits.")
 def history(workspace: Workspace, arguments: HistoryArguments) -> History:
     steps = list(islice(workspace.graph.storage.steps(), arguments.top))
     undone = {step.undoes for step in steps}
     return History(
-        steps=[step_made(step, step.number in undone) for step in steps], earlier=steps[-1].number - 1 if steps else 0
+        steps=[step_made(workspace.graph, step, step.number in undone) for step in steps],
+        earlier=steps[-1].number - 1 if steps else 0,
     )
 
 
+@operation("undo", "Undo the latest edit, or a step.", "destroys")
 def undo(workspace: Workspace, arguments: UndoArguments) -> StepMade:
     with workspace.edit("undo") as edit:
         reverse(edit, arguments.step)
     assert edit.step
-    return step_made(edit.step)
+    return step_made(workspace.graph, edit.step)
 
 
 def latest_step(workspace: Workspace, number: int | None = None) -> StepMade | None:
     """The step that an undo would reverse."""
     steps = (step for step in standing(workspace.graph.storage.steps()) if number in (None, step.number))
-    return next(map(step_made, steps), None)
+    return next((step_made(workspace.graph, step) for step in steps), None)
 
 
 def roll_back(workspace: Workspace, numbers: Collection[int]) -> None:
@@ -113,17 +119,27 @@ def update(workspace: Workspace, export: GraphData, reason: str) -> Update:
     with graph.edit(UPDATE, reason) as edit:
         conflicts = refresh(edit, export)
         data = graph.storage.read()
-    step = step_made(edit.step) if edit.step else None
+    step = step_made(graph, edit.step) if edit.step else None
     return Update(nodes=len(data.nodes), edges=len(data.links), directed=data.directed, step=step, conflicts=conflicts)
 
 
-def step_made(step: Step, undone: bool = False) -> StepMade:
+def step_made(graph: Graph, step: Step, undone: bool = False) -> StepMade:
     changes = list(map(_change_made, step.changes))
+    nodes = [node for each in changes for node in (each.node, each.source, each.target)]
+    nodes += [node for each in step.decisions for node in (each.source, each.target)]
     counts = Counter(f"{change.what}s {change.action.removesuffix('e')}ed" for change in changes)
     counts.update(f"links {'accepted' if each.accepted else 'rejected'}" for each in step.decisions)
     decisions = [DecisionMade(**each._asdict()) for each in step.decisions]
     details: dict[str, Any] = {"time": step.time, "origin": step.origin, "reason": step.reason, "undoes": step.undoes}
-    return StepMade(step=step.number, **details, undone=undone, counts=counts, changes=changes, decisions=decisions)
+    return StepMade(
+        step=step.number,
+        **details,
+        undone=undone,
+        counts=counts,
+        changes=changes,
+        decisions=decisions,
+        names=graph.names_of(nodes),
+    )
 
 
 def _change_made(change: Change) -> ChangeMade:

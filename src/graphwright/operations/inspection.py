@@ -10,6 +10,7 @@ from graphwright.graph.names import fold
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result
 from graphwright.operations.findings import Finding, counted, finding, shown, some_names
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 _LISTED = 40
@@ -18,7 +19,7 @@ _LONGEST_VALUE = 5000
 
 
 class InspectArguments(Arguments):
-    node: Node = Field(description="The node's id or name.")
+    node: Node
 
 
 class LookUpArguments(Arguments):
@@ -46,6 +47,7 @@ class Details(Brief):
     links: list[Neighbours]
 
 
+@operation("inspect_node", "Show a node's attributes and links.")
 def inspect_node(workspace: Workspace, arguments: InspectArguments) -> Finding:
     graph = workspace.graph.snapshot()
     row, links = graph.names.find(arguments.node), graph.links
@@ -57,6 +59,7 @@ def inspect_node(workspace: Workspace, arguments: InspectArguments) -> Finding:
     return finding(graph, [f"look at {graph.label(row)}"], statement, entries=entries, nodes=[row])
 
 
+@operation("details", "A node's attributes and neighbours.")
 def node_details(workspace: Workspace, arguments: InspectArguments) -> Details:
     graph = workspace.graph.snapshot()
     row = graph.names.find(arguments.node)
@@ -70,6 +73,7 @@ def node_details(workspace: Workspace, arguments: InspectArguments) -> Details:
     )
 
 
+@operation("look_up", "Find nodes by a part of their name or text.")
 def look_up(workspace: Workspace, arguments: LookUpArguments) -> Found:
     """By name first, and then by any words of a node's text. It needs no model, so it can run on every key."""
     graph, wanted = workspace.graph.snapshot(), fold(arguments.text)
@@ -86,7 +90,7 @@ def look_up(workspace: Workspace, arguments: LookUpArguments) -> Found:
 
 
 def _brief(graph: Snapshot, row: int) -> Brief:
-    return Brief(id=graph.nodes.id_strings[row], name=graph.caption(row), text=graph.texts.descriptions[row][:120])
+    return Brief(id=graph.nodes.id_strings[row], name=graph.label(row), text=graph.texts.descriptions[row][:120])
 
 
 def _neighbours(graph: Snapshot, row: int) -> dict[str, list[int]]:

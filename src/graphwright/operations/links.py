@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from graphwright.errors import InputError
+from graphwright.graph.selection import known_relation, select
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.link_results import (
@@ -18,7 +19,7 @@ from graphwright.operations.link_results import (
     evidence_of,
     named,
 )
-from graphwright.operations.selection import known_relation, select
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -27,9 +28,9 @@ if TYPE_CHECKING:
 
 
 class Limits(Arguments):
-    relation: str | None = Field(None, description="Only links of this relation.")
-    kind: str | None = Field(None, description="Only links to nodes of this kind.")
-    where: dict[str, Any] = Field({}, description="Only links to nodes with these attribute values.")
+    relation: str | None = None
+    kind: str | None = None
+    where: dict[str, Any] = Field({})
 
 
 class Query(Arguments):
@@ -47,12 +48,10 @@ class Query(Arguments):
 
 
 class SuggestArguments(Limits):
-    node: Node = Field(None, description="Id or name of the node to find links for. Leave out for the whole graph.")
+    node: Node = None
     top: Top = 10
-    between: Annotated[list[str], Field(min_length=2, max_length=2)] | None = Field(
-        None, description="Two kinds of node, such as ['person', 'person'], even if the graph never links them."
-    )
-    explain: bool = Field(True, description="Whether to give the evidence for each link.")
+    between: Annotated[list[str], Field(min_length=2, max_length=2)] | None = None
+    explain: bool = True
 
 
 class QueriesArguments(Limits):
@@ -62,8 +61,8 @@ class QueriesArguments(Limits):
 
 
 class ExplainArguments(Arguments):
-    source: Node = Field(description="Id or name of the node that the link would start at.")
-    target: Node = Field(description="Id or name of the node that it would end at.")
+    source: Node
+    target: Node
 
 
 class Suggestion(NamedLink):
@@ -79,6 +78,7 @@ class Suggestions(Result):
     note: str | None
 
 
+@operation("suggest_links", "List the likeliest missing links of a node or the graph. Adds nothing.")
 def suggest_links(workspace: Workspace, arguments: SuggestArguments) -> Suggestions:
     graph = workspace.graph.snapshot()
     row = None if arguments.node is None else graph.names.find(arguments.node)
@@ -107,6 +107,7 @@ def suggest_links(workspace: Workspace, arguments: SuggestArguments) -> Suggesti
     return _suggestions(predictor, [(number, found)], arguments.explain)
 
 
+@operation("answer_queries", "Fill in the blank end or relation of each query.")
 def answer_queries(workspace: Workspace, arguments: QueriesArguments) -> Suggestions:
     from graphwright.learning.links.predictor import Question
 
@@ -147,6 +148,7 @@ def best_candidates(
     return found if found or sources is None else predictor.overall(count, targets, sources, relation)
 
 
+@operation("explain_link", "Say how likely a missing link is, and why.")
 def explain_link(workspace: Workspace, arguments: ExplainArguments) -> Suggestions:
     graph = workspace.graph.snapshot()
     source, target = graph.names.find(arguments.source), graph.names.find(arguments.target)
@@ -164,7 +166,7 @@ def _ever_linked(graph: Snapshot, first: "Mask", second: "Mask") -> bool:
     """Whether any link joins the kinds of these two groups."""
     from graphwright.learning.attributes import kinds
 
-    codes, links = kinds(graph.nodes), graph.trusted_links
+    codes, links = kinds(graph.kinds), graph.trusted_links
     one, other = (np.isin(codes, codes[group]) for group in (first, second))
     return bool(((one[links.sources] & other[links.targets]) | (other[links.sources] & one[links.targets])).any())
 

@@ -3,26 +3,28 @@
 from itertools import pairwise
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
 from graphwright.errors import InputError
+from graphwright.graph.selection import known_relation, link_rows, network_of
+from graphwright.graph.values import whole
 from graphwright.operations.base import Arguments, Node
-from graphwright.operations.findings import Finding, counted, finding, shown, whole
-from graphwright.operations.selection import known_relation, network_of, select_links
+from graphwright.operations.findings import Finding, counted, finding, shown
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 
 class PathArguments(Arguments):
-    source: Node = Field(description="Id or name of the node to start at.")
-    target: Node = Field(description="Id or name of the node to reach.")
-    report: Literal["path", "exists", "flow"] = Field(
-        "path", description="The shortest path and its length, whether there is any path, or the maximum flow."
-    )
-    weight: str | None = Field(None, description="The link attribute that is a link's length or capacity. Else 1.")
-    relation: str | None = Field(None, description="Use only links of this relation.")
-    either_way: bool = Field(False, description="Whether links may be followed against their direction.")
+    source: Node
+    target: Node
+    report: Literal["path", "exists", "flow"] = "path"
+    weight: str | None = Field(None, description="Link attribute for length or capacity")
+    relation: str | None = None
+    either_way: bool = False
 
 
+@operation("find_path", "Between two nodes: the shortest path, whether one exists, or the maximum flow.")
 def find_path(workspace: Workspace, arguments: PathArguments) -> Finding:
     graph, weight = workspace.graph.snapshot(), arguments.weight or None
     source, target = graph.names.find(arguments.source), graph.names.find(arguments.target)
@@ -41,8 +43,8 @@ def find_path(workspace: Workspace, arguments: PathArguments) -> Finding:
         reading = f"find the maximum flow {how}, with each link carrying {f'its {weight}' if weight else 1}"
         return finding(graph, [reading], f"The maximum flow is {shown(flow)}.", value=flow, about=[source, target])
     nodes, length = network.shortest_path(source, target)
-    links = select_links(graph, relation)
-    used = (links.take(links.between(*pair, network.directed)) for pair in pairwise(nodes))
+    between = (graph.links.between(*pair, network.directed) for pair in pairwise(nodes))
+    used = (graph.links.take(np.intersect1d(rows, link_rows(graph, relation))) for rows in between)
     way = " -> ".join(map(graph.label, nodes))
     if arguments.report == "exists":
         statement = f"Yes: {way}." if nodes else f"No, there is no path {ends}."

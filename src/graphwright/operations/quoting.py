@@ -7,7 +7,7 @@ from graphwright.graph.data import Links, row_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Node, Result
 
-_MOST_CITATIONS = 100
+MOST_CITATIONS = 100
 
 
 class Citation(Result):
@@ -33,6 +33,6 @@ def citations_of(graph: Snapshot, used: Iterable[Links]) -> list[Citation]:
             quote=each["quote"],
         )
         for links in (used if has_quotes(graph) else ())
-        for row in range(min(len(links), _MOST_CITATIONS))
+        for row in range(min(len(links), MOST_CITATIONS))
         for each in sources_of(row_of(links.columns, row))
-    ][:_MOST_CITATIONS]
+    ][:MOST_CITATIONS]

@@ -6,13 +6,13 @@ from graphwright.errors import InputError
 from graphwright.graph.data import row_of
 from graphwright.graph.journal import Decision, LinkChange
 from graphwright.graph.origins import APPROVED_PREFIX, ORIGIN, is_unapproved
-from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.values import is_number
 from graphwright.operations.base import Arguments, Node, Result, Top
-from graphwright.operations.conditions import is_number
 from graphwright.operations.edits import LinkArguments
 from graphwright.operations.history import StepMade, step_made
-from graphwright.operations.link_results import Ends, NamedLink, named
+from graphwright.operations.link_results import NamedLink, named
 from graphwright.operations.links import SuggestArguments, suggest_links
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 ACTION = "review"
@@ -41,6 +41,7 @@ class Queue(Result):
     note: str | None
 
 
+@operation("queue", "The links that wait for a decision.")
 def review_queue(workspace: Workspace, arguments: QueueArguments) -> Queue:
     """First the links that a model added and nobody approved, and then the ranker's."""
     graph = workspace.graph.snapshot()
@@ -53,7 +54,7 @@ def review_queue(workspace: Workspace, arguments: QueueArguments) -> Queue:
             reason = str(own.get("reason", "A model added it."))
             waiting.append(
                 Waiting(
-                    **_told(graph, *ends),
+                    **named(graph, *ends),
                     relation=links.relations[link],
                     confidence=confidence,
                     reason=reason,
@@ -75,7 +76,7 @@ def review_queue(workspace: Workspace, arguments: QueueArguments) -> Queue:
         ends = graph.nodes.rows[each.source], graph.nodes.rows[each.target]
         waiting.append(
             Waiting(
-                **_told(graph, *ends),
+                **named(graph, *ends),
                 relation=each.relation,
                 confidence=each.confidence,
                 reason=reason,
@@ -87,13 +88,7 @@ def review_queue(workspace: Workspace, arguments: QueueArguments) -> Queue:
     return Queue(links=waiting, note=found.note)
 
 
-def _told(graph: Snapshot, source: int, target: int) -> Ends:
-    """The evidence speaks of a node by its label, which for a person may need its caption beside it."""
-    captions = ((graph.caption(row), graph.label(row)) for row in (source, target))
-    first, second = (label if caption == label else f"{caption} [{label}]" for caption, label in captions)
-    return named(graph, source, target) | {"source_name": first, "target_name": second}
-
-
+@operation("decide", "Accept or reject a link.", "destroys")
 def decide(workspace: Workspace, arguments: DecideArguments) -> StepMade:
     """One step. An accepted link counts as truth, and a rejected one is not suggested again."""
     from graphwright.learning.links.feedback import Feedback
@@ -123,4 +118,4 @@ def decide(workspace: Workspace, arguments: DecideArguments) -> StepMade:
             edit.add_link(source, target, relation, {ORIGIN: APPROVED_PREFIX + ACTION})
         edit.decisions.append(decision)
     assert edit.step
-    return step_made(edit.step)
+    return step_made(workspace.graph, edit.step)

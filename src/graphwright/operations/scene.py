@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from graphwright.graph.origins import ORIGIN, is_unapproved
+from graphwright.graph.selection import network_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result
 from graphwright.operations.colours import colourable, coloured, communities_of
-from graphwright.operations.selection import network_of
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 MOST_NODES = 1000
@@ -54,6 +55,7 @@ class Scene(Result):
     legend: list[tuple[str, str]]
 
 
+@operation("scene", "Lay out the graph, or the surroundings of some nodes.")
 def scene(workspace: Workspace, arguments: SceneArguments) -> Scene:
     from graphwright.graph import arrangement
 
@@ -79,7 +81,7 @@ def scene(workspace: Workspace, arguments: SceneArguments) -> Scene:
         nodes=[
             Dot(
                 id=graph.nodes.id_strings[row],
-                name=graph.caption(row),
+                name=graph.label(row),
                 x=x,
                 y=y,
                 links=degree[row],

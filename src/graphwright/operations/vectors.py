@@ -12,6 +12,7 @@ from graphwright.graph.origins import MODEL_PREFIX, origin_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.limits import COMPARING
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -23,16 +24,16 @@ BY_HELP = "What to go by: the nodes' text, their links and numeric attributes, o
 
 
 class Weighted(Arguments):
-    structure_weight: float | None = Field(None, ge=0, le=1, description="For both. Leave out to have it chosen.")
+    structure_weight: float | None = Field(None, ge=0, le=1)
 
 
 class EmbedArguments(Weighted):
-    nodes: list[Node] | None = Field(None, description="Ids or names of the nodes to embed. Leave out for all.")
-    by: By = Field("text", description=BY_HELP)
+    nodes: list[Node] | None = None
+    by: By = "text"
 
 
 class WriteVectorsArguments(EmbedArguments):
-    attribute: str = Field(min_length=1, description="The node attribute to write the vectors to.")
+    attribute: str = Field(min_length=1)
 
 
 class Embedding(Result):
@@ -47,10 +48,10 @@ class Embedding(Result):
 
 
 class SimilarArguments(Weighted):
-    node: Node = Field(None, description="Id or name of the node to compare with. Give this or text.")
-    text: str | None = Field(None, description="A description of what to look for. Give this or node.")
+    node: Node = None
+    text: str | None = None
     top: Top = 10
-    by: By = Field("both", description=f"For a node. {BY_HELP}")
+    by: By = "both"
 
     @model_validator(mode="after")
     def _one_question(self) -> Self:
@@ -86,6 +87,7 @@ class _Space(NamedTuple):
     structure_weight: float
 
 
+@operation("embed", "Compute vectors for some nodes, or all.")
 def embed(workspace: Workspace, arguments: EmbedArguments) -> Embedding:
     """A node with nothing to go by gets a vector of zeros."""
     graph = workspace.graph.snapshot()
@@ -110,6 +112,7 @@ def embed(workspace: Workspace, arguments: EmbedArguments) -> Embedding:
     )
 
 
+@operation("write_vectors", "Embed, and write the vectors to an attribute.", "destroys")
 def write_vectors(workspace: Workspace, arguments: WriteVectorsArguments) -> Embedding:
     graph, name = workspace.graph.snapshot(), arguments.attribute
     marks = graph.nodes.columns.get(origin_of(name)) or [None] * len(graph.nodes)
@@ -125,6 +128,7 @@ def write_vectors(workspace: Workspace, arguments: WriteVectorsArguments) -> Emb
     return result.model_copy(update={"step": edit.step and edit.step.number})
 
 
+@operation("find_similar", "Find the nodes most like a node, or like a text. Give one of those.")
 def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
     if arguments.text is not None:
         return search(workspace, SearchArguments(texts={0: arguments.text}, top=arguments.top))
@@ -146,6 +150,7 @@ def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
     )
 
 
+@operation("search", "Find the nodes that match each of several texts.")
 def search(workspace: Workspace, arguments: SearchArguments) -> Matches:
     from graphwright.learning.ranking import best_of
 

@@ -12,7 +12,7 @@ from graphwright.errors import InputError
 from graphwright.graph.editor import Editor
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.graph.journal import Change
-from graphwright.graph.origins import APPROVED_PREFIX, MODEL_PREFIX
+from graphwright.graph.origins import APPROVED_PREFIX, MODEL_PREFIX, ORIGIN, USER
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.classes.labels import without_labels
 from graphwright.models.chosen import Models
@@ -63,6 +63,7 @@ class Workspace:
             raise InputError("The seed cannot be negative.")
         self.graph, self.seed, self.models = graph, seed, Models(**models)
         self._before_edit, self._approved = before_edit, approved
+        self._own_reason: str | None = None
         self._learned = _Learned()
         self._given_aligner: Aligner | None = None
         self._learned_of: WeakKeyDictionary[object, _Learned] = WeakKeyDictionary()
@@ -106,12 +107,24 @@ class Workspace:
         return graph.remember(aligner, lambda: Aligned(aligner, graph, self.vectors(graph)))
 
     def origin(self, action: str) -> str:
-        return action if action == "undo" else (APPROVED_PREFIX if self._approved else MODEL_PREFIX) + action
+        if action == "undo":
+            return action
+        return USER if self._own_reason is not None else (APPROVED_PREFIX if self._approved else MODEL_PREFIX) + action
+
+    def mark(self, action: str) -> dict[str, str]:
+        """The attributes that say where a new link came from. One that the user made needs none."""
+        return {} if self._own_reason is not None else {ORIGIN: self.origin(action)}
+
+    def for_the_user(self, reason: str = "") -> "Workspace":
+        """One whose edits are a person's own, and no model's."""
+        other = copy.copy(self)
+        other._own_reason = reason
+        return other
 
     @contextmanager
     def edit(self, action: str, reason: str = "") -> Iterator[Editor]:
         """A transaction whose changes the hook sees before the graph has them."""
-        with self.graph.edit(self.origin(action), reason) as edit:
+        with self.graph.edit(self.origin(action), self._own_reason or reason) as edit:
             yield edit
             if self._before_edit and edit.changes:
                 with edit.set_aside():

@@ -44,7 +44,8 @@ class GraphText(NamedTuple):
 def introduce(graph: Snapshot, row: int, tokens: int = _DESCRIPTION_TOKENS) -> str:
     """`Alice (a software engineer)`."""
     description = shorten(graph.texts.descriptions[row], tokens)
-    return f"{graph.label(row)} ({description})" if description else graph.label(row)
+    label = graph.label(row)
+    return f"{label} ({description})" if description not in ("", label) else label
 
 
 def verb(relation: str | None, directed: bool) -> str:

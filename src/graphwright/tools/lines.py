@@ -1,13 +1,15 @@
 """Results in words: a heading, and an entry for each item. Tools show a page of them and the command shows all."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import singledispatch
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphwright.graph.text_safety import one_line
 from graphwright.graph.values import as_text
 from graphwright.operations.align import Alignment
 from graphwright.operations.classify import Classification
-from graphwright.operations.describe import Description
+from graphwright.operations.describe import Description, Kind
 from graphwright.operations.duplicates import Duplicates
 from graphwright.operations.edits import Edited
 from graphwright.operations.evaluate import Evaluation
@@ -15,8 +17,12 @@ from graphwright.operations.findings import Finding, counted
 from graphwright.operations.history import ChangeMade, History, StepMade, Update
 from graphwright.operations.link_results import NamedLink
 from graphwright.operations.links import Suggestions
+from graphwright.operations.query import QueryResult
 from graphwright.operations.vectors import Embedding, Matches
 from graphwright.prompts.budget import shorten
+from graphwright.queries.catalog import BOTH_WAYS
+from graphwright.queries.syntax import as_typed
+from graphwright.tools.text_table import TextTable
 
 READING = "Read as: "
 _LISTED = 20
@@ -26,7 +32,7 @@ _SIGNS = {"add": "+", "change": "~", "remove": "-"}
 
 class Lines(NamedTuple):
     heading: str
-    entries: list[str]
+    entries: Sequence[str]
 
 
 def arrow(link: NamedLink) -> str:
@@ -50,20 +56,68 @@ def lines_of(result: object) -> Lines:
 
 @lines_of.register
 def _description(result: Description) -> Lines:
-    rows = {
-        "Name": listed(result.name) or "the id",
-        "Text": listed(result.text) or "none",
-        "Node attributes": listed([f"{name} ({kind})" for name, kind in result.node_attributes.items()]),
-        "Link attributes": listed([f"{name} ({kind})" for name, kind in result.edge_attributes.items()]),
-        "Relations": listed([f"{name} ({count:,})" for name, count in result.relations.items()]),
-        "Most linked": listed([f"{hub.name} ({hub.links:,})" for hub in result.hubs]),
-        "Nodes without links": result.isolated_nodes,
-        "Links that a model added and nobody approved": result.unapproved_edges,
-    }
     links = counted(result.edges, "directed link" if result.directed else "undirected link")
-    return Lines(
-        f"{counted(result.nodes, 'node')}, {links}.", [f"{name}: {value}" for name, value in rows.items() if value]
-    )
+    by_kind = len(result.kinds) > 1
+    naming = [] if by_kind else [f"Name: {listed(result.name) or 'the id'}", f"Text: {listed(result.text) or 'none'}"]
+    blocks = {
+        "Kinds": _block([_kind(name, kind) for name, kind in result.kinds.items()]) if by_kind else "",
+        "Node attributes": "" if by_kind else _typed(result.node_attributes),
+        "Link attributes": _typed(result.edge_attributes),
+        "Relations": _joins(result)
+        if by_kind
+        else listed([f"{name} ({count:,})" for name, count in result.relations.items()]),
+        "Most linked": listed([f"{hub.name} ({hub.links:,})" for hub in result.hubs]),
+        "Nodes without links": f"{result.isolated_nodes:,}" if result.isolated_nodes else "",
+        "Links that a model added and nobody approved": f"{result.unapproved_edges:,}"
+        if result.unapproved_edges
+        else "",
+        "Tables for queries": _tables(result),
+    }
+    entries = [f"{name}:{'' if text[0].isspace() else ' '}{text}" for name, text in blocks.items() if text]
+    return Lines(f"{counted(result.nodes, 'node')}, {links}.", "\n".join([*naming, *entries]).split("\n"))
+
+
+def _block(lines: list[str]) -> str:
+    more = [f"and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
+    return "".join(f"\n  {one_line(line)}" for line in [*lines[:_LISTED], *more])
+
+
+def _typed(attributes: dict[str, str]) -> str:
+    return listed([f"{name} ({kind})" for name, kind in attributes.items()])
+
+
+def _kind(name: str, kind: Kind) -> str:
+    parts = [f"name: {listed(kind.name) or 'the id'}", f"text: {listed(kind.text) or 'none'}"]
+    return "; ".join([f"{name} ({kind.nodes:,})", *parts, f"attributes: {_typed(kind.attributes) or 'none'}"])
+
+
+def _joins(result: Description) -> str:
+    pairs = defaultdict(list)
+    for join in result.joins:
+        ends = (" -> " if result.directed else " -- ").join(kind or "no kind" for kind in (join.source, join.target))
+        pairs[join.relation or "no relation"].append(f"{ends} ({join.links:,})")
+    return _block([f"{relation}: {listed(kinds)}" for relation, kinds in pairs.items()])
+
+
+def _tables(result: Description) -> str:
+    def column(table: str, name: str) -> str:
+        other = result.keys.get(f"{table}.{name}")
+        return f"{as_typed(name)} -> {as_typed(other)}" if other else as_typed(name)
+
+    tables = [
+        f"{as_typed(name)}({listed([column(name, each) for each in own])})" for name, own in result.tables.items()
+    ]
+    others = [
+        *(["RELATION_links: the links of one relation"] if result.relations else []),
+        *([] if result.directed else [f"{BOTH_WAYS}: each link from both of its ends"]),
+    ]
+    return _block(tables) + _block(others)
+
+
+@lines_of.register
+def _query(result: QueryResult) -> Lines:
+    table = TextTable(result.columns, result.rows)
+    return Lines("\n".join([*(f"Note: {one_line(note)}" for note in result.notes), table.heading]), table)
 
 
 @lines_of.register
@@ -201,11 +255,11 @@ def _step(result: StepMade) -> Lines:
     heading = f"Step {result.step}, {result.time.astimezone():%Y-%m-%d %H:%M}, {about}{counts and f'; {counts}'}"
     more = [f"  and {len(result.changes) - _LISTED:,} more"] if len(result.changes) > _LISTED else []
     rejected = [
-        "  rejected " + one_line(f"{each.source} {_joint(each.relation)} {each.target}")
+        "  rejected " + one_line(f"{result.names[each.source]} {_joint(each.relation)} {result.names[each.target]}")
         for each in result.decisions
         if not each.accepted
     ]
-    return Lines(heading, [*map(_change, result.changes[:_LISTED]), *more, *rejected])
+    return Lines(heading, [*(_change(each, result.names) for each in result.changes[:_LISTED]), *more, *rejected])
 
 
 @lines_of.register
@@ -213,8 +267,9 @@ def _edited(result: Edited) -> Lines:
     return Lines(one_line(f"Done, as step {result.step}: {result.summary}."), _step(result).entries)
 
 
-def _change(change: ChangeMade) -> str:
-    what = change.node if change.what == "node" else f"{change.source} {_joint(change.relation)} {change.target}"
+def _change(change: ChangeMade, names: dict[Any, str]) -> str:
+    ends = names[change.source], _joint(change.relation), names[change.target]
+    what = names[change.node] if change.what == "node" else " ".join(ends)
     before, after = (
         {name: shorten(as_text(value), 15) for name, value in (side or {}).items()}
         for side in (change.before, change.after)

@@ -15,7 +15,7 @@ from pydantic import ConfigDict, Field, PrivateAttr
 from graphwright.errors import GraphwrightError, InputError
 from graphwright.graph.graph import Graph, as_graph
 from graphwright.models.chosen import Models
-from graphwright.operations.base import Result, explained
+from graphwright.operations.base import Result
 from graphwright.operations.workspace import ProposedEdit, Workspace
 from graphwright.progress import logger
 from graphwright.prompts.budget import defused
@@ -118,9 +118,8 @@ class GraphToolkit(BaseToolkit):
             run_async,
             name=self.prefix + spec.name,
             description=spec.description + (f" This graph: {self.about}" if self.about else ""),
-            args_schema=spec.schema,
+            args_schema=spec.parameters,
             response_format="content_and_artifact",
             handle_tool_error=True,
-            handle_validation_error=lambda error: str(explained(error)),
             metadata={"effect": spec.effect},
         )

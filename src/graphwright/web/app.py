@@ -23,26 +23,23 @@ from starlette.staticfiles import StaticFiles
 from graphwright import api
 from graphwright.errors import GraphwrightError, InputError
 from graphwright.operations import history, inspection, review, scene, vectors
-from graphwright.operations.base import Arguments, Result, explained
+from graphwright.operations.base import Result, explained
+from graphwright.operations.registry import Operation
 from graphwright.operations.workspace import Workspace
 from graphwright.tools.lines import lines_of
 from graphwright.web.chat import Chats, Said
 from graphwright.web.guard import Guard
 
-Operation = tuple[type[Arguments], Callable[[Workspace, Any], Result]]
-
-_READS: dict[str, Operation] = {
-    "scene": (scene.SceneArguments, scene.scene),
-    "look_up": (inspection.LookUpArguments, inspection.look_up),
-    "details": (inspection.InspectArguments, inspection.node_details),
-    "find_similar": (vectors.SimilarArguments, vectors.find_similar),
-    "queue": (review.QueueArguments, review.review_queue),
-    "history": (history.HistoryArguments, history.history),
-}
-_EDITS: dict[str, Operation] = {
-    "decide": (review.DecideArguments, review.decide),
-    "undo": (history.UndoArguments, history.undo),
-}
+_ROUTED: tuple[Operation[Any, Any], ...] = (
+    scene.scene,
+    inspection.look_up,
+    inspection.node_details,
+    vectors.find_similar,
+    review.review_queue,
+    history.history,
+    review.decide,
+    history.undo,
+)
 _EXPORTS = ("graph.graphml", "graph.gexf", "graph.json", "graph.xlsx", "suggestions.xlsx", "suggestions.csv")
 _STATIC = Path(str(files(__package__).joinpath("static")))
 
@@ -52,7 +49,7 @@ class Site:
 
     def __init__(self, workspace: Workspace, about: dict[str, Any], agent: dict[str, Any], read_only: bool) -> None:
         self._workspace, self._about = workspace, about | {"read_only": read_only, "exports": _EXPORTS}
-        self._operations = _READS if read_only else _READS | _EDITS
+        self._operations, self._read_only = {each.name: each for each in _ROUTED}, read_only
         self._chats = Chats(workspace.graph, agent | {"read_only": read_only})
 
     def app(self) -> Starlette:
@@ -70,10 +67,11 @@ class Site:
         return _json(self._about | {"step": self._workspace.graph.last_step()})
 
     async def _operate(self, request: Request) -> Response:
-        if (name := request.path_params["name"]) not in self._operations:
-            raise InputError("This page is read-only." if name in _EDITS else "There is no such operation.")
-        arguments, operation = self._operations[name]
-        given = arguments.model_validate_json(await request.body())
+        if (operation := self._operations.get(request.path_params["name"])) is None:
+            raise InputError("There is no such operation.")
+        if self._read_only and operation.effect != "reads":
+            raise InputError("This page is read-only.")
+        given = operation.arguments.model_validate_json(await request.body())
         return await run_in_threadpool(lambda: _json(_shown(operation(self._workspace, given))))
 
     async def _chat(self, request: Request) -> Response:

@@ -7,11 +7,11 @@ from typing import Any
 from graphwright.agent.planning.drafts import Option
 from graphwright.agent.planning.properties import write_rank, write_summary, write_tally, write_where
 from graphwright.agent.planning.slots import Call
+from graphwright.agent.planning.steps import About, Filter, Follow, LinkedTo, Property
 from graphwright.agent.planning.support import Use
 from graphwright.agent.planning.trail import ANY_DEPTH, BOUNCE, EMPTY, LACKING, VAGUE, Trail, goes_back
 from graphwright.agent.planning.traits import KEYWORDS
-from graphwright.operations.measures import CENTRALITIES
-from graphwright.operations.node_steps import ANY, About, Filter, Follow, LinkedTo
+from graphwright.graph.measures import CENTRALITIES
 
 MOST_STEPS = 6
 _SUMMARIES = ("sum", "mean", "median")
@@ -44,7 +44,7 @@ class Chain(Trail):
 
     def only(self, kind: str) -> None:
         self.slots.say('")')
-        self.add(Filter(attribute=self.vocabulary.kind_column or "", value=kind))
+        self.add(Filter(Property(self.vocabulary.kind_column or ""), value=kind))
 
     def _endings(self) -> dict[str, Option[Move]]:
         slots = self.slots
@@ -70,7 +70,9 @@ class Chain(Trail):
         for piece, option in slots.term_options([*attributes, *measures], ".{}", self.lack, taken).items():
             moves[piece] = Option(partial(self._values, option.value), option.doubt)
         for word, doubt in slots.setting.support.strange_words().items() if self.steps or self.start else ():
-            moves.setdefault(f".?{word}", Option(partial(self.call, report="values", attribute=word), LACKING + doubt))
+            moves.setdefault(
+                f".?{word}", Option(partial(self.call, report="values", of=Property(word)), LACKING + doubt)
+            )
         return moves
 
     def _steps(self) -> dict[str, Option[Move]]:
@@ -108,7 +110,7 @@ class Chain(Trail):
         self.slots.draft.doubt += EMPTY * any(
             attribute in each.values for each in self.slots.used
         )  # the question told it
-        return self.call(report="values", attribute=attribute)
+        return self.call(report="values", of=Property(attribute))
 
     def _follows(self) -> dict[str, Option[Move]]:
         relations = self.vocabulary.relations
@@ -132,12 +134,12 @@ class Chain(Trail):
     def _follow(self, relation: str | None, either_way: bool = False) -> None:
         relations = self.vocabulary.relations
         self.slots.draft.doubt += VAGUE * (
-            len(relations) > 1 and any(getattr(step, "follow", "") == ANY for step in self.steps)
+            len(relations) > 1 and any(isinstance(step, Follow) and step.relation is None for step in self.steps)
         )
         self.slots.uses += [
             Use(name, in_order=True) for name in ([relation] if relation else relations * (len(relations) == 1))
         ]
-        self.add(Follow(follow=relation or ANY, direction="both" if either_way else self.direction(relation)))
+        self.add(Follow(relation, "both" if either_way else self.direction(relation)))
 
     def _deepen(self, numbered: bool, exactly: bool = False) -> None:
         self.slots.say("(")
@@ -151,15 +153,15 @@ class Chain(Trail):
         self.slots.say("()")
         self.slots.draft.doubt -= BOUNCE * goes_back(self.steps[-2], self.steps[-1]) / 2
         rows = self.graph.names.matches((self.start or [""])[0])
-        self.add(Filter(attribute="name", op="!=", value=[self.graph.texts.names[row] for row in rows]))
+        self.add(Filter(Property("name"), "!=", [self.graph.texts.captions[row] for row in rows]))
 
     def _linked(self, negate: bool) -> None:
         self.slots.say("(")
-        self.add(LinkedTo(linked_to=self.slots.node(), negate=negate))
+        self.add(LinkedTo(self.slots.node(), negate))
         self.slots.say(")")
 
     def about(self) -> None:
-        self.slots.draft.doubt += VAGUE * bool(self.graph.texts.column_words)  # no description, only attributes
+        self.slots.draft.doubt += VAGUE * (not self.graph.texts.prose_columns)  # no description, only attributes
         self.slots.say("(")
-        self.add(About(about=self.slots.text()))
+        self.add(About(self.slots.text()))
         self.slots.say(")")

@@ -1,18 +1,20 @@
 """The forms that a query can take, each of which ends in one tool call."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from graphwright.agent.planning.chains import Chain
 from graphwright.agent.planning.drafts import DeadEnd, Draft, Option
 from graphwright.agent.planning.intent import doubt_against
-from graphwright.agent.planning.slots import Call, Setting, Slots
+from graphwright.agent.planning.slots import Call, Setting, Slots, querying
+from graphwright.agent.planning.steps import Filter, LinkQuery, Property
 from graphwright.agent.planning.support import Use
 from graphwright.agent.planning.trail import EMPTY, LACKING, VAGUE
 from graphwright.agent.planning.traits import SWAPPED
 from graphwright.agent.planning.vocabulary import BUILT_IN, Attribute
-from graphwright.operations.selection import network_of
+from graphwright.graph.selection import network_of
 
 OFF_TOPIC = Call("", {})
 
@@ -33,7 +35,7 @@ def write_query(setting: Setting, draft: Draft) -> Call:
     forms = {name: form for name, form in FORMS.items() if name != "those" or setting.earlier}
     call = slots.choose({name: Option(form, _EDIT * (name in _EDITS)) for name, form in forms.items()})(slots)
     slots.finish()
-    return Call(call.tool, {name: value for name, value in call.arguments.items() if value is not None})
+    return call._replace(arguments={name: value for name, value in call.arguments.items() if value is not None})
 
 
 def _node(slots: Slots) -> Call:
@@ -116,15 +118,15 @@ def _between(slots: Slots) -> dict[str, Any]:
     ends = _pair(slots)
     rows = [slots.graph.names.matches(name)[:1] for name in ends.values()]
     kinds = [slots.vocabulary.kinds_among(each) for each in rows]  # type: ignore[arg-type]
-    return ends | {"either_way": True if kinds[0] != kinds[1] and slots.graph.directed else None}
+    return ends | {"either_way": kinds[0] != kinds[1] and slots.graph.directed}
 
 
 def _are_linked(slots: Slots) -> Call:
     ends, relation = _between(slots), _relation(slots)
-    return Call("query_links", ends | {"relation": relation, "report": "exists"} | _either_way(slots))
+    return querying(LinkQuery(**ends | _either_way(slots), relation=relation, report="exists"))
 
 
-def _either_way(slots: Slots) -> dict[str, bool]:
+def _either_way(slots: Slots) -> dict[str, Any]:
     return {"either_way": True} if slots.word("", ", either_way") and slots.graph.directed else {}
 
 
@@ -144,24 +146,25 @@ def _link(slots: Slots) -> Call:
     }
     name = slots.choose({".relation": Option("relation"), **options})
     if name == "relation":
-        return Call("query_links", ends | {"either_way": True, "report": "values", "attribute": name})
+        return querying(replace(LinkQuery(**ends), either_way=True, report="values", attribute=name))
     slots.uses += [Use(name)] * (name in slots.vocabulary.terms)
     slots.draft.doubt += EMPTY * (all(rows) and not existing)
-    return Call("query_links", ends | {"report": "values", "attribute": name})
+    return querying(LinkQuery(**ends, report="values", attribute=name))
 
 
 def _all_links(slots: Slots) -> Call:
-    arguments: dict[str, Any] = {"relation": _relation(slots, ".{}"), "where": None}
+    arguments: dict[str, Any] = {"relation": _relation(slots, ".{}"), "where": ()}
     while (move := slots.word("\n", ".count", ".where", ".highest", ".lowest", ".sum", ".mean")[1:]) == "where":
         attribute = _link_attribute(slots, "({}")
         op, value = slots.condition(attribute)
         slots.say(")")
-        arguments["where"] = [*(arguments["where"] or []), {"attribute": attribute.name, "op": op, "value": value}]
+        arguments["where"] = (*arguments["where"], Filter(Property(attribute.name), op, value))
         if len(arguments["where"]) > 3:
             raise DeadEnd
     if move not in ("", "count"):
         arguments["attribute"] = _link_attribute(slots, "({}", ("number", "date")).name
-    return Call("query_links", arguments | {"report": move or None})
+    arguments["report"] = move or "links"
+    return querying(LinkQuery(**arguments))
 
 
 def _path(report: str, slots: Slots) -> Call:

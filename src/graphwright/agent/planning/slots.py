@@ -12,10 +12,11 @@ from graphwright.agent.planning.comparisons import COMPARISONS
 from graphwright.agent.planning.drafts import Draft, Option
 from graphwright.agent.planning.intent import Intent
 from graphwright.agent.planning.mentions import Mention, free_spans, is_uncommon
+from graphwright.agent.planning.steps import LinkQuery, NodeQuery
 from graphwright.agent.planning.support import Support, Use
 from graphwright.agent.planning.vocabulary import Attribute, Vocabulary, identifier, spelled
+from graphwright.graph.selection import having
 from graphwright.graph.snapshot import Snapshot
-from graphwright.operations.conditions import Condition, holds
 from graphwright.operations.workspace import Workspace
 
 # Doubts, in nats.
@@ -31,6 +32,11 @@ Kept = TypeVar("Kept")
 class Call(NamedTuple):
     tool: str
     arguments: dict[str, Any]
+    chain: NodeQuery | LinkQuery | None = None  # for the tool `query`: what its SQL is to be made from
+
+
+def querying(chain: NodeQuery | LinkQuery) -> Call:
+    return Call("query", {}, chain)
 
 
 @dataclass
@@ -116,12 +122,8 @@ class Slots:
 
     def _rows_of(self, mention: Mention) -> list[int]:
         columns = self.graph.nodes.columns
-        having = (
-            holds(columns[name], Condition(attribute=name, value=value))
-            for name, value in mention.values.items()
-            if name in columns
-        )
-        return list(mention.rows) or next((np.flatnonzero(mask).tolist() for mask in having), [])
+        masks = (having(columns[name], value) for name, value in mention.values.items() if name in columns)
+        return list(mention.rows) or next((np.flatnonzero(mask).tolist() for mask in masks), [])
 
     def name_of(self, mention: Mention) -> str:
         """The one node that is meant, or else the words as typed, for the tool to say what is wrong with them."""

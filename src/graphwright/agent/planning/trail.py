@@ -1,20 +1,24 @@
 """The steps that a query has taken so far, the nodes that they lead to, and the doubts that these raise."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
+from graphwright.agent.planning.compiler import Compiler
 from graphwright.agent.planning.drafts import Option
 from graphwright.agent.planning.intent import doubt_against
 from graphwright.agent.planning.mentions import Mention
-from graphwright.agent.planning.slots import Call, Kept, Slots
+from graphwright.agent.planning.slots import Call, Kept, Slots, querying
+from graphwright.agent.planning.steps import About, Filter, Follow, LinkQuery, NodeQuery, Property, Rank, Step
 from graphwright.agent.planning.support import Use
 from graphwright.agent.planning.traits import INCOMING
 from graphwright.errors import InputError
 from graphwright.graph.data import Indices
-from graphwright.operations.measures import CENTRALITIES
-from graphwright.operations.node_steps import ANY, About, Direction, Filter, Follow, NodeStep, Rank
+from graphwright.graph.measures import CENTRALITIES
+from graphwright.graph.reach import Direction
+from graphwright.operations.query import QueryArguments, query_snapshot
 
 ANY_DEPTH = 1_000_000
 EMPTY = 4.0  # the doubt, in nats, for a step that leaves no node
@@ -27,13 +31,18 @@ BOUNCE = 2.5  # for going back along the relation that was just followed
 TIED = 4.0  # for a ranking that singles nothing out
 
 
-def goes_back(first: NodeStep | None, second: NodeStep) -> bool:
+def goes_back(first: Step | None, second: Step) -> bool:
     return (
         isinstance(first, Follow)
         and isinstance(second, Follow)
-        and first.follow == second.follow
+        and first.relation == second.relation
         and first.direction != second.direction
     )
+
+
+def _is_tried(step: Step) -> bool:
+    """Ranking by a centrality or by meaning can be slow, and neither leaves the set empty, so it waits for the tool."""
+    return not isinstance(step, About) and not (isinstance(step, Filter | Rank) and step.of.name in CENTRALITIES)
 
 
 class Trail:
@@ -44,8 +53,8 @@ class Trail:
             if rows is None
             else slots.setting.remember(("start", *rows), lambda: np.array(rows, dtype=np.int64))
         )
-        self.steps: list[NodeStep] = []
-        self._before = self.rows
+        self.steps: list[Step] = []
+        self._before, self._first = self.rows, rows
         self._turned = False
         self.refers_back = False
         self._note_kind()
@@ -56,17 +65,16 @@ class Trail:
         if len(mentions) == 1 and len(rows[0]) > 1 and not mentions[0].rows:
             attribute, value = next(each for each in mentions[0].values.items() if each[0] in slots.graph.nodes.columns)
             chain = cls(slots, None)
-            chain.add(Filter(attribute=attribute, value=value))
+            chain.add(Filter(Property(attribute), value=value))
             return chain
         return cls(slots, [slots.name_of(mention) for mention in mentions], [row for each in rows for row in each])
 
-    def add(self, step: NodeStep) -> None:
+    def add(self, step: Step) -> None:
         had, self._before = len(self.rows), self.rows
         self.slots.draft.doubt += BOUNCE * goes_back(self.last_follow, step) + IDLE * (not had and bool(self.steps))
         self.steps.append(step)
-        # Ranking by a centrality or by meaning can be slow, and neither leaves the set empty, so it waits for the tool.
-        if not isinstance(step, About) and getattr(step, "rank_by", getattr(step, "attribute", "")) not in CENTRALITIES:
-            self.rows = self._remember(repr(step), lambda: self._after(step))
+        if _is_tried(step):
+            self.rows = self._remember(repr(step), self._rows_now)
             self.slots.draft.doubt += IDLE * (isinstance(step, Filter) and len(self.rows) == had > 3)
             self.slots.draft.doubt += TIED * (
                 isinstance(step, Rank) and len(self.rows) > 2 * step.keep and 2 * len(self.rows) > had
@@ -74,11 +82,16 @@ class Trail:
         self.slots.draft.doubt += NONE_FITS * (had > 0 and not len(self.rows) and not isinstance(step, Follow))
         self._note_kind()
 
-    def _after(self, step: NodeStep) -> Indices:
+    def _rows_now(self) -> Indices:
+        if not len(self.rows):
+            return self.rows[:0]
         try:
-            return step.apply(self.slots.setting.workspace, self.graph, self.rows).rows
+            sql = Compiler(self.graph).rows_after(self._first, list(filter(_is_tried, self.steps)))
+            arguments = QueryArguments(sql=sql, max_rows=len(self.graph.nodes))
+            found = query_snapshot(self.slots.setting.workspace, self.graph, arguments).rows
         except InputError:
             return self.rows[:0]
+        return np.sort(np.array([row for (row,) in found], dtype=np.int64))
 
     def _remember(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
         """For this set of nodes. Sets come from memory too, so the same one is the same object."""
@@ -103,9 +116,7 @@ class Trail:
         return self.steps[-1] if self.steps and isinstance(self.steps[-1], Follow) else None
 
     def call(self, **report: Any) -> Call:
-        steps = [step.model_dump(exclude_defaults=True) for step in self.steps]
-        arguments = {"start": self.start, "steps": steps or None, **report}
-        return Call("query_nodes", {name: value for name, value in arguments.items() if value is not None})
+        return querying(NodeQuery(None if self.start is None else tuple(self.start), tuple(self.steps), **report))
 
     def lack(self, attribute: str) -> float:
         cells = self.graph.nodes.columns.get(attribute)
@@ -147,7 +158,7 @@ class Trail:
 
     def amend(self, **changes: Any) -> None:
         last, self.rows = self.steps.pop(), self._before
-        self.add(last.model_copy(update=changes))
+        self.add(replace(last, **changes))
 
     def counts(self, form: str) -> dict[str, Option[Any]]:
         numbers = (
@@ -156,14 +167,10 @@ class Trail:
         return {f"{form}{each.number}": Option((each, each.number)) for each in numbers}
 
     @property
-    def own_links(self) -> dict[str, Any] | None:
-        """Arguments for the links of the one node at the start, if the query has only followed those."""
+    def own_links(self) -> LinkQuery | None:
+        """The links of the one node at the start, if the query has only followed those."""
         if (step := self.last_follow) is None or len(self.steps) > 1 or len(self.start or ()) != 1 or step.hops > 1:
             return None
-        arguments = {
-            "target" if step.direction == "in" else "source": (self.start or [""])[0],
-            "either_way": step.direction == "both",
-            "relation": None if step.follow == ANY else step.follow,
-            "where": [each.model_dump() for each in step.where],
-        }
-        return {name: value for name, value in arguments.items() if value}
+        node = (self.start or [""])[0]
+        source, target = (None, node) if step.direction == "in" else (node, None)
+        return LinkQuery(source, target, step.direction == "both", step.relation, step.where)

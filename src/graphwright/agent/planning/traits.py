@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from graphwright.operations.measures import CENTRALITIES
+from graphwright.graph.measures import CENTRALITIES
 from graphwright.prompts.examples import Role
 
 # Two traits that count only where a query has that choice.

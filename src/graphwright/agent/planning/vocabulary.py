@@ -7,14 +7,16 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphwright.graph.citations import CITING
-from graphwright.graph.data import USUAL_KINDS, Columns, Indices, distinct, find_column, relation_columns
+from graphwright.graph.data import Columns, Indices, distinct, relation_columns
+from graphwright.graph.measures import CENTRALITIES
 from graphwright.graph.names import SHORT_TEXT, fold
 from graphwright.graph.origins import ORIGIN
 from graphwright.graph.snapshot import Snapshot
-from graphwright.operations.conditions import is_date, is_number, items_of
-from graphwright.operations.measures import CENTRALITIES
+from graphwright.graph.typed import typed
+from graphwright.graph.values import is_date, is_number, items_of
 from graphwright.operations.quoting import has_quotes
 from graphwright.prompts.examples import Role, ValueType
 
@@ -35,7 +37,7 @@ class Attribute(NamedTuple):
 class Vocabulary:
     def __init__(self, graph: Snapshot) -> None:
         self.graph = graph
-        self.kind_column = find_column(graph.nodes.columns, USUAL_KINDS)
+        self.kind_column = graph.kinds.column
         self.kinds = self._kinds()
         self.relations = list(graph.relation_counts)
         self.attributes = [
@@ -91,7 +93,7 @@ class Vocabulary:
             return not isinstance(number, str)
         low, high = self.graph.remember(
             ("range", attribute),
-            lambda: np.percentile([float(each) for each in cells if is_number(each)] or [0], [0, 100]),
+            lambda: _range_of(typed(attribute.name, cells).numbers()),
         )
         return bool(low - 2 * (high - low) - 1 <= number <= high + 2 * (high - low) + 1)
 
@@ -135,19 +137,14 @@ class Vocabulary:
 
     @cached_property
     def _ends(self) -> dict[str | None, tuple[Indices, Indices]]:
-        links, groups = self.graph.links, defaultdict(list)
-        for row, relation in enumerate(links.relations if self.relations else []):
-            groups[relation].append(row)
-        picked: dict[str | None, Any] = {**groups, None: slice(None)}
+        links = self.graph.links
+        picked: dict[str | None, Any] = {name: links.with_relation(name) for name in self.relations} | {
+            None: slice(None)
+        }
         return {name: (distinct(links.sources[rows]), distinct(links.targets[rows])) for name, rows in picked.items()}
 
     def _kinds(self) -> dict[str, Any]:
-        members = defaultdict(list)
-        for row, cell in enumerate(self.graph.nodes.columns[self.kind_column] if self.kind_column else []):
-            for kind in items_of(cell):
-                if isinstance(kind, str):
-                    members[kind].append(row)
-        everyone = np.arange(len(self.graph.nodes))
+        members, everyone = self.graph.kinds.members, np.arange(len(self.graph.nodes))
         return {kind: np.isin(everyone, rows) for kind, rows in members.items()} if len(members) <= _MOST_KINDS else {}
 
 
@@ -168,13 +165,23 @@ def spelled(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
     return found
 
 
+def _range_of(numbers: NDArray[np.float64]) -> tuple[float, float]:
+    known = numbers[np.isfinite(numbers)]
+    return (known.min(), known.max()) if len(known) else (0, 0)
+
+
 def _attributes(columns: Columns) -> list[Attribute]:
-    return [Attribute(name, _type_of(cells)) for name, cells in columns.items()]
+    return [Attribute(name, _type_of(name, cells)) for name, cells in columns.items()]
 
 
-def _type_of(cells: Sequence[Any]) -> ValueType:
+def _type_of(name: str, cells: Sequence[Any]) -> ValueType:
     present = [cell for cell in cells if cell is not None]
     items = [item for cell in present[:: len(present) // _SAMPLE + 1] for item in items_of(cell)]
+    if items and all(isinstance(item, str) for item in items) and not all(map(is_date, items)):
+        column = typed(name, items)  # text may spell numbers, dates or truth values
+        if column.doubt:  # so that asking for its order is answered with the cause
+            return "date" if "date" in column.doubt else "number"
+        items = column.measured.drop_nulls().to_list()
     if len(items) > 2 and all(isinstance(item, int) and item in _YEARS for item in items):
         return "date"
     tests: dict[ValueType, Any] = {"truth": lambda item: isinstance(item, bool), "number": is_number, "date": is_date}

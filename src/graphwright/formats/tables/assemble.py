@@ -9,18 +9,22 @@ import polars as pl
 from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.tables import headers
-from graphwright.formats.tables.cells import attribute, unguarded
+from graphwright.formats.tables.cells import ReadColumn, attribute, unguarded
 from graphwright.formats.tables.joining import LinkRows, NodeRows, join
 from graphwright.formats.tables.packing import as_column
+from graphwright.formats.tables.sources import link_sources, node_sources
 from graphwright.formats.tables.table import Table, with_rows
 from graphwright.graph.data import (
     KIND,
     RELATION,
+    USUAL_KINDS,
     Columns,
     GraphData,
     find_column,
 )
-from graphwright.graph.texts import USUAL_NAMES
+from graphwright.graph.naming import USUAL_NAMES
+from graphwright.graph.source_tables import SourceColumn
+from graphwright.graph.terms import singular
 from graphwright.progress import note
 
 _KIND_HEADERS = ("~label", ":label", "_labels")
@@ -30,13 +34,20 @@ _RELATION_HEADERS = ("~label", ":type")
 def from_tables(node_tables: Sequence[Table], link_tables: Sequence[Table], options: ReadOptions) -> GraphData:
     spaces = {headers.id_space(header) for table in (*node_tables, *link_tables) for header in table.headers}
     spaced = len(spaces - {None}) > 1
-    nodes = [_node_rows(table, spaced) for table in node_tables]
-    links = []
+    read_nodes = [_node_rows(table, spaced) for table in node_tables]
+    nodes = _with_kinds([rows for rows, _ in read_nodes], node_tables)
+    sources = node_sources(node_tables, nodes, [columns for _, columns in read_nodes])
+    links, link_columns = [], []
     for table in link_tables:
-        link_rows, implied = _link_rows(table, options, spaced, listed=bool(node_tables))
-        links.append(_by_id(link_rows, nodes))
+        rows, implied, columns = _link_rows(table, options, spaced, listed=bool(node_tables))
+        rows, key = _by_id(_as_listed(rows, nodes), nodes)
+        links.append(rows)
+        link_columns.append(
+            [replace(each, key=key) if each.place in ("source", "target") else each for each in columns]
+        )
         nodes += implied
-    return join(nodes, links, options.directed, expect_listed=bool(node_tables))
+    data = join(nodes, links, options.directed, expect_listed=bool(node_tables))
+    return replace(data, tables=(*sources, *link_sources(link_tables, links, link_columns)))
 
 
 def id_cells(table: Table, header: str) -> pl.Series:
@@ -54,65 +65,115 @@ def id_cells(table: Table, header: str) -> pl.Series:
     return cells if table.typed else unguarded(cells)
 
 
-def attributes_of(table: Table, leave_out: Sequence[str | None], renames: dict[str | None, str]) -> Columns:
-    columns: Columns = {}
+def without_zero_fractions(ids: pl.Series) -> pl.Series:
+    """pandas writes 1 as 1.0 in a column with a missing value."""
+    if ids.dtype != pl.String or not ids.count() or not ids.str.contains(r"^-?\d+\.0$").all():
+        return ids
+    return ids.str.strip_suffix(".0")
+
+
+def read_columns(
+    table: Table, renames: dict[str | None, str], leave_out: Sequence[str | None] = (), reserved: Sequence[str] = ()
+) -> dict[str, ReadColumn]:
+    """By header, without the empty ones. `renames` gives the attributes for columns that are taken as typed."""
+    read: dict[str, ReadColumn] = {}
     for header in table.headers:
         if header in renames and header not in leave_out:
-            columns[renames[header]] = as_column(id_cells(table, header))
+            column = SourceColumn(header, attribute=renames[header], text=True)
+            read[header] = ReadColumn(column, as_column(id_cells(table, header)))
+    taken = {*reserved, *(each.column.attribute for each in read.values())}
     for header in table.headers:
         if header not in leave_out and header not in renames and table.frame[header].count():
-            name, values = attribute(table, header)
-            name = name.removeprefix("~")
-            columns[f"{name} (column)" if name in columns else name] = values
-    return columns
+            column, cells = attribute(table, header)
+            name = column.name.removeprefix("~")
+            taken.add(name := f"{name} (column)" if name in taken else name)
+            read[header] = ReadColumn(replace(column, attribute=name), cells)
+    return read
 
 
-def distinct_rows(table: Table, id_header: str) -> Table:
+def _attributes(read: dict[str, ReadColumn]) -> Columns:
+    return {str(column.attribute): cells for column, cells in read.values()}
+
+
+def _described(table: Table, read: dict[str, ReadColumn], keys: Sequence[SourceColumn]) -> list[SourceColumn]:
+    known = {header: each.column for header, each in read.items()} | {each.name: each for each in keys}
+    return [known.get(header) or SourceColumn(header) for header in table.headers]
+
+
+def distinct_rows(table: Table, ids: pl.Series) -> Table:
     """The table with one row for each id."""
-    ids = table.frame[id_header]
     if ids.null_count():
         row = table.row_numbers.filter(ids.is_null())[0] + 1
-        raise InputError(f"{table.place}: row {row} below the header has no {id_header}.")
-    if not ids.is_duplicated().any():
+        raise InputError(f"{table.place}: row {row} below the header has no {ids.name}.")
+    if not (repeated := ids.is_duplicated()).any():
         return table
     seen: dict[object, tuple[object, ...]] = {}
-    for row in table.frame.filter(ids.is_duplicated()).iter_rows():
-        node = row[table.headers.index(id_header)]
+    for node, row in zip(ids.filter(repeated), table.frame.filter(repeated).iter_rows(), strict=True):
         if seen.setdefault(node, row) != row:
-            raise InputError(f"{table.place}: two different rows have the {id_header} {node!r}.")
+            raise InputError(f"{table.place}: two different rows have the {ids.name} {node!r}.")
     return with_rows(table, ids.is_first_distinct())
 
 
-def _in_space(table: Table, header: str, spaced: bool) -> pl.Series:
-    space = headers.id_space(header)
-    return prefixed(space, id_cells(table, header)) if spaced and space else id_cells(table, header)
+def _space_of(header: str, spaced: bool) -> str:
+    return f"{space}:" if spaced and (space := headers.id_space(header)) else ""
 
 
-def prefixed(kind: str, ids: pl.Series) -> pl.Series:
-    return f"{kind}:" + ids.cast(pl.String)
+def prefixed(prefix: str, ids: pl.Series) -> pl.Series:
+    return prefix + ids.cast(pl.String) if prefix else ids
 
 
-def _node_rows(table: Table, spaced: bool) -> NodeRows:
-    id_header = headers.find(table.headers, *headers.ID_NAMES)
-    named = id_header or headers.find(table.headers, *USUAL_NAMES) or table.headers[0]
-    table = distinct_rows(table, named)
+def id_header(table: Table) -> str:
+    """Of a table of nodes."""
+    return headers.find(table.headers, *headers.ID_NAMES, *USUAL_NAMES) or table.headers[0]
+
+
+def _node_rows(table: Table, spaced: bool) -> tuple[NodeRows, list[SourceColumn]]:
+    named = id_header(table)
+    table = distinct_rows(table, table.frame[named])
     renames = {next((h for h in table.headers if h == "_labels" or headers.simplified(h) in _KIND_HEADERS), None): KIND}
     stored = headers.stored_id_name(named)
     if "_labels" in table.headers and not table.typed:  # APOC writes :Person
         table = replace(table, frame=table.frame.with_columns(pl.col("_labels").str.strip_prefix(":")))
-    columns = attributes_of(table, [None if stored else named], renames | ({named: stored} if stored else {}))
-    return NodeRows(_in_space(table, named, spaced), columns)
+    read = read_columns(table, renames | ({named: stored} if stored else {}), [None if stored else named])
+    key = SourceColumn(named, "id", prefix=_space_of(named, spaced))
+    columns = _described(table, read, [key])
+    columns = [replace(each, name=stored) if each is key and stored else each for each in columns]
+    return NodeRows(prefixed(key.prefix, id_cells(table, named)), _attributes(read)), columns
 
 
-def _link_rows(table: Table, options: ReadOptions, spaced: bool, listed: bool) -> tuple[LinkRows, list[NodeRows]]:
-    """The links of a table, and the nodes that it tells something about."""
+def _with_kinds(nodes: list[NodeRows], tables: Sequence[Table]) -> list[NodeRows]:
+    """Tables of different things that name no kinds are each a kind."""
+    if (
+        len({tuple(table.headers) for table in tables}) < max(len(tables), 2)
+        or any(find_column(rows.columns, USUAL_KINDS) for rows in nodes)
+        or pl.concat([rows.ids.cast(pl.String) for rows in nodes]).is_duplicated().any()
+    ):
+        return nodes
+    return [
+        NodeRows(rows.ids, {KIND: [singular(table.name)] * len(rows.ids), **rows.columns})
+        for rows, table in zip(nodes, tables, strict=True)
+    ]
+
+
+def _link_rows(
+    table: Table, options: ReadOptions, spaced: bool, listed: bool
+) -> tuple[LinkRows, list[NodeRows], list[SourceColumn]]:
+    """The links of a table, the nodes that it tells something about, and where its columns went."""
     ends = headers.find_ends(table.headers, options)
     if ends is None:
         raise no_ends(table, options)
-    sources, targets = (_in_space(table, header, spaced) for header in ends[:2])
-    implied: list[NodeRows] = []
-    if not ends.usual and not listed:
-        sources, targets, implied = _two_kinds(table, ends, sources, targets, options)
+    sources, targets = (id_cells(table, header) for header in ends[:2])
+    if not listed and (sources.null_count() or targets.null_count()):
+        sources, targets = (without_zero_fractions(ids) if ids.null_count() else ids for ids in (sources, targets))
+    prefixes, kinds = [_space_of(header, spaced) for header in ends[:2]], []
+    if not ends.usual and not listed and options.kinds != "same":
+        kinds = [re.sub(r"(?i:[\s_.-]id)$|(?<=[a-z])I[dD]$", "", header) for header in ends[:2]]
+        prefixes = [f"{kind}:" for kind in kinds] if _overlap(table, ends, sources, targets, options) else prefixes
+    sources, targets = prefixed(prefixes[0], sources), prefixed(prefixes[1], targets)
+    implied = [
+        NodeRows(each_once := ids.drop_nulls().unique(maintain_order=True), {KIND: [kind] * len(each_once)})
+        for kind, ids in zip(kinds, (sources, targets), strict=False)
+    ]
     whole = sources.is_not_null() & targets.is_not_null()
     if not whole.all():
         row = table.row_numbers.filter(~whole)[0] + 1
@@ -125,8 +186,13 @@ def _link_rows(table: Table, options: ReadOptions, spaced: bool, listed: bool) -
         ]
         table, sources, targets = with_rows(table, whole), sources.filter(whole), targets.filter(whole)
     direction, one_way = direction_column(table)
-    columns = attributes_of(table, [*ends[:2], direction], {relation_header(table, options): RELATION})
-    return LinkRows(sources, targets, columns, one_way), implied
+    read = read_columns(table, {relation_header(table, options): RELATION}, [*ends[:2], direction])
+    keys = [
+        SourceColumn(ends.source, "source", prefix=prefixes[0]),
+        SourceColumn(ends.target, "target", prefix=prefixes[1]),
+    ]
+    columns = [each for each in _described(table, read, keys) if each.name != direction]
+    return LinkRows(sources, targets, _attributes(read), one_way), implied, columns
 
 
 def no_ends(table: Table, options: ReadOptions) -> InputError:
@@ -163,13 +229,8 @@ def direction_column(table: Table) -> tuple[str | None, pl.Series | None]:
     return None, None
 
 
-def _two_kinds(
-    table: Table, ends: headers.Ends, sources: pl.Series, targets: pl.Series, options: ReadOptions
-) -> tuple[pl.Series, pl.Series, list[NodeRows]]:
-    """Keep user 1 and film 1 apart, and employee 1 and manager 1 together."""
-    if options.kinds == "same":
-        return sources, targets, []
-    kinds = [re.sub(r"(?i:[\s_.-]id)$|(?<=[a-z])I[dD]$", "", header) for header in ends[:2]]
+def _overlap(table: Table, ends: headers.Ends, sources: pl.Series, targets: pl.Series, options: ReadOptions) -> bool:
+    """User 1 and film 1 must be kept apart, and employee 1 and manager 1 together."""
     left, right = (ids.cast(pl.String).drop_nulls() for ids in (sources, targets))
     shared = left.filter(left.is_in(right.implode()))
     if shared.len() and options.kinds is None:
@@ -177,24 +238,28 @@ def _two_kinds(
             f"{table.place}: {shared[0]!r} is in both {ends.source} and {ends.target}. Say whether that is one node "
             "(--kinds same) or two (--kinds separate)."
         )
-    if shared.len():
-        sources, targets = prefixed(kinds[0], sources), prefixed(kinds[1], targets)
-    each_once = [ids.drop_nulls().unique(maintain_order=True) for ids in (sources, targets)]
-    return (
-        sources,
-        targets,
-        [NodeRows(ids, {KIND: [kind] * len(ids)}) for kind, ids in zip(kinds, each_once, strict=True)],
-    )
+    return bool(shared.len())
 
 
-def _by_id(links: LinkRows, nodes: Sequence[NodeRows]) -> LinkRows:
-    """Links that name their ends by the nodes' names and not by their ids."""
+def _as_listed(links: LinkRows, nodes: Sequence[NodeRows]) -> LinkRows:
+    """Ends that are written 1.0 where the table of nodes has 1."""
+
+    def listed(ends: pl.Series) -> pl.Series:
+        if not nodes or (whole := without_zero_fractions(ends)) is ends:
+            return ends
+        return ends if any(ends.is_in(rows.ids.cast(pl.String).implode()).any() for rows in nodes) else whole
+
+    return replace(links, sources=listed(links.sources), targets=listed(links.targets))
+
+
+def _by_id(links: LinkRows, nodes: Sequence[NodeRows]) -> tuple[LinkRows, str | None]:
+    """Links may name their ends by the nodes' names and not by their ids. Then that attribute is returned too."""
     if (
         len(nodes) != 1
         or not (column := find_column(nodes[0].columns, USUAL_NAMES))
         or links.sources.dtype != pl.String
     ):
-        return links
+        return links, None
     ids, ends = nodes[0].ids, pl.concat([links.sources, links.targets.cast(pl.String)])
     names = pl.Series(nodes[0].columns[column], dtype=pl.String, strict=False)
     known = (
@@ -203,11 +268,11 @@ def _by_id(links: LinkRows, nodes: Sequence[NodeRows]) -> LinkRows:
         .drop_nulls()
     )
     if ends.is_in(known["name"].implode()).sum() <= ends.is_in(ids.cast(pl.String).implode()).sum():
-        return links
+        return links, None
     if len(shared := ends.filter(ends.is_in(known.filter(pl.col("name").is_duplicated())["name"].implode()))):
         raise InputError(f"A link names {shared[0]!r}, but several nodes have that name. Use the id.")
     known = known.unique("name")
     sources, targets = (
         side.cast(pl.String).replace(known["name"], known["id"]) for side in (links.sources, links.targets)
     )
-    return replace(links, sources=sources, targets=targets)
+    return replace(links, sources=sources, targets=targets), column

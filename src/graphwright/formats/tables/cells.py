@@ -1,33 +1,18 @@
-"""Giving a column of text its type: truth values, numbers or dates, however they are spelled."""
+"""The name and the typed values of a column in a table."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from graphwright.formats.tables.headers import declared
 from graphwright.formats.tables.packing import as_column
 from graphwright.formats.tables.table import GUARDED, Table
-from graphwright.graph.texts import USUAL_NAMES, USUAL_TEXTS
+from graphwright.graph.naming import is_always_text
+from graphwright.graph.parsing import AmbiguousError, parsed
+from graphwright.graph.source_tables import SourceColumn
 from graphwright.progress import note
-
-_MISSING = r"(?i)^(#?n/?a|nan|null|none|[-–?]|#(value|div/0|ref)!)$"
-_SAMPLE = 100
-_CODES = re.compile(r"(?i)(^|[\W_])(version|(tele)?phone|mobile|fax|zip|post(al)?[ _]?code|isbn|sku)($|[\W_])")
-_GAP = "[ \u00a0\u202f'’]"
-_WHOLE = r"(?:0|[1-9][0-9]{0,17})"  # a leading zero or more digits make a code, not a number
-_EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
-_DAYS = (
-    *(order.replace(" ", mark) for mark in "-/" for order in ("%Y %m %d", "%d %m %Y", "%m %d %Y")),
-    *("%Y.%m.%d", "%d.%m.%Y"),  # nobody puts the month first with dots
-    *("%d %B %Y", "%B %d, %Y", "%B %d %Y", "%d-%B-%Y", "%d-%B-%y", "%d/%m/%y", "%m/%d/%y"),
-)
-_CLOCKS = ("T%H:%M:%S%.f", " %H:%M:%S%.f", "T%H:%M", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
-
-
-class _Ambiguous(Exception):
-    """A column reads equally well in two ways."""
 
 
 def unguarded(cells: pl.Series) -> pl.Series:
@@ -37,115 +22,33 @@ def unguarded(cells: pl.Series) -> pl.Series:
     return cells.str.slice(cells.str.contains(GUARDED).fill_null(False).cast(pl.Int64))
 
 
-def attribute(table: Table, header: str) -> tuple[str, Sequence[Any]]:
-    """A column's name and values. It gets a type only if every cell has that type, so that nothing is lost."""
+class ReadColumn(NamedTuple):
+    column: SourceColumn
+    cells: Sequence[Any]
+
+
+def attribute(table: Table, header: str) -> ReadColumn:
+    """It gets a type only if every cell has that type, so that nothing is lost."""
     cells = table.frame[header]
-    name, kind, is_list = declared(header)
     if table.typed or cells.dtype != pl.String:
-        return header, as_column(cells)
+        return ReadColumn(SourceColumn(header, attribute=header), as_column(cells))
+    name, kind, is_list = declared(header)
+    column = SourceColumn(name, attribute=name, text=kind in ("string", "char"))
     if is_list:
-        return name, unguarded(cells).str.split(";").to_list()
-    if kind not in ("string", "char") and not _is_always_text(name):
+        return ReadColumn(column, unguarded(cells).str.split(";").to_list())
+    if not column.text and not is_always_text(name):
         try:
-            if (typed := _typed(cells, table.decimal_comma)) is not None:
-                return name, as_column(typed.cast(pl.Float64) if kind in ("float", "double") else typed)
-        except _Ambiguous as doubt:
+            if (typed := parsed(cells, table.decimal_comma)) is not None:
+                return ReadColumn(column, as_column(typed.cast(pl.Float64) if kind in ("float", "double") else typed))
+        except AmbiguousError as doubt:
             note(f"{table.place}: the column {header!r} stays text, because {doubt}.")
-    return name, as_column(unguarded(cells))
+            column = replace(column, doubt=str(doubt))
+    return ReadColumn(column, as_column(unguarded(cells)))
 
 
 def reads_as_text(header: str, cells: pl.Series) -> bool:
     """Whether this column of text would be read back under the same name, and as text."""
     try:
-        return declared(header).type is None and (_is_always_text(header) or _typed(cells, decimal_comma=False) is None)
-    except _Ambiguous:
+        return declared(header).type is None and (is_always_text(header) or parsed(cells, decimal_comma=False) is None)
+    except AmbiguousError:
         return False
-
-
-def _is_always_text(name: str) -> bool:
-    return name.casefold() in (*USUAL_NAMES, *USUAL_TEXTS) or bool(_CODES.search(name))
-
-
-def _typed(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
-    longest = cells.str.len_bytes().max()
-    if longest is None or int(str(longest)) > 40:
-        return None
-    sample = cells.drop_nulls().head(_SAMPLE)
-    if (
-        len(cells) > _SAMPLE
-        and not sample.str.contains(r"\d|(?i)^(true|false)$").any()
-        and not _is_missing(sample).all()
-    ):
-        return None
-    if (missing := _is_missing(cells)).any():
-        cells = cells.set(missing, None)
-    if not cells.count():
-        return None
-    if cells.str.contains(r"(?i)^(true|false)$").all():
-        return cells.str.to_lowercase() == "true"
-    numbers = _numbers(cells, decimal_comma)
-    return _dates(cells) if numbers is None else numbers
-
-
-def _is_missing(cells: pl.Series) -> pl.Series:
-    return cells.str.contains(_MISSING).fill_null(False)
-
-
-def _numbers(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
-    if cells.str.contains(r"[^0-9.,eE-]|-$").any():  # full-width digits, a true minus, and accountants' (3) and 3-
-        cells = cells.str.normalize("NFKC").str.replace(r"^\((.+)\)$|^(.+)-$|^−(.+)$", "-${1}${2}${3}")
-    if cells.str.contains(rf"^-?{_WHOLE}$").all():
-        return cells.cast(pl.Int64)
-    if not decimal_comma and cells.str.contains(r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?$").all():
-        return cells.cast(pl.Float64)
-    with_point, with_comma = _spelled(cells, point=".", group=","), _spelled(cells, point=",", group=".")
-    if with_point is None or with_comma is None or with_point.equals(with_comma):
-        return with_comma if with_point is None else with_point
-    # Only cells such as 1.234 or 1,234 are left. A point is a decimal point unless the file looks European.
-    has_comma = cells.str.contains(",", literal=True).any()
-    if has_comma and decimal_comma:
-        return with_comma
-    if not has_comma and not decimal_comma:
-        return with_point
-    example = cells.filter(with_point != with_comma)[0]
-    raise _Ambiguous(f"the mark in {example} could be a decimal or a thousands separator")
-
-
-def _spelled(cells: pl.Series, point: str, group: str) -> pl.Series | None:
-    marks = f"(?:{re.escape(group)}|{_GAP})"
-    whole = rf"(?:{_WHOLE}|[1-9][0-9]{{0,2}}(?:{marks}[0-9]{{3}}){{1,5}})"
-    fraction = rf"{re.escape(point)}[0-9]+"
-    if not cells.str.contains(
-        rf"^(?:-?{whole}(?:{fraction})?{_EXPONENT}|[-+]?(?:{whole})?{fraction}{_EXPONENT}|-?(?i:inf|infinity))$"
-    ).all():
-        return None
-    if cells.str.contains(r"^[0-9]+E[0-9]+$|^-?[0-9]{16,}$").any():  # a part number, or more digits than a float holds
-        return None
-    digits = cells.str.replace_all(marks, "").str.replace(point, ".", literal=True)
-    return digits.cast(pl.Int64 if digits.str.contains(r"^-?[0-9]+$").all() else pl.Float64)
-
-
-def _dates(cells: pl.Series) -> pl.Series | None:
-    if not cells.str.contains(r"^\w{1,9}[-/. ]\w{1,9},?[-/. ][0-9]{1,4}\b|^[0-9]{4}-[0-9]{2}-[0-9]{2}T").all():
-        return None
-    first = cells.drop_nulls()[0]
-    zone = "%#z" if re.search(r":\d\d(\.\d+)?(Z|[-+]\d\d:?\d\d)$", first) else ""
-    forms = [day + clock + zone for day in _DAYS for clock in _CLOCKS] if ":" in first else _DAYS
-    readings = []
-    for form in forms:
-        if (
-            _read_dates(cells.drop_nulls().head(1), form) is not None
-            and (dates := _read_dates(cells, form)) is not None
-        ):
-            readings.append(dates)
-    if differing := [reading for reading in readings if not reading.equals(readings[0])]:
-        example = cells.filter(differing[0] != readings[0])[0]
-        raise _Ambiguous(f"{example} could have the day or the month first; write dates as 2024-12-31")
-    return readings[0] if readings else None
-
-
-def _read_dates(cells: pl.Series, form: str) -> pl.Series | None:
-    if "%Y" in form and not cells.str.contains(r"^[0-9]{4}\b" if form.startswith("%Y") else r"[-/. ][0-9]{4}\b").all():
-        return None
-    dates = cells.str.to_datetime(form, strict=False) if "%M" in form else cells.str.to_date(form, strict=False)
-    return dates if dates.null_count() == cells.null_count() else None

@@ -1,22 +1,29 @@
-"""Reading a graph from a table, a workbook or a folder of tables."""
+"""Reading a graph from a table, a workbook, a SQLite file or a folder of tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from graphwright.errors import InputError
+from graphwright.files import atomic_path, check_writable
 from graphwright.formats import edge_list
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.source import stem_of, suffix_of
 from graphwright.formats.tables import delimited, excel, headers, parquet
-from graphwright.formats.tables.assemble import from_tables, id_cells, no_ends
+from graphwright.formats.tables.assemble import from_tables, id_cells, id_header, no_ends
 from graphwright.formats.tables.shapes import reshaped
 from graphwright.formats.tables.table import Table
 from graphwright.graph.data import GraphData
-from graphwright.graph.texts import USUAL_NAMES
-from graphwright.progress import note
+from graphwright.graph.naming import USUAL_NAMES
+from graphwright.progress import note, silence
+
+if TYPE_CHECKING:
+    from graphwright.formats.tables.mapping import TableMapping
+
+DeclaredIds = Mapping[str, Sequence[str]]
 
 _DELIMITED = (".csv", ".tsv", ".tab")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
@@ -36,15 +43,54 @@ def read(path: Path, options: ReadOptions) -> GraphData:
     tables = [
         shape for file in _files(path, options) for table in read_tables(file, options) for shape in reshaped(table)
     ]
+    return _assembled(path, tables, options)
+
+
+def read_sqlite(path: Path, options: ReadOptions) -> GraphData:
+    """By its declared keys. A file that declares no references is read as a folder of its tables would be."""
+    from graphwright.formats.tables.inference import ids_of
+    from graphwright.formats.tables.mapping import TableMapping
+    from graphwright.formats.tables.sqlite import read_database
+
+    tables, ids, references = read_database(path)
+    if options.mapping or options.source or not any(references.values()):
+        return _assembled(path, tables, options, ids)
+    declared = TableMapping.from_keys({table.name: ids_of(table, tables, ids) for table in tables}, references)
+    return _mapped(tables, declared, options)
+
+
+def _assembled(path: Path, tables: list[Table], options: ReadOptions, ids: DeclaredIds | None = None) -> GraphData:
     extra = read_tables(options.nodes, ReadOptions(encoding=options.encoding)) if options.nodes else []
     links = [] if options.mapping else _link_tables(tables, options)
     if not links and len(tables) == 1 and suffix_of(path) in _DELIMITED and delimited.lacks_header(tables[0]):
         tables = links = [edge_list.read_table(path, options)]
-    if not links:
-        return _linked(tables, options)
+    if not links or _are_linked_tables(tables, links, options):
+        return _linked(tables, options, ids or {})
     if options.save_mapping:
         raise InputError(f"{links[0].place} is a table of links, so there is no mapping to save.")
     return from_tables(_node_tables([table for table in tables if table not in links]) + extra, links, options)
+
+
+def _are_linked_tables(tables: list[Table], links: list[Table], options: ReadOptions) -> bool:
+    """Whether a table with columns such as `origin` and `destination` is only one of several that refer to each other.
+
+    It is where the others are no tables of nodes: their ids repeat or overlap, or they have none.
+    """
+    others = [table for table in tables if table not in links]
+    spaced = any(headers.id_space(header) for table in tables for header in table.headers)
+    if not others or spaced or options.source or options.nodes or any(_LINKS.fullmatch(each.name) for each in links):
+        return False
+    listed = _listing_nodes(others)
+    ids = pl.concat([pl.Series(dtype=pl.String), *(id_cells(each, id_header(each)).cast(pl.String) for each in listed)])
+    if ids.null_count() or ids.is_duplicated().any():
+        return True
+    if len(listed) == len(others):
+        return False
+    from graphwright.formats.tables.inference import infer
+
+    with silence():
+        roles = infer(tables, {}).tables
+    return all(len(roles[table.name].references) > 1 for table in links)
 
 
 def _link_tables(tables: list[Table], options: ReadOptions) -> list[Table]:
@@ -73,8 +119,9 @@ def _link_tables(tables: list[Table], options: ReadOptions) -> list[Table]:
     ]
 
 
-def _linked(tables: Sequence[Table], options: ReadOptions) -> GraphData:
-    from graphwright.formats.tables.linked import from_linked_tables, mapping_for
+def _linked(tables: Sequence[Table], options: ReadOptions, ids: DeclaredIds) -> GraphData:
+    from graphwright.formats.tables.inference import infer
+    from graphwright.formats.tables.mapping import TableMapping
 
     named = [table for table in tables if _LINKS.fullmatch(table.name)]
     meant_as_links = (
@@ -83,12 +130,26 @@ def _linked(tables: Sequence[Table], options: ReadOptions) -> GraphData:
         or options.nodes
         or (named and any(_NODES.fullmatch(table.name) for table in tables))
     )
-    without_ids = len(tables) == 1 and not headers.find(tables[0].headers, *headers.ID_NAMES)
-    if options.mapping or not (meant_as_links or without_ids):
-        data = from_linked_tables(tables, mapping_for(tables, options), options)
-        if len(data.nodes):
+    without_ids = len(tables) == 1 and not tables[0].dialect and not headers.find(tables[0].headers, *headers.ID_NAMES)
+    if options.mapping:
+        return _mapped(tables, TableMapping.read(options.mapping), options)
+    if not (meant_as_links or without_ids):
+        mapping = infer(tables, ids)
+        for sentence in mapping.sentences():
+            note(sentence)
+        if len((data := _mapped(tables, mapping, options)).nodes) or tables[0].dialect:
             return data
     raise no_ends((named or tables)[0], options)
+
+
+def _mapped(tables: Sequence[Table], mapping: "TableMapping", options: ReadOptions) -> GraphData:
+    from graphwright.formats.tables.linked import from_linked_tables
+
+    if options.save_mapping:
+        check_writable(options.save_mapping, force=False)
+        with atomic_path(options.save_mapping) as scratch:
+            scratch.write_text(mapping.model_dump_json(indent=2) + "\n", "utf-8")
+    return from_linked_tables(tables, mapping, options.directed)
 
 
 def _files(path: Path, options: ReadOptions) -> Sequence[Path]:
@@ -113,14 +174,18 @@ def _files(path: Path, options: ReadOptions) -> Sequence[Path]:
     return kept
 
 
-def _node_tables(tables: list[Table]) -> list[Table]:
+def _listing_nodes(tables: list[Table]) -> list[Table]:
     named = [table for table in tables if _NODES.fullmatch(table.name)]
-    chosen = named or [
+    return named or [
         table
         for table in tables
         if headers.find(table.headers, *headers.ID_NAMES, "name", "label")
         and not headers.find_ends(table.headers, ReadOptions())
     ]
+
+
+def _node_tables(tables: list[Table]) -> list[Table]:
+    chosen = _listing_nodes(tables)
     for table in tables:
         if table not in chosen:
             note(f"{table.place} is no table of nodes or links, and was left out.")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
 
@@ -29,6 +30,7 @@ class Table:
     row_numbers: pl.Series  # 0-based, below the header
     typed: bool = False  # the source had types of its own, so text is text
     decimal_comma: bool | None = None  # what the separator suggests
+    dialect: str = ""  # of the database that it is from
 
     @property
     def headers(self) -> list[str]:
@@ -37,6 +39,17 @@ class Table:
 
 def typed_table(name: str, place: str, frame: pl.DataFrame) -> Table:
     return Table(name, place, frame, pl.int_range(len(frame), eager=True), typed=True)
+
+
+def typed_series(header: str, values: Sequence[Any]) -> pl.Series:
+    """Values of several types, or of one that Polars would change, stay the objects that they are."""
+    types = set(map(type, values)) - {type(None)}
+    if types == {int} and all(abs(value or 0) < 2**63 for value in values):
+        return pl.Series(header, values, dtype=pl.Int64)
+    native: dict[type, Any] = {str: pl.String, bool: pl.Boolean, float: pl.Float64}
+    return pl.Series(
+        header, values, dtype=native.get(next(iter(types), str), pl.Object) if len(types) < 2 else pl.Object
+    )
 
 
 def with_rows(table: Table, keep: pl.Series) -> Table:

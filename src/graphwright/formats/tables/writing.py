@@ -41,7 +41,7 @@ def _beside(structure: Columns, attributes: Columns) -> Columns:
     }
 
 
-def _for_spreadsheets(columns: Columns, needs_guard: re.Pattern[str]) -> Columns:
+def _for_spreadsheets(columns: Columns, needs_guard: re.Pattern[str], declare: bool = True) -> Columns:
     """Text stays text: behind an apostrophe if it would run or be trimmed, and declared if it looks like numbers."""
 
     def guarded(value: Any) -> Any:
@@ -54,7 +54,7 @@ def _for_spreadsheets(columns: Columns, needs_guard: re.Pattern[str]) -> Columns
     for name, values in columns.items():
         cells = list(map(guarded, values))
         is_text = name not in ("id", "source", "target") and all(isinstance(value, str | None) for value in values)
-        declared = is_text and not reads_as_text(name, pl.Series(cells, dtype=pl.String))
+        declared = declare and is_text and not reads_as_text(name, pl.Series(cells, dtype=pl.String))
         result[guarded(f"{name}:string" if declared else name)] = cells
     return result
 
@@ -63,13 +63,12 @@ def _delimited(
     table: Callable[[GraphData, list[Any]], Columns], separator: str
 ) -> Callable[[GraphData, IO[bytes]], None]:
     def write(data: GraphData, file: IO[bytes]) -> None:
-        _write_delimited(table(data, data.nodes.id_strings), separator, file)
+        _write_delimited(_for_spreadsheets(table(data, data.nodes.id_strings), _FORMULA_OR_PADDED), separator, file)
 
     return write
 
 
-def _write_delimited(table: Columns, separator: str, file: IO[bytes]) -> None:
-    columns = _for_spreadsheets(table, _FORMULA_OR_PADDED)
+def _write_delimited(columns: Columns, separator: str, file: IO[bytes]) -> None:
     text = io.StringIO(newline="")
     # A spreadsheet set to another separator would split a cell there, and could run the second half.
     risky = any(
@@ -95,13 +94,15 @@ def write_excel(data: GraphData, file: IO[bytes]) -> None:
     )
 
 
-def write_table(columns: Columns, suffix: str, file: IO[bytes]) -> None:
+def write_table(columns: Columns, sheet: str, suffix: str, file: IO[bytes]) -> None:
     """One table that is no graph, for a spreadsheet."""
     if suffix == ".xlsx":
-        excel.write_sheets({"links": _for_spreadsheets(columns, _PADDED)}, file)
+        excel.write_sheets({sheet: columns}, file)
     else:
         file.write(codecs.BOM_UTF8)  # without which Excel takes it for a legacy encoding
-        _write_delimited(columns, "\t" if suffix == ".tsv" else ",", file)
+        _write_delimited(
+            _for_spreadsheets(columns, _FORMULA_OR_PADDED, declare=False), "\t" if suffix == ".tsv" else ",", file
+        )
 
 
 def write_parquet(data: GraphData, file: IO[bytes]) -> None:

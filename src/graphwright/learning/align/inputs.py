@@ -8,7 +8,7 @@ from scipy import sparse
 
 from graphwright.graph.data import Indices, Nodes
 from graphwright.learning.array_cache import Arrays
-from graphwright.learning.attributes import as_number, numbers, vector_columns
+from graphwright.learning.attributes import as_numbers, numbers, vector_columns
 from graphwright.learning.matrices import Dense, Sparse, filled_rows, inverse_power, row_sums, scaled
 from graphwright.models.embedding.encoder import unit
 
@@ -66,9 +66,7 @@ def _values(nodes: Nodes, widths: Mapping[str, int]) -> Dense:
             blocks.append(lists[name])
         else:
             cells = nodes.columns.get(name) if width == 1 else None
-            blocks.append(
-                np.array([[as_number(cell)] for cell in cells]) if cells else np.full((len(nodes), width), np.nan)
-            )
+            blocks.append(as_numbers(name, cells)[:, None] if cells else np.full((len(nodes), width), np.nan))
     return np.asarray(np.clip(np.hstack(blocks), -1e18, 1e18), dtype=np.float32)
 
 

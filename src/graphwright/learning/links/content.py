@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from graphwright.files import fingerprint
-from graphwright.graph.data import USUAL_KINDS, Indices, find_column
+from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.texts import NodeTexts
 from graphwright.learning import attributes
@@ -123,8 +123,8 @@ class Content:
         self.texts = Texts(graph.texts, embedder, cache) if embedder else None
         self.categories = attributes.categories(graph.nodes, leave_out=graph.texts.name_columns)
         self.numbers = attributes.numbers(graph.nodes)
-        self.kind_column = find_column(graph.nodes.columns, USUAL_KINDS)
-        self.kinds = attributes.kinds(graph.nodes)
+        self.kind_column = graph.kinds.column
+        self.kinds = attributes.kinds(graph.kinds)
 
     @cached_property
     def key(self) -> str:
