@@ -14,10 +14,11 @@ from support.servers import SMALL_MODEL, completion, scripted_server
 
 import graphwright as gw
 from graphwright.agent.planning.planner import Planner, Reading
-from graphwright.agent.planning.slots import Call
+from graphwright.agent.planning.slots import querying
+from graphwright.agent.planning.steps import LinkQuery
 
 THREAD = {"configurable": {"thread_id": "1"}}
-COUNT = [("query_nodes", {"report": "count"})]
+COUNT = [("query", {"sql": "SELECT count(*) AS nodes FROM nodes"})]
 LINK = [("add_edge", {"source": "Eve", "target": "Ada"})]
 
 
@@ -27,11 +28,11 @@ def said(graph, *replies, question="Go on.", **settings):
 
 
 def test_ask_takes_its_value_from_the_last_tool():
-    model = Calling(replies=[[("query_nodes", {"start": ["Zed"]})], COUNT, "There are 6."])
+    model = Calling(replies=[[("inspect_node", {"node": "Zed"})], COUNT, "There are 6."])
     [answer] = gw.ask(office(), "How many?", model=model).answers
     assert (answer.answer, answer.value, answer.nodes) == ("There are 6.", 6, [])
     assert [step.error for step in answer.steps] == ["No node is called 'Zed'.", None]
-    assert answer.steps[1].reading == "take all nodes; count them"
+    assert answer.steps[1].reading == "query(sql='SELECT count(*) AS nodes FROM nodes')"
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,7 @@ def test_ask_takes_its_value_from_the_last_tool():
     ],
 )
 def test_a_number_or_name_that_no_tool_gave_is_not_passed_on(invented):
-    assert said(office(), COUNT, invented).endswith("6 nodes: Ada, Ben, Cleo, Dev and 2 more.")
+    assert said(office(), COUNT, invented) == "1 row:\nnodes\n-----\n    6"
 
 
 def test_an_empty_question_reaches_no_model():
@@ -166,7 +167,7 @@ def test_tokens_stream_and_earlier_turns_are_remembered():
 
 @pytest.fixture
 def fixed_choice(monkeypatch):
-    reading = Reading(Call("query_links", {"report": "count"}), "all_links.count()", 0)
+    reading = Reading(querying(LinkQuery(report="count")), "all_links.count()", 0)
     monkeypatch.setattr(Planner, "plan", lambda *_: reading)
 
 
@@ -232,5 +233,5 @@ def test_a_real_server_calls_a_tool(server):
 
 @pytest.mark.real_model
 def test_a_real_server_whose_model_calls_no_tool_still_answers(server):
-    settings = {"model": SMALL_MODEL, "base_url": server.chat, "tools": ["query_nodes"]}
+    settings = {"model": SMALL_MODEL, "base_url": server.chat, "tools": ["query"]}
     assert gw.ask(office(), "How old is Cleo?", **settings).answers[0].value == 44

@@ -1,5 +1,8 @@
 import pytest
+from support.asking import call
 from support.servers import completion, scripted_server
+
+import graphwright as gw
 
 
 @pytest.fixture
@@ -66,3 +69,23 @@ def test_a_refusal_changes_no_file(cli, store, monkeypatch, arguments, cause):
     assert code == 2
     assert cause in err
     assert {path: path.read_bytes() for path in store.parent.iterdir()} == before
+
+
+@pytest.mark.parametrize("through", ["command", "tool", "memory", "networkx"])
+def test_the_rules_of_a_new_link_hold_everywhere(cli, people, tmp_path, through):
+    gw.save(people, path := tmp_path / "people.gw")
+    graph = {"memory": gw.Graph(people).copy(), "networkx": gw.Graph(people)}.get(through) or gw.load(path)
+
+    def add(source, target, relation):
+        if through == "command":
+            return cli("add-edge", path, source, target, "--relation", relation).err
+        if through == "tool":
+            return call(graph, "add_edge", source=source, target=target, relation=relation).content
+        try:
+            return str(graph.add_edge(source, target, relation))
+        except gw.InputError as error:
+            return str(error)
+
+    assert "cannot be linked to itself" in add("Alice", "alice", "friend")
+    add("Alice", "Bob", "Friend")
+    assert gw.describe(graph).relations == {"friend": 2}

@@ -167,8 +167,9 @@ def test_the_tool_adds_facts_and_answers_cite_them():
     tools = {tool.name: tool for tool in toolkit.get_tools()}
     tools["extract_facts"].invoke({"text": "Ann joined Acme. Ann left Yon.", "document": "hires"})
     tools["extract_facts"].invoke({"text": "Acme bought Zed.", "document": "deals"})
-    told = tools["query_nodes"].invoke({"start": ["Ann"], "steps": [{"follow": "*"}, {"follow": "bought"}]})
-    assert told.splitlines()[2:] == ["Zed", "hires: “Ann joined Acme.”", "deals: “Acme bought Zed.”"]
+    sql = "SELECT b.target_name FROM links a JOIN bought b ON a.target = b.source WHERE a.source = 'Ann'"
+    told = tools["query"].invoke({"sql": sql}).splitlines()
+    assert (told[:2], told[-1]) == (["hires: “Ann joined Acme.”", "deals: “Acme bought Zed.”"], "Zed")
     assert "deals: “Acme bought Zed.”" in tools["find_path"].invoke({"source": "Ann", "target": "Zed"})
 
 

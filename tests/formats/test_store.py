@@ -17,12 +17,12 @@ from graphwright.formats import store
 from graphwright.graph.journal import LinkChange
 from graphwright.graph.values import from_json
 
-# Links node argv[2] to each later node, and says so once the edit is acknowledged.
+# Links node argv[2] to other nodes, and says so once the edit is acknowledged.
 WRITER = """
 import sys, graphwright as gw
 graph, source = gw.load(sys.argv[1]), int(sys.argv[2])
 print(flush=True)
-for target in range(int(sys.argv[3])):
+for target in range(100, 100 + int(sys.argv[3])):
     graph.add_edge(source, target, note="x" * 2000)
     print(target, flush=True)
 """
@@ -30,7 +30,7 @@ for target in range(int(sys.argv[3])):
 
 @pytest.fixture
 def path(tmp_path):
-    gw.save(nx.empty_graph(1000, nx.DiGraph), tmp_path / "graph.gw")
+    gw.save(nx.empty_graph(1100, nx.DiGraph), tmp_path / "graph.gw")
     return tmp_path / "graph.gw"
 
 
@@ -52,13 +52,13 @@ def test_twenty_processes_lose_nothing_and_a_reader_sees_it(path):
         process.communicate()
         assert process.returncode == 0
     assert gw.describe(reader).edges == 200
-    assert links(path) == {(source, target) for source in range(20) for target in range(10)}
+    assert links(path) == {(source, target) for source in range(20) for target in range(100, 110)}
 
 
 def test_threads_share_a_store(path):
     graph = gw.load(path)
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda node: (graph.add_edge(0, node), gw.describe(graph)), range(50)))
+        list(pool.map(lambda node: (graph.add_edge(0, node), gw.describe(graph)), range(1, 51)))
     assert len(links(path)) == gw.describe(graph).edges == 50
 
 

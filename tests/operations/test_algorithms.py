@@ -1,13 +1,15 @@
 """Each algorithm against NetworkX, on random graphs."""
 
+import math
 import random
 from typing import get_args
 
 import networkx as nx
 import pytest
-from graphwright.operations.measures import MEASURES
 from support.asking import call
 
+import graphwright as gw
+from graphwright.graph.measures import MEASURES
 from graphwright.operations.analysis import Analysis
 
 
@@ -18,6 +20,10 @@ def graph(request):
     choose = random.Random(seed)
     nx.set_edge_attributes(graph, {edge: choose.randint(1, 9) for edge in graph.edges}, "km")
     return graph
+
+
+def column(graph, expression):
+    return [cell for (cell,) in gw.query(graph, f"SELECT {expression} FROM nodes ORDER BY id").rows]
 
 
 def analysed(graph, analysis):
@@ -35,15 +41,24 @@ def analysed(graph, analysis):
     ],
 )
 def test_measures(graph, measure, expected):
-    entries = call(graph, "query_nodes", report="values", attribute=measure).artifact.value
-    entries = entries if isinstance(entries, list) else [entries] * len(graph)
-    assert entries == pytest.approx(list(expected(graph).values()), abs=1e-8)
+    assert column(graph, measure) == pytest.approx(list(expected(graph).values()), abs=1e-8)
 
 
 def test_eigenvector_centrality():
     graph = nx.karate_club_graph()
-    found = call(graph, "query_nodes", report="values", attribute="eigenvector").artifact.value
-    assert found == pytest.approx(list(nx.eigenvector_centrality(graph, tol=1e-10).values()), abs=1e-6)
+    expected = nx.eigenvector_centrality(graph, tol=1e-10)
+    assert column(graph, "eigenvector") == pytest.approx(list(expected.values()), abs=1e-6)
+
+
+@pytest.mark.parametrize("both_ways", [nx.Graph, nx.DiGraph])
+def test_eigenvector_centrality_on_a_long_chain(both_ways):
+    exact = [math.sqrt(2 / 301) * math.sin(math.pi * (node + 1) / 301) for node in range(300)]
+    assert column(both_ways(nx.path_graph(300)), "eigenvector") == pytest.approx(exact, abs=1e-7)
+
+
+def test_eigenvector_centrality_is_refused_where_it_is_not_defined():
+    with pytest.raises(gw.InputError, match="no cycle"):
+        column(nx.path_graph(5, nx.DiGraph), "eigenvector")
 
 
 @pytest.mark.parametrize("weight", [None, "km"])
@@ -86,8 +101,7 @@ def test_communities_are_told_by_their_words():
 
 
 def test_weighted_betweenness(graph):
-    found = call(graph, "query_nodes", report="values", attribute="betweenness", weight="km").artifact.value
-    found = found if isinstance(found, list) else [found] * len(graph)
+    found = column(graph, "betweenness(id, weight := 'km')")
     assert found == pytest.approx(list(nx.betweenness_centrality(graph, weight="km").values()), abs=1e-9)
 
 
@@ -103,5 +117,5 @@ def test_parallel_links_fractions_and_zero():
 )
 def test_the_smallest_graphs_get_an_answer_or_a_cause(graph):
     messages = [call(graph, "analyse_graph", analysis=each) for each in get_args(Analysis)]
-    messages += [call(graph, "query_nodes", steps=[{"rank_by": each}]) for each in MEASURES]
+    messages += [call(graph, "query", sql=f"SELECT max({each}) FROM nodes") for each in MEASURES]
     assert all(message.status == "success" or "no direction" in message.content for message in messages)

@@ -13,6 +13,7 @@ from graphwright.tools.catalogue import TOOLS
 
 LINK = {"source": "Ben", "target": "Ada"}
 EXAMPLES = {
+    "query": {"sql": "SELECT name FROM person"},
     "inspect_node": {"node": "Ada"},
     "find_path": LINK,
     "analyse_graph": {"analysis": "cycle"},

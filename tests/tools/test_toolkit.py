@@ -1,3 +1,6 @@
+import json
+import re
+
 import networkx as nx
 import pytest
 from langchain_core.utils.function_calling import convert_to_openai_tool
@@ -56,11 +59,17 @@ def test_a_long_result_is_paged():
     assert "more are not shown. For those, use offset" in message.content
 
 
-def test_every_argument_has_a_type_and_a_description(people):
-    for tool in tools_for(people).values():
-        for argument in convert_to_openai_tool(tool)["function"]["parameters"]["properties"].values():
-            assert argument["description"]
-            assert argument.keys() & {"type", "anyOf"}
+def test_the_definitions_are_flat_and_short(people):
+    definitions = [convert_to_openai_tool(tool) for tool in tools_for(people).values()]
+    assert len(json.dumps(definitions)) <= 8000
+    assert not re.search(r"anyOf|\$ref", json.dumps(definitions))
+    for function in (each["function"] for each in definitions):
+        assert function["description"]
+        assert all("type" in argument for argument in function["parameters"]["properties"].values())
+
+
+def test_a_model_cannot_raise_the_limits_of_a_query(people):
+    assert "query has no argument 'timeout'" in call(people, "query", sql="SELECT 1", timeout=9999).content
 
 
 def test_what_a_call_learned_outlasts_calls_that_need_no_model():

@@ -13,7 +13,7 @@ from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import UPDATE, Change, Decision, LinkChange, NodeChange, Step
 from graphwright.graph.memory import MemoryStorage
 from graphwright.graph.names import fold
-from graphwright.graph.source_tables import SourceTable
+from graphwright.graph.source_tables import SourceTable, relations_in
 from graphwright.graph.storage import LARGE
 from graphwright.graph.values import from_json, same, to_json
 
@@ -102,6 +102,7 @@ class Store:
 
     def relations_like(self, relation: str) -> Iterable[str | None]:
         """The text of the attributes is searched, and the search ends at the first link that has this very relation."""
+        yield from relations_in(self.settings["tables"])
         exact = "SELECT attributes FROM links WHERE instr(attributes, ?) LIMIT 10"
         # LIKE ignores the case of ASCII, and JSON writes every other letter with a backslash.
         alike = "SELECT DISTINCT attributes FROM links WHERE attributes LIKE ? OR instr(attributes, '\\')"

@@ -19,7 +19,7 @@ from graphwright.graph.data import (
     to_columns,
 )
 from graphwright.graph.journal import Change, LinkChange, NodeChange
-from graphwright.graph.source_tables import SourceTable
+from graphwright.graph.source_tables import SourceTable, relations_in
 from graphwright.graph.storage import LARGE, VolatileStorage
 from graphwright.graph.values import same
 
@@ -84,6 +84,7 @@ class MemoryStorage(VolatileStorage):
         removed = Counter(codes[list(self._removed_rows)].tolist()) if relation not in names else Counter()
         gone = {code for code, count in removed.items() if count == np.count_nonzero(codes == code)}
         return chain(
+            relations_in(self._base.tables),
             (name for code, name in enumerate(names) if code not in gone),
             (link.relation for links in reversed(self._added_links.values()) for link in links),
         )

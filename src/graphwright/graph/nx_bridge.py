@@ -143,5 +143,5 @@ class NetworkXStorage(VolatileStorage):
                 f"{change.source} and {change.target} are linked already, and a second link needs a NetworkX {kind}."
             )
         if change.after is not None:
-            _add(self._graph, change.link)
+            _add(self._graph, Link(change.source, change.target, change.after))
         self._latest_relation = None if change.after is None else change.link.relation

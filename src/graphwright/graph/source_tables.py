@@ -1,5 +1,6 @@
 """The tables that a graph was read from, and where in the graph each of their columns went."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -38,3 +39,8 @@ class SourceTable:
     @staticmethod
     def from_fields(fields: dict[str, Any]) -> "SourceTable":
         return replace(SourceTable(**fields), columns=tuple(SourceColumn(**each) for each in fields["columns"]))
+
+
+def relations_in(tables: Iterable[SourceTable]) -> list[str]:
+    """Those that keys stand for, whether or not any link has them now."""
+    return [column.relation for table in tables for column in table.columns if column.relation]

@@ -10,7 +10,6 @@ from graphwright.graph.measures import node_values
 from graphwright.graph.selection import network_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import is_number, items_of
-from graphwright.learning.attributes import spelled_numbers
 from graphwright.operations.findings import shown
 
 OTHER = "#9aa3ad"
@@ -82,6 +81,8 @@ def coloured(graph: Snapshot, by: str) -> tuple[list[str], list[tuple[str, str]]
 
 def _measured(name: str, cells: Sequence[Any]) -> Sequence[Any]:
     """Text that spells numbers is coloured by size."""
+    from graphwright.learning.attributes import spelled_numbers
+
     numbers = spelled_numbers(name, cells)
     return cells if numbers is None else numbers
 

@@ -61,10 +61,10 @@ class Description(Result):
     joins: list[Join]
     hubs: list[Hub]
     tables: dict[str, list[str]]  # for queries, with their columns; those of single relations are left out
-    keys: dict[str, str]  # for `table.column`, the table that it refers to
+    references: dict[str, str]  # for `table.column`, the table that it refers to
 
 
-@operation("describe_graph", "Count nodes and links; list kinds, relations, tables and columns.")
+@operation("describe_graph", "List the graph's size, kinds, relations and tables.")
 def describe(workspace: Workspace, arguments: DescribeArguments) -> Description:
     graph = workspace.graph.snapshot()
     catalog = catalog_of(graph)
@@ -85,7 +85,7 @@ def describe(workspace: Workspace, arguments: DescribeArguments) -> Description:
         joins=_joins(graph),
         hubs=[Hub(node=graph.nodes.ids[row], name=graph.label(row), links=int(degree[row])) for row in hubs],
         tables={table.name: [column.name for column in table.visible] for table in catalog.main_tables},
-        keys={
+        references={
             f"{table.name}.{column.name}": catalog.of_kind(column.kind).name
             for table in graph.tables
             for column in table.columns

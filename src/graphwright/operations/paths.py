@@ -19,12 +19,12 @@ class PathArguments(Arguments):
     source: Node
     target: Node
     report: Literal["path", "exists", "flow"] = "path"
-    weight: str | None = Field(None, description="Link attribute for length or capacity")
+    weight: str | None = Field(None, description="A link attribute")
     relation: str | None = None
     either_way: bool = False
 
 
-@operation("find_path", "Between two nodes: the shortest path, whether one exists, or the maximum flow.")
+@operation("find_path", "Find the shortest path, or the maximum flow.")
 def find_path(workspace: Workspace, arguments: PathArguments) -> Finding:
     graph, weight = workspace.graph.snapshot(), arguments.weight or None
     source, target = graph.names.find(arguments.source), graph.names.find(arguments.target)

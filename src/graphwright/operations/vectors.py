@@ -128,7 +128,7 @@ def write_vectors(workspace: Workspace, arguments: WriteVectorsArguments) -> Emb
     return result.model_copy(update={"step": edit.step and edit.step.number})
 
 
-@operation("find_similar", "Find the nodes most like a node, or like a text. Give one of those.")
+@operation("find_similar", "Find the nodes most like either a node or a text.")
 def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
     if arguments.text is not None:
         return search(workspace, SearchArguments(texts={0: arguments.text}, top=arguments.top))

@@ -29,7 +29,7 @@ class Catalog:
         self.like_ignores_case = any(table.dialect == SQLITE for table in graph.tables)
         self._tables: dict[str, Table] = {}
         self._kinds: dict[str, Table] = {}
-        self._sources: list[Table] = []
+        self._sources: dict[SourceTable, Table] = {}
         whole = {table.name.lower(): table for table in graph.tables if None in (table.kinds, table.relations)}
         all_nodes = whole[NODES] if NODES in whole and whole[NODES].kinds is None else None
         all_links = whole[LINKS] if LINKS in whole and whole[LINKS].relations is None else None
@@ -65,8 +65,15 @@ class Catalog:
 
     @property
     def main_tables(self) -> list[Table]:
-        """All but those that hold the same columns as `links`."""
-        return list(dict.fromkeys([*self._sources, self.nodes, self.links, *self._kinds.values()]))
+        """All but those of single relations, and those that only repeat `nodes` or `links`."""
+        general = [self.nodes, self.links]
+        shown = [[column.name for column in table.visible] for table in general]
+        sources = [
+            table
+            for source, table in self._sources.items()
+            if None not in (source.kinds, source.relations) or [column.name for column in table.visible] not in shown
+        ]
+        return list(dict.fromkeys([*sources, *general, *self._kinds.values()]))
 
     def of_kind(self, kind: str) -> Table:
         return self._kinds[kind]
@@ -103,7 +110,7 @@ class Catalog:
             table = Table("", "nodes", lambda: self.layout.of_source_nodes(source, self._nodes_in(source)))
             if source.kinds and len(source.kinds) == 1:
                 self._kinds.setdefault(source.kinds[0], table)
-        self._sources.append(self._add(source.name, table, "_table"))
+        self._sources[source] = self._add(source.name, table, "_table")
 
     def _nodes_in(self, source: SourceTable) -> Indices:
         if source.kinds is None:

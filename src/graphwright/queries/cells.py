@@ -60,7 +60,8 @@ class Cells:
             cells = self._graph.nodes.columns.get(column.key) or [None] * len(self._graph.nodes)
             own = stored or [None] * len(rows)
             values = [cell if row == NO_ROW else cells[row] for row, cell in zip(rows.tolist(), own, strict=True)]
-            return typed(column.key, values, keep_text=column.text)
+            found = typed(column.key, values, keep_text=True)
+            return typed_key(found.values, column.text) if found.is_text else found
         keys = self._ids.values.gather(_positions(rows)).cast(pl.String).str.strip_prefix(column.prefix)
         return typed_key(keys if stored is None else keys.fill_null(_as_keys(stored)), keep_text=column.text)
 

@@ -18,6 +18,7 @@ from graphwright.operations.history import ChangeMade, History, StepMade, Update
 from graphwright.operations.link_results import NamedLink
 from graphwright.operations.links import Suggestions
 from graphwright.operations.query import QueryResult
+from graphwright.operations.quoting import Citation
 from graphwright.operations.vectors import Embedding, Matches
 from graphwright.prompts.budget import shorten
 from graphwright.queries.catalog import BOTH_WAYS
@@ -101,7 +102,7 @@ def _joins(result: Description) -> str:
 
 def _tables(result: Description) -> str:
     def column(table: str, name: str) -> str:
-        other = result.keys.get(f"{table}.{name}")
+        other = result.references.get(f"{table}.{name}")
         return f"{as_typed(name)} -> {as_typed(other)}" if other else as_typed(name)
 
     tables = [
@@ -117,14 +118,19 @@ def _tables(result: Description) -> str:
 @lines_of.register
 def _query(result: QueryResult) -> Lines:
     table = TextTable(result.columns, result.rows)
-    return Lines("\n".join([*(f"Note: {one_line(note)}" for note in result.notes), table.heading]), table)
+    notes = [f"Note: {one_line(note)}" for note in result.notes]
+    return Lines("\n".join([*notes, *_quotes(result.citations), table.heading]), table)
 
 
 @lines_of.register
 def _finding(result: Finding) -> Lines:
-    quotes = dict.fromkeys(f"{one_line(each.document)}: “{shorten(each.quote, 80)}”" for each in result.citations)
-    more = [f"({len(quotes) - _QUOTED:,} more quotes are not shown.)"] * (len(quotes) > _QUOTED)
-    return Lines(f"{READING}{result.reading}.\n{result.statement}", [*result.entries, *list(quotes)[:_QUOTED], *more])
+    return Lines(f"{READING}{result.reading}.\n{result.statement}", [*result.entries, *_quotes(result.citations)])
+
+
+def _quotes(citations: list[Citation]) -> list[str]:
+    quotes = list(dict.fromkeys(f"{one_line(each.document)}: “{shorten(each.quote, 80)}”" for each in citations))
+    more = [f"({len(quotes) - _QUOTED:,} more quotes are not shown.)"] if len(quotes) > _QUOTED else []
+    return [*quotes[:_QUOTED], *more]
 
 
 @lines_of.register

@@ -7,10 +7,11 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
+from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool, BaseToolkit, StructuredTool, ToolException
 from langgraph.errors import GraphBubbleUp
 from langgraph.runtime import get_runtime
-from pydantic import ConfigDict, Field, PrivateAttr
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from graphwright.errors import GraphwrightError, InputError
 from graphwright.graph.graph import Graph, as_graph
@@ -41,6 +42,15 @@ def _consult(hook: Callable[[ProposedEdit], Any], edit: ProposedEdit) -> Any:
     except Exception as error:
         logger.exception("before_edit failed")  # its message is the host's, and may not be for the model to see
         return f"its check failed with {type(error).__name__}"
+
+
+class _Tool(StructuredTool):
+    """A model is shown the short schema. A program that asks for the input's type gets the operation's own."""
+
+    arguments: type[BaseModel] = Field(exclude=True)
+
+    def get_input_schema(self, config: RunnableConfig | None = None) -> type[BaseModel]:
+        return self.arguments
 
 
 class GraphToolkit(BaseToolkit):
@@ -113,12 +123,13 @@ class GraphToolkit(BaseToolkit):
             _LOOP.set(asyncio.get_running_loop())
             return await asyncio.to_thread(run, **arguments)
 
-        return StructuredTool.from_function(
+        return _Tool.from_function(
             run,
             run_async,
             name=self.prefix + spec.name,
             description=spec.description + (f" This graph: {self.about}" if self.about else ""),
             args_schema=spec.parameters,
+            arguments=spec.operation.arguments,
             response_format="content_and_artifact",
             handle_tool_error=True,
             metadata={"effect": spec.effect},

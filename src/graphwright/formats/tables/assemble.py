@@ -111,6 +111,7 @@ def distinct_rows(table: Table, ids: pl.Series) -> Table:
     for node, row in zip(ids.filter(repeated), table.frame.filter(repeated).iter_rows(), strict=True):
         if seen.setdefault(node, row) != row:
             raise InputError(f"{table.place}: two different rows have the {ids.name} {node!r}.")
+    note(f"{table.place}: {len(ids) - ids.n_unique():,} rows repeat an earlier one, and count once.")
     return with_rows(table, ids.is_first_distinct())
 
 

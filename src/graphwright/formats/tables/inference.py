@@ -67,8 +67,14 @@ class _Fit(NamedTuple):
 
 
 def infer(tables: Sequence[Table], declared_ids: Mapping[str, Sequence[str]]) -> TableMapping:
+    tables = list(map(keys.without_repeats, tables))
     ids = {table.name: ids_of(table, tables, declared_ids) for table in tables}
-    targets = [key for table in tables for key in _keys(table, ids[table.name])]
+    targets = [
+        key
+        for table in tables
+        for key in _keys(table, ids[table.name])
+        if not _names_another(key.column, table, tables) or key.column == keys.named_id(table)
+    ]
     references: dict[str, dict[str, Reference]] = {}
     for table in tables:
         composite = _composite_references(table, tables, ids)
@@ -110,6 +116,9 @@ def _referred_to(table: Table, header: str, ids: Sequence[str], targets: Sequenc
     sample = cells.gather_every(len(cells) // _SAMPLE + 1).str.to_lowercase().to_list()
     if [header] == list(ids):
         targets = [key for key in targets if _extends(table, header, key)]
+    elif len(cells) == table.frame[header].count():
+        # Two columns of unique emails would each refer to the other.
+        targets = [key for key in targets if key.is_id or key.column != header or len(key.values) > len(cells)]
     pieces = {cell: keys.listed_in(cell) for cell in sample}
     fits = [
         fit
@@ -145,7 +154,8 @@ def _extends(table: Table, header: str, key: _Key) -> bool:
     if own != other:
         return other > own
     same = headers.simplified(header) == headers.simplified(key.column)
-    return (same or not own) and own < Likeness.ENDING and len(key.table.frame) > len(table.frame)
+    sizes = (len(table.frame), key_names.is_key_like(header)), (len(key.table.frame), key_names.is_key_like(key.column))
+    return (same or not own) and own < Likeness.ENDING and sizes[0] < sizes[1]
 
 
 def _fit(header: str, pieces: Mapping[str, list[str]], key: _Key) -> _Fit | None:
@@ -153,6 +163,8 @@ def _fit(header: str, pieces: Mapping[str, list[str]], key: _Key) -> _Fit | None
     same = headers.simplified(header) == headers.simplified(key.column)
     if same and key_names.stem_of(header) and key_names.is_key_like(header) and not is_always_text(header):
         named = max(named, Likeness.KEY if key.is_id else Likeness.PART)
+    elif same and header.lower() in key_names.NATURAL_KEYS:
+        named = max(named, Likeness.PART)
     if not (named or key.is_id or headers.find([key.column], *USUAL_NAMES)):
         return None
     values = {value for cell, listed in pieces.items() for value in ([cell] if cell in key.values else listed)}
@@ -164,6 +176,8 @@ def _holds(header: str, fit: _Fit) -> bool:
     """Whether the header and the values together are evidence enough."""
     same = headers.simplified(header) == headers.simplified(fit.key.column)
     if header.lower() in USUAL_NAMES and fit.likeness < Likeness.ENDING:
+        return False
+    if not fit.key.is_id and fit.is_numeric and fit.key.table.frame[fit.key.column].null_count():
         return False
     if not fit.key.is_id and not same and (fit.is_numeric or fit.share < _FOUND_SHARE):
         return bool(headers.find([fit.key.column], *USUAL_NAMES)) and fit.likeness >= Likeness.ENDING

@@ -6,7 +6,8 @@ from enum import IntEnum
 from graphwright.graph.terms import singular, words_in
 
 _POINTERS = frozenset({"id", "key", "ref", "fk", "uuid", "guid", "to", "by", "via"})  # say that a column refers
-_KEY_WORDS = _POINTERS | {"code", "no", "num", "number", "nr", "name", "pk"}
+NATURAL_KEYS = frozenset({"email", "username", "sku", "isbn"})
+_KEY_WORDS = _POINTERS | NATURAL_KEYS | {"code", "no", "num", "number", "nr", "name", "pk"}
 _FILLERS = frozenset({"tbl", "table", "dim", "fact", "ref", "lookup", "lkp", "master", "stg", "raw", "dataset"})
 _OWN_KIND = frozenset({"parent", "previous", "prev", "next", "predecessor", "successor", "reply", "duplicate"})
 _PEOPLE = frozenset({"person", "user", "employee", "staff", "member", "worker", "contact", "personnel"})

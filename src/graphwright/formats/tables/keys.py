@@ -7,7 +7,7 @@ import polars as pl
 
 from graphwright.formats.tables import headers
 from graphwright.formats.tables.assemble import id_cells, without_zero_fractions
-from graphwright.formats.tables.table import Table
+from graphwright.formats.tables.table import Table, with_rows
 from graphwright.graph.naming import USUAL_NAMES
 from graphwright.graph.terms import singular
 from graphwright.graph.values import as_text
@@ -57,14 +57,16 @@ def key_headers(table: Table) -> list[str]:
 
 
 def is_unique(table: Table, *columns: str) -> bool:
-    """Missing values aside. A row that is repeated whole counts once."""
-    keys = keys_of(table, *columns)
-    repeated = keys.is_duplicated() & keys.is_not_null()
-    if not repeated.any():
-        return True
-    if pl.Object in table.frame.dtypes or table.dialect:
-        return False
-    return table.frame.filter(repeated).n_unique() == keys.filter(repeated).n_unique()
+    """Missing values aside."""
+    return not keys_of(table, *columns).drop_nulls().is_duplicated().any()
+
+
+def without_repeats(table: Table) -> Table:
+    """A row that is repeated whole counts once, if that leaves the table with a column that is called its id."""
+    if table.typed or named_id(table):
+        return table
+    once = with_rows(table, table.frame.select(pl.struct(pl.all()).is_first_distinct()).to_series())
+    return once if named_id(once) else table
 
 
 def is_id(table: Table, *columns: str) -> bool:
@@ -87,14 +89,10 @@ def likely_ids(table: Table) -> list[str]:
 
 
 def composite_id(table: Table) -> Sequence[str]:
-    """The first few columns, if together they tell the rows apart and no row is repeated. Otherwise none."""
+    """The first few columns, if together they tell the rows apart. Otherwise none."""
     usable = key_headers(table)
     for width in range(1, _WIDEST_KEY + 1):
         columns = table.headers[:width]
-        if (
-            set(columns) <= set(usable)
-            and is_id(table, *columns)
-            and not keys_of(table, *columns).is_duplicated().any()
-        ):
+        if set(columns) <= set(usable) and is_id(table, *columns):
             return columns
     return []

@@ -148,8 +148,8 @@ class _Builder:
         for header, (described, cells) in self._read[name].items():
             attribute = described.attribute or header
             if places.get(header) == "id":
-                if not header.lower().endswith("id"):  # it may be the node's name
-                    columns[attribute] = keys_of(table, header).to_list()
+                if self._key_attribute(name, header):
+                    columns[attribute] = cells if table.typed else keys_of(table, header).to_list()
             elif header not in places or header in (*composite, *referred_to, *role.id_columns):
                 columns[attribute] = cells
             elif (unresolved := resolved[header].unresolved).any():
@@ -183,23 +183,31 @@ class _Builder:
         if place is None:
             return column
         if place == "id":
-            return SourceColumn(header, "id", prefix=self._prefixes[name], text=self._is_text(name, header))
+            key = self._key_attribute(name, header)
+            return SourceColumn(
+                header, "id", key, key=key, prefix=self._prefixes[name], text=self._is_text(name, header)
+            )
         first, reference = next(
             (first, each) for first, each in self._roles[name].references.items() if header in each.pairs(first)
         )
         other, theirs = reference.table, reference.pairs(first)[header]
-        read = self._read[other].get(theirs)
         return replace(
             column,
             place=place,
             relation=reference.relation,
             kind=self._roles[other].kind,
-            key=None if [theirs] == self._roles[other].id_columns else read.column.attribute if read else theirs,
+            key=self._key_attribute(other, theirs),
             prefix=self._prefixes[other],
             separator=resolved[first].separator,
             text=self._is_text(other, theirs),
             doubt="",
         )
+
+    def _key_attribute(self, name: str, header: str) -> str | None:
+        """The attribute that holds a key. None for an id that is called so: any other may be the node's name."""
+        if [header] == self._roles[name].id_columns and header.lower().endswith("id"):
+            return None
+        return self._read[name][header].column.attribute if header in self._read[name] else header
 
     def _is_text(self, name: str, header: str) -> bool:
         table = self._tables[name]
