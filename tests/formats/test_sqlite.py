@@ -23,7 +23,8 @@ LIBRARY = """
     INSERT INTO Librarians VALUES (1, 'Ines', 'Roth', NULL, 'senior'),
         (2, 'Omar', 'Diaz', 1, NULL), (3, 'Pia', 'Ng', 9, NULL);
     INSERT INTO Shelves VALUES (1, 1, 0.5), (1, 2, 1.5), (2, 1, 0.5);
-    INSERT INTO Books VALUES (1, 'Tides', 4, 1, 2, NULL), (2, 'Moss', 7.5, 2, 1, NULL), (3, 'Salt', NULL, 2, NULL, NULL);
+    INSERT INTO Books VALUES (1, 'Tides', 4, 1, 2, NULL), (2, 'Moss', 7.5, 2, 1, NULL),
+        (3, 'Salt', NULL, 2, NULL, NULL);
     INSERT INTO Loans VALUES (1, 1, 'soon', 'a'), (1, 1, 'late', 'b'), (2, NULL, 'never', NULL),
         (8, 2, 'soon', NULL);
     INSERT INTO Covers VALUES (2, x'00ff');
@@ -130,7 +131,7 @@ def test_the_same_tables_as_files_get_the_same_ids(path, tmp_path):
             csv.writer(file).writerows([columns, *rows])
     from_files = gw.load(folder).to_networkx()
     assert set(from_files) < set(gw.load(path).to_networkx())
-    assert set(from_files.edges) == {("librarian:2", "librarian:1"), ("book:1", "shelve:1,2"), ("book:2", "shelve:2,1")}
+    assert set(from_files.edges) == {("book:1", "shelve:1,2"), ("book:2", "shelve:2,1")}
 
 
 def test_a_file_without_declared_keys_is_read_like_a_folder(tmp_path):

@@ -38,7 +38,7 @@ def is_always_text(name: str) -> bool:
 def naming_of(kind: str | None, columns: Columns, numbered: bool, name: list[str], text: list[str]) -> Naming:
     """`numbered` says that the ids are bare numbers. `name` and `text` are the user's choices."""
     name = [column for column in name if column in columns]
-    names = [name] if name else _usual_names(kind, columns) or (_other_names(columns) if numbered else [])
+    names = [name] if name else _usual_names(kind, columns) or (_other_names(kind, columns) if numbered else [])
     taken = [column for parts in names for column in parts]
     if text:
         return Naming(names, [column for column in text if column in columns], prose=True)
@@ -100,9 +100,10 @@ def _tells_apart(kind: str | None, cells: Sequence[Any]) -> bool:
     return 2 * len(set(values)) > len(values) and values[0].casefold() != (kind or "").casefold()
 
 
-def _other_names(columns: Columns) -> list[list[str]]:
+def _other_names(kind: str | None, columns: Columns) -> list[list[str]]:
     """Beside ids that are bare numbers, a code or some other name that no two nodes share names them better."""
     others = [column for column in columns if words_in(column)[-1:] == ("name",)]
+    others = _spelled(columns, words_in(kind or "")) or others  # a continent's `continent`
     for column in (*_usual(columns, _NAMING_CODES)[:1], *others[:1]):
         cells = columns[column]
         if all(isinstance(cell, str) for cell in cells) and len(set(cells)) == len(cells):
