@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -65,9 +65,9 @@ def llama_server(folder, model=SMALL_MODEL):
         yield Addresses(*addresses)
 
 
-def completion(content, finish_reason="stop"):
-    message = {"role": "assistant", "content": content}
-    usage = {"prompt_tokens": 1, "completion_tokens": 77, "total_tokens": 78}
+def completion(content, finish_reason="stop", prompt_tokens=1, **fields):
+    message = {"role": "assistant", "content": content, **fields}
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 77, "total_tokens": prompt_tokens + 77}
     return {
         "id": "1",
         "model": "m",
@@ -76,26 +76,41 @@ def completion(content, finish_reason="stop"):
     }
 
 
+def refusal(message):
+    return 400, {"error": {"code": 400, "message": message}}
+
+
+def _as_events(reply):
+    choices = [{**choice, "delta": choice["message"]} for choice in reply["choices"]]
+    return f"data: {json.dumps(reply | {'object': 'chat.completion.chunk', 'choices': choices})}\n\ndata: [DONE]\n\n"
+
+
 @contextmanager
-def scripted_server(answer):
+def scripted_server(answer, front_page=""):
     """`answer` maps a request's body to a status and a reply. Yields the address and the requests seen."""
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.reply(200 if front_page else 404, "text/plain", front_page)
+
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            requests.append(body | {"authorization": self.headers["Authorization"]})
+            requests.append(body | {"authorization": self.headers["Authorization"], "path": self.path})
             status, reply = answer(body)
-            data = json.dumps(reply).encode()
-            self.send_response(status)
-            for name, value in {
-                "Content-Type": "application/json",
-                "Content-Length": len(data),
-                "retry-after-ms": 1,
-            }.items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(data)
+            if body.get("stream") and "choices" in reply:
+                self.reply(status, "text/event-stream", _as_events(reply))
+            else:
+                self.reply(status, "application/json", json.dumps(reply))
+
+        def reply(self, status, kind, text):
+            data = text.encode()
+            with suppress(ConnectionError):  # the client may have given up
+                self.send_response(status)
+                for name, value in {"Content-Type": kind, "Content-Length": len(data), "retry-after-ms": 1}.items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                self.wfile.write(data)
 
         def log_message(self, *_):
             pass
@@ -106,3 +121,20 @@ def scripted_server(answer):
             yield f"http://127.0.0.1:{server.server_port}/v1", requests
         finally:
             server.shutdown()
+
+
+@contextmanager
+def silent_server():
+    """It takes requests and answers none. Yields the address, and an event that is set by the first."""
+    asked, over = threading.Event(), threading.Event()
+
+    def answer(_):
+        asked.set()
+        over.wait()
+        return 503, {}
+
+    with scripted_server(answer) as (address, _):
+        try:
+            yield address, asked
+        finally:
+            over.set()

@@ -2,14 +2,19 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from graphwright.errors import InputError, ModelError, first_line
 
+Client = TypeVar("Client")
+
 RETRIES = 2
 TIMEOUT_SECONDS = 300
+REPLY_TOKENS = 4096  # room for a model that reasons first, and an end to one that never stops
+REFUSED = 400, 413, 422, 501  # what servers answer to a request that they do not take as it is
 
 
 def names_provider(model: str) -> bool:
@@ -32,6 +37,29 @@ def server_settings(model: str | None, base_url: str, option: str) -> dict[str, 
     }
 
 
+def provider_client(make: Callable[..., Client], model: str, role: str) -> Client:
+    """The client for `provider:name`, with those of our limits that it has settings for. Many have none by default."""
+    limits = _limits_for(model.partition(":")[0])
+    try:
+        # Only a client tells its class. An unknown setting would be refused, or be sent on with each request.
+        client = make(model)
+        fields = getattr(type(client), "model_fields", {})
+        known = {*fields, *(field.alias for field in fields.values())}
+        settings = {name: value for name, value in limits.items() if name in known}
+        return make(model, **settings) if settings else client
+    except Exception as error:  # an unknown provider, a missing package or a missing key
+        raise ModelError(f"Cannot use the {role} {model}: {first_line(error)}") from error
+
+
+def _limits_for(provider: str) -> dict[str, Any]:
+    in_its_terms: dict[str, dict[str, Any]] = {
+        "google_genai": {"max_retries": RETRIES + 1},  # it counts the first try
+        "ollama": {"client_kwargs": {"timeout": TIMEOUT_SECONDS}},
+        "openrouter": {"timeout": TIMEOUT_SECONDS * 1000},
+    }
+    return {"timeout": TIMEOUT_SECONDS, "max_retries": RETRIES} | in_its_terms.get(provider, {})
+
+
 def name_of(model: object) -> str:
     names = (getattr(model, attribute, None) for attribute in ("model_name", "model", "model_id"))
     return next((name for name in names if isinstance(name, str)), type(model).__name__)
@@ -42,11 +70,14 @@ def address_of(model: object) -> str:
     return _without_password(str(address)) if address else ""
 
 
+def described(model: object) -> str:
+    return f"The model {name_of(model)}" + (f" at {address}" if (address := address_of(model)) else "")
+
+
 def failure(model: object, error: Exception) -> ModelError:
     """One line that names the model, its address and what went wrong."""
-    where = f" at {address}" if (address := address_of(model)) else ""
-    hint = " Is the server running?" if "Connection" in type(error).__name__ else ""
-    return ModelError(f"The model {name_of(model)}{where} failed: {first_line(error)}{hint}")
+    hint = " Is the server running?" if re.search("Connect(ion)?Error", type(error).__name__) else ""
+    return ModelError(f"{described(model)} failed: {first_line(error)}{hint}")
 
 
 def _without_password(url: str) -> str:

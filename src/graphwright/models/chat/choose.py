@@ -1,8 +1,7 @@
 """From what the user named to a LangChain chat model."""
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from graphwright.errors import ModelError, first_line
 from graphwright.models import remote
 
 if TYPE_CHECKING:
@@ -10,27 +9,16 @@ if TYPE_CHECKING:
 
 ChatChoice: TypeAlias = "str | BaseChatModel | None"
 
-SERVER_REPLY_TOKENS = 4096  # room for a model that reasons first, and an end to one that never stops
+_GREETING_SECONDS = 2
 
 
 def choose_chat_model(model: ChatChoice = None, base_url: str | None = None) -> "BaseChatModel":
     if model is not None and not isinstance(model, str):
         return model
     if base_url:
-        from langchain_openai import ChatOpenAI
-
-        settings = remote.server_settings(model, base_url, "--model")
-        # The client would rename max_tokens to max_completion_tokens, which not every server knows.
-        return ChatOpenAI(
-            **settings, temperature=0, use_responses_api=False, extra_body={"max_tokens": SERVER_REPLY_TOKENS}
-        )
+        return _behind_server(remote.server_settings(model, base_url, "--model"))
     if model and remote.names_provider(model):
-        from langchain.chat_models import init_chat_model
-
-        try:
-            return init_chat_model(model)
-        except Exception as error:  # an unknown provider, a missing package or a missing key
-            raise ModelError(f"Cannot use the model {model}: {first_line(error)}") from error
+        return _from_provider(model)
     from graphwright.models.chat.local import DEFAULT_MODEL, LocalChatModel
 
     local = LocalChatModel(model=model or DEFAULT_MODEL)
@@ -45,3 +33,36 @@ def runs_in_process(model: ChatChoice, base_url: str | None) -> bool:
     if model is not None and not isinstance(model, str):
         return isinstance(model, LocalChatModel)
     return not base_url and not (model and remote.names_provider(model))
+
+
+def _behind_server(settings: dict[str, Any]) -> "BaseChatModel":
+    root = settings["base_url"].rstrip("/").removesuffix("/v1")
+    if _is_ollama(root, settings["api_key"]):
+        from graphwright.models.chat.ollama import OllamaChatModel
+
+        return OllamaChatModel.at(settings["model"], root, settings["api_key"])
+    from graphwright.models.chat.server import ServerChatModel
+
+    return ServerChatModel(**settings, use_responses_api=False)
+
+
+def _is_ollama(root: str, key: str) -> bool:
+    """By its front page, since other servers imitate its API."""
+    import httpx
+
+    try:
+        page = httpx.get(root, headers={"authorization": f"Bearer {key}"}, timeout=_GREETING_SECONDS)
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError):  # the first real request will say what is wrong
+        return False
+    return page.text == "Ollama is running"
+
+
+def _from_provider(model: str) -> "BaseChatModel":
+    provider, _, name = model.partition(":")
+    if provider == "ollama":
+        from graphwright.models.chat.ollama import OllamaChatModel
+
+        return OllamaChatModel.at(name)
+    from langchain.chat_models import init_chat_model
+
+    return remote.provider_client(init_chat_model, model, "model")
