@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import networkx as nx
 import pytest
 from support.fakes import Replying
-from support.servers import completion, scripted_server
+from support.servers import completion, refusal, scripted_server
 
 import graphwright as gw
 from graphwright.agent.describe_classes import describe_classes
@@ -39,6 +39,11 @@ def complete_through(answer):
         f'{{"type": "object", "properties": {YES}}}',
         f'<think>{{"verdict": "no"}}</think>{YES}',
         f'Perhaps {{"verdict": "no"}}.</think>\n{YES}',
+        f'[THINK]Perhaps {{"verdict": "no"}}.[/THINK]{YES}',
+        f'<seed:think>{{"verdict": "no"}}</seed:think>{YES}',
+        f'<|channel>thought\n{{"verdict": "no"}}<channel|>{YES}',
+        f'<|channel|>analysis<|message|>{{"verdict": "no"}}<|end|><|start|>assistant<|channel|>final<|message|>{YES}',
+        '{"evidence": 1, "verdict": "yes", "about": "the <think> tag"}',
         '{"evidence": 9, "verdict": true}',
         "0 -> 2",
     ],
@@ -119,9 +124,70 @@ def test_subjects_in_plain_words_lose_their_list_marks_and_keep_their_digits():
     ]
 
 
-def test_reasoning_that_uses_up_the_budget_is_named():
+def only_in_words(reply):
+    return lambda body: refusal("no response_format") if "response_format" in body else (200, reply)
+
+
+@pytest.mark.parametrize("thoughts", [f"<think>{YES}", "They share a neighbour, so 0 -> 2 looks plausible", YES])
+@pytest.mark.parametrize("structured", [True, False])
+def test_a_reply_that_uses_up_the_budget_is_no_answer(thoughts, structured):
+    cut = completion(thoughts, "length")
     with pytest.raises(gw.ModelError, match="budget of 77 tokens"):
-        complete_through(lambda _: (200, completion(f"<think>{YES}", "length")))
+        complete_through((lambda _: (200, cut)) if structured else only_in_words(cut))
+
+
+def test_reasoning_in_brackets_is_not_the_verdict():
+    assert not complete_through(only_in_words(completion("[THINK]It seems plausible. Yes.[/THINK]no")))[0].added
+    with pytest.raises(gw.ModelError, match="it is empty"):
+        complete_through(only_in_words(completion("[THINK]It seems plausible")))
+
+
+@pytest.mark.parametrize("field", ["reasoning_content", "reasoning"])
+def test_a_reply_that_is_all_reported_as_reasoning_is_taken(field):
+    result, requests = complete_through(lambda _: (200, completion("", **{field: YES})))
+    assert (len(result.added), len(requests)) == (1, 2)
+
+
+def test_a_draft_in_the_reasoning_is_not_taken_and_the_question_is_put_in_words():
+    def answer(body):
+        return 200, completion("" if "response_format" in body else "No.", reasoning_content=f"I could say {YES}, but")
+
+    assert [link.verdict for link in complete_through(answer)[0].rejected] == ["no"]
+
+
+def form_of(request):
+    return request["response_format"]["json_schema"]["strict"] if "response_format" in request else "words"
+
+
+def test_a_schema_that_strict_mode_refuses_is_sent_loosely_from_then_on():
+    def answer(body):
+        return (
+            refusal("'maxItems' is not permitted") if form_of(body) is True else (200, completion('{"subjects": []}'))
+        )
+
+    with scripted_server(answer) as (address, requests):
+        asker = Asker(choose_chat_model("m", address))
+        asker.ask(subjects_of("chess"))
+        asker.ask(subjects_of("draughts"))
+    assert list(map(form_of, requests)) == [True, False, False]
+
+
+@pytest.mark.parametrize(("name", "strict"), [("Ann", True), ('Ann "Red" Lee', False)])
+def test_a_choice_that_strict_mode_cannot_hold_is_not_sent_in_it(name, strict):
+    with scripted_server(lambda _: (200, completion("none"))) as (address, requests):
+        gw.complete(nx.path_graph([name, "Bo", "Cy"]), 1, model="m", base_url=address)
+    assert list(map(form_of, requests)) == [strict, True]
+
+
+def test_one_schema_that_is_refused_leaves_the_others_in_use():
+    def answer(body):
+        if "Proposals" in str(body.get("response_format")):
+            return refusal("The specified schema produces a constraint that has too many states for serving.")
+        return 200, completion(YES if "response_format" in body else "none")
+
+    with scripted_server(answer) as (address, requests):
+        assert gw.complete(nx.path_graph(3), 1, model="m", base_url=address).added
+    assert form_of(requests[-1]) is True
 
 
 def test_a_busy_server_is_retried_a_bounded_number_of_times():

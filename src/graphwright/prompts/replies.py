@@ -13,6 +13,17 @@ Schema = dict[str, Any]
 _MOST_ENUM_VALUES = 1000  # OpenAI's limits for one schema
 _MOST_ENUM_LETTERS = 15_000
 
+_TAG = "(?i:think|thinking|thought|reasoning|seed:think)"
+_REASONING_MARKS = {
+    f"<{_TAG}>": f"</{_TAG}>",
+    r"(?<!-)\[THINK\]": r"\[/THINK\]",  # Mistral; A -[THINK]-> B is a link
+    "◁think▷": "◁/think▷",  # Kimi
+    r"<\|channel>thought": r"<channel\|>",  # Gemma
+    r"<\|channel\|>analysis": r"<\|channel\|>final.*?<\|message\|>",  # gpt-oss
+}
+_REASONING_BEGINS = re.compile("|".join(_REASONING_MARKS))
+_REASONING_ENDS = re.compile("|".join(_REASONING_MARKS.values()))
+
 
 class _Shape(BaseModel):
     model_config = {"defer_build": True}
@@ -101,7 +112,8 @@ def proposals_schema(lacking: Mapping[str, Sequence[str]], most: int) -> Schema:
     if sum(1 + len(targets) for _, targets in groups) > _MOST_ENUM_VALUES:
         groups = [(list(lacking), list(dict.fromkeys(target for _, targets in groups for target in targets)))]
     links = [_narrowed(ProposedLink, source=_one_of(sources), target=_one_of(targets)) for sources, targets in groups]
-    return _narrowed(Proposals, links={"type": "array", "items": {"anyOf": links}, "maxItems": most})
+    link = {"anyOf": links} if len(links) > 1 else links[0]
+    return _narrowed(Proposals, links={"type": "array", "items": link, "maxItems": most})
 
 
 def pick_schema(queries: Sequence[str]) -> Schema:
@@ -126,7 +138,17 @@ def _narrowed(reply: type[BaseModel], **properties: Schema) -> Schema:
 
 def without_reasoning(text: str) -> str:
     """What follows the model's thoughts. A template may write the opening tag; a cut reply lacks the closing one."""
-    return re.split(r"<think(?:ing)?>", re.split(r"</think(?:ing)?>", text)[-1])[0].strip()
+    if is_json(text):  # any tag in it is part of a name
+        return text.strip()
+    return _REASONING_BEGINS.split(_REASONING_ENDS.split(text)[-1])[0].strip()
+
+
+def is_json(text: str) -> bool:
+    """Whether it is one JSON object or list, and nothing else."""
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False
 
 
 def json_in(text: str) -> Any:

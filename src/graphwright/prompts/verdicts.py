@@ -5,9 +5,19 @@ import re
 from graphwright.graph.snapshot import Snapshot
 from graphwright.prompts.arrows import find_arrows
 
-_OPENING = re.compile(r"\W*(?:(?:verdict|answer)\W+)?(?:(yes)|no(?:ne)?)\b", re.IGNORECASE)
+_VERDICT = r"\W*(?:(?:final )?(?:verdict|answer)\W+)?(?:(yes)|no(?:ne)?)\b"
+_OPENING = re.compile(rf"{_VERDICT}(?!\?|\W*(?:or\W+(?:yes|no)|wait)\b|/)", re.IGNORECASE)
+_CLOSING = re.compile(rf"(?<=[.?!\n]){_VERDICT}[^\w?]*\Z", re.IGNORECASE)
+_DELIBERATING = re.compile(
+    r"\?|\b(?:whether|if|let me|let['’]s|need to|the user|hmm+|wait|maybe|perhaps|unsure|unclear|yes\W+(?:or )?no)\b",
+    re.IGNORECASE,
+)
 _FOR = re.compile(r"\b(?:yes|accept\w*|plausible)\b", re.IGNORECASE)
-_AGAINST = re.compile(r"\b(?:no|not|never|reject\w*|implausible|unlikely|unrelated)\b|n['’]t\b", re.IGNORECASE)
+_AGAINST = re.compile(
+    r"\b(?:no|not|cannot|never|neither|hardly|barely|less|reject\w*|implausible|unlikely|unrelated|doubt(?:ful)?)\b"
+    r"|n['’]t\b",
+    re.IGNORECASE,
+)
 
 
 def accepts(text: str, graph: Snapshot, source: int, target: int) -> bool:
@@ -18,6 +28,10 @@ def accepts(text: str, graph: Snapshot, source: int, target: int) -> bool:
         words = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "it", words)  # a node may be called "No Time to Die"
     if opening := _OPENING.match(words):
         return bool(opening[1])
+    if _DELIBERATING.search(words):  # reasoning that no tag marks names the link, and both verdicts
+        if closing := _CLOSING.search(words):
+            return bool(closing[1])
+        raise ValueError("it does not end in a yes or no")
     if _AGAINST.search(words):
         if re.search(r"(?i)\byes\b", words):
             raise ValueError("it says both yes and no")

@@ -1,0 +1,52 @@
+"""The middleware that makes up for what a provider's client or server would lose on the way."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain_core.messages import AIMessage
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_function
+
+from graphwright.prompts.cuts import check_prompt_was_read, was_cut_short
+
+
+class ProviderMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Gemini gets each tool's whole schema, a prompt that was cut is an error, and a reply that was cut is empty."""
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        return _checked(request, handler(_with_whole_schemas(request)))
+
+    async def awrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
+    ) -> ModelResponse[Any]:
+        return _checked(request, await handler(_with_whole_schemas(request)))
+
+
+def _functions(request: ModelRequest[Any]) -> list[dict[str, Any]]:
+    return [convert_to_openai_function(tool) for tool in request.tools if isinstance(tool, BaseTool)]
+
+
+def _with_whole_schemas(request: ModelRequest[Any]) -> ModelRequest[Any]:
+    """Gemini's client drops `anyOf` inside `items` from `parameters`, but passes on `parameters_json_schema`."""
+    if getattr(request.model, "_llm_type", None) != "chat-google-generative-ai" or not request.tools:
+        return request
+    declarations = [
+        {"name": each["name"], "description": each["description"], "parameters_json_schema": each["parameters"]}
+        for each in _functions(request)
+    ]
+    built_in = [tool for tool in request.tools if not isinstance(tool, BaseTool)]
+    return request.override(tools=[{"function_declarations": declarations}, *built_in])
+
+
+def _checked(request: ModelRequest[Any], response: ModelResponse[Any]) -> ModelResponse[Any]:
+    reply = response.result[-1]
+    if isinstance(reply, AIMessage):
+        messages = filter(None, [request.system_message, *request.messages])
+        check_prompt_was_read([each.text for each in messages], reply, json.dumps(_functions(request)))
+        if was_cut_short(reply):  # its text may be reasoning, and its call may lack a condition
+            response.result[-1] = AIMessage("", id=reply.id, usage_metadata=reply.usage_metadata)
+    return response
