@@ -69,12 +69,33 @@ def test_orders_in_a_description_change_nothing(people):
 
 
 def test_a_reply_that_never_parses_fails_and_changes_nothing(people):
-    replies = iter(["none", "yes"])
-    model = Replying(reply=lambda _: next(replies, "What a lovely graph!"))
+    model = Replying(reply=lambda _: "What a lovely graph!")
     with pytest.raises(gw.ModelError, match="no usable reply in 3 tries"):
         complete(people, 2, model=model)
     assert "cannot be used" in model.asked[-1][-1].text
     assert len(people.edges) == 1
+
+
+def failing_on(is_failing, model):
+    """The model, but with nonsense for the reviews that `is_failing` picks by their number."""
+    numbers = {}
+
+    def reply(question):
+        is_review = "Suggested link" in question
+        return (
+            "Lovely!" if is_review and is_failing(numbers.setdefault(question, len(numbers))) else model.reply(question)
+        )
+
+    return Replying(reply=reply)
+
+
+def test_a_review_that_fails_costs_only_its_link():
+    graph = nx.path_graph(10)
+    result = complete(graph, 2, model=failing_on(lambda number: number == 0, reviewer(lambda *_: True)))
+    [failed] = result.rejected
+    assert (len(result.added), failed.verdict) == (2, None)
+    assert "no usable reply" in failed.reason
+    assert not graph.has_edge(failed.source, failed.target)
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +112,21 @@ def test_a_model_that_knows_earns_a_say(whole_and_known):
     assert result.trust.auc > 0.8
     assert result.added
     assert all(whole.has_edge(link.source, link.target) for link in result.added)
+
+
+def test_the_measurement_goes_on_past_a_review_that_fails(whole_and_known, caplog):
+    whole, known = whole_and_known
+    model = failing_on(lambda number: number in (0, 7), reviewer(lambda u, v: whole.has_edge(int(u), int(v))))
+    trust = complete(known, 2, model=model, apply=False).trust
+    assert trust.auc > 0.8
+    assert f"leaves out 2 of its {trust.reviews // 2 + 2} pairs" in caplog.text
+
+
+def test_a_model_that_fails_every_review_is_soon_given_up(whole_and_known):
+    model = Replying(reply=lambda _: "Lovely!")
+    with pytest.raises(gw.ModelError, match="no usable reply"):
+        complete(whole_and_known[1], 10, model=model, apply=False)
+    assert len(model.asked) == 4 * 3
 
 
 # Fixed patterns, since a real coin is sometimes lucky.
@@ -126,10 +162,28 @@ def test_noise_rarely_earns_a_say():
         ("No. 0 -> 2 is plausible only on paper.", False),
         ("2 -> 0: no doubt about it", True),
         ("The link is plausible, so yes.", True),
+        ("I cannot accept this.", False),
+        ("That is hardly plausible.", False),
+        ("Let me see whether 0 -> 2 is plausible.\nAnswer: no", False),
+        ("Is it plausible? Yes.", True),
     ],
 )
 def test_a_verdict_in_words(reply, accepted):
     assert bool(complete(nx.path_graph(3), model=FakeListChatModel(responses=["none", reply])).added) == accepted
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Okay, I have to decide whether this is plausible",
+        "The user suggests 0 -> 2. Both are linked to 1",
+        "Yes or no? They share a neighbour",
+        "Is it plausible?",
+    ],
+)
+def test_thinking_aloud_is_no_verdict(reply):
+    with pytest.raises(gw.ModelError, match="does not end in a yes or no"):
+        complete(nx.path_graph(3), model=Replying(reply=lambda _: reply))
 
 
 def test_unreadable_proposals_do_not_stop_the_review(people):

@@ -5,8 +5,9 @@ from collections import deque
 from typing import Literal
 
 from graphwright.agent.propose import propose
-from graphwright.agent.review import Verdict, review
+from graphwright.agent.review import Reviewer, Verdict
 from graphwright.agent.trust import Trust, measure_trust
+from graphwright.errors import ReplyError
 from graphwright.graph.origins import COMPLETED, ORIGIN
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.links.predictor import Candidate, Predictor
@@ -46,7 +47,7 @@ class Decision(NamedLink):
     reason: str
     evidence: list[Evidence]
     proposed_by: Proposer
-    verdict: Literal["yes", "no"] | None  # None for a proposal that was not reviewed
+    verdict: Literal["yes", "no"] | None  # None for a link that was not reviewed, or whose review failed
 
 
 class Completion(Result):
@@ -68,7 +69,8 @@ def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
     most_reviews = REVIEWS_PER_LINK * arguments.top
     ranked = best_candidates(predictor, row, most_reviews + arguments.top, relation, targets)
     ranked = [each for each in ranked if not len(graph.links.between(*each[:2], graph.directed))]
-    trust = measure_trust(asker, predictor)
+    reviewer = Reviewer(asker, graph)
+    trust = measure_trust(reviewer, predictor)
     proposed, refused = _proposals(asker, predictor, ranked, row, arguments.top, relation, targets)
 
     waiting = _queue(graph, ranked, proposed, arguments.top)
@@ -78,21 +80,25 @@ def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
         while waiting and len(added) < arguments.top and len(added) + len(rejected) < most_reviews:
             candidate, proposer = waiting.popleft()
             facts = predictor.evidence(candidate)
-            verdict = review(asker, graph, candidate, facts)
+            verdict = reviewer.review(candidate, facts)
+            link = {**named(graph, *candidate[:2]), "relation": candidate.relation}
+            about = {**link, "evidence": evidence_of(graph, facts), "proposed_by": proposer}
+            if isinstance(verdict, ReplyError):
+                confidence = confidence_of(candidate.logit)
+                rejected.append(Decision(**about, confidence=confidence, reason=str(verdict), verdict=None))
+                continue
             logit = candidate.logit + trust.shift(verdict.log_odds)
             rivals = sorted((each.logit for each, _ in waiting), reverse=True)
             objection = _objection(trust, verdict, logit, rivals[arguments.top - len(added) - 1 :])
             decision = Decision(
-                **named(graph, *candidate[:2]),
-                relation=candidate.relation,
+                **about,
                 confidence=confidence_of(logit),
                 reason=objection or verdict.fact.text,
-                evidence=evidence_of(graph, facts),
-                proposed_by=proposer,
                 verdict="yes" if verdict.accepts else "no",
             )
             (rejected if objection else added).append(decision)
             bar.update(not objection)
+    reviewer.require_a_verdict()
     rejected += [
         _unreviewed(
             Refusal(**named(graph, *each[:2]), relation=each.relation, reason="Likelier links came first."),

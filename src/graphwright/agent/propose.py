@@ -47,7 +47,7 @@ def propose(asker: Asker, graph: Snapshot, around: Sequence[int], count: int) ->
     schema = proposals_schema(lacking, most)
     try:
         reply, _ = asker.ask(Question("propose", variables, Proposals, schema, read_plain))
-    except ReplyError:  # the ranker's links can still be reviewed
-        note("The model's own proposals could not be read.")
+    except ReplyError as error:  # the ranker's links can still be reviewed
+        note(f"The model's own proposals could not be read. {error}")
         return nothing
     return check_links(graph, [(link.source, link.target, link.relation) for link in reply.links])

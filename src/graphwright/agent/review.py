@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from langchain_core.messages import AIMessage
 
+from graphwright.errors import ReplyError
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.links.evidence import Fact
 from graphwright.learning.links.predictor import Candidate
@@ -19,6 +20,7 @@ TEMPLATE = "review"
 _MOST_FACTS = 4
 _FACT_TOKENS = 120
 _DESCRIPTION_TOKENS = 50
+_PATIENCE = 4  # reviews in a row that may fail before the first has worked
 _CERTAIN = 8.0  # the log-odds of a verdict that comes without probabilities
 
 
@@ -46,12 +48,31 @@ def review_question(graph: Snapshot, candidate: Candidate, facts: Sequence[Fact]
     return Question(TEMPLATE, variables, Review, review_schema(len(shown)), read_plain)
 
 
-def review(asker: Asker, graph: Snapshot, candidate: Candidate, facts: Sequence[Fact]) -> Verdict:
-    """The model picks its reason among the facts, so it cannot state a false one."""
-    reply, message = asker.ask(review_question(graph, candidate, facts))
-    accepts = reply.verdict == "yes"
-    fact = facts[reply.evidence - 1] if 1 <= reply.evidence <= len(facts) else facts[0]
-    return Verdict(accepts, _log_odds(message, accepts), fact)
+class Reviewer:
+    """One review that fails costs only its link. A model that fails them all is an error."""
+
+    def __init__(self, asker: Asker, graph: Snapshot) -> None:
+        self.asker, self._graph = asker, graph
+        self._failures: list[ReplyError] = []
+        self._has_judged = False
+
+    def review(self, candidate: Candidate, facts: Sequence[Fact]) -> Verdict | ReplyError:
+        """The model picks its reason among the facts, so it cannot state a false one."""
+        try:
+            reply, message = self.asker.ask(review_question(self._graph, candidate, facts))
+        except ReplyError as error:
+            self._failures.append(error)
+            if len(self._failures) >= _PATIENCE:
+                self.require_a_verdict()
+            return error
+        self._has_judged = True
+        accepts = reply.verdict == "yes"
+        fact = facts[reply.evidence - 1] if 1 <= reply.evidence <= len(facts) else facts[0]
+        return Verdict(accepts, _log_odds(message, accepts), fact)
+
+    def require_a_verdict(self) -> None:
+        if self._failures and not self._has_judged:
+            raise self._failures[0]
 
 
 def _log_odds(message: AIMessage, accepts: bool) -> float:

@@ -1,17 +1,18 @@
 """How much a model's verdict is worth on this graph, measured on links that were hidden."""
 
 import math
+from functools import partial
 
 import numpy as np
 
-from graphwright.agent.review import TEMPLATE, review
+from graphwright.agent.review import TEMPLATE, Reviewer, Verdict
+from graphwright.errors import ReplyError
 from graphwright.files import fingerprint
 from graphwright.learning.array_cache import Arrays
 from graphwright.learning.links.predictor import Predictor
 from graphwright.models import remote
 from graphwright.operations.base import Result
-from graphwright.progress import progress
-from graphwright.prompts.asking import Asker
+from graphwright.progress import note, progress
 from graphwright.prompts.render import source_of
 
 PAIRS = 32  # each is a hidden link and a false one that the ranker rates alike
@@ -46,19 +47,20 @@ def earned(true: np.ndarray, false: np.ndarray) -> Trust:
     return Trust(measured=True, reviews=2 * len(true), auc=round(auc, 3), weight=weight, neutral=neutral)
 
 
-def measure_trust(asker: Asker, predictor: Predictor) -> Trust:
+def measure_trust(reviewer: Reviewer, predictor: Predictor) -> Trust:
     if not predictor.ranker.learned:
         return Trust(measured=False)
+    asker, trial = reviewer.asker, partial(_trial, reviewer, predictor)
     settings = asker.model._identifying_params
     if not settings:  # nothing tells this model from the next of its class
-        return earned(**_trial(asker, predictor))
+        return earned(**trial())
     model = fingerprint(asker.name, remote.address_of(asker.model), repr(sorted(settings.items())), source_of(TEMPLATE))
-    return earned(**predictor.ranker.lineage.remember("verdicts", model, lambda: _trial(asker, predictor)))
+    return earned(**predictor.ranker.lineage.remember("verdicts", model, trial))
 
 
-def _trial(asker: Asker, predictor: Predictor) -> Arrays:
+def _trial(reviewer: Reviewer, predictor: Predictor) -> Arrays:
     """Pairs are matched by rank, so the model gets credit only for what the ranker does not know."""
-    ranker, graph = predictor.ranker, predictor.graph
+    ranker = predictor.ranker
     ranked, fold = ranker.rehearse(int(np.clip(ranker.link_count // 10, *_DEPTH)), _SOURCES)
     hidden = fold.holds(ranked.rows, ranked.targets)
     true_places, false_places = np.flatnonzero(hidden), np.flatnonzero(~hidden).tolist()
@@ -68,13 +70,18 @@ def _trial(asker: Asker, predictor: Predictor) -> Arrays:
     witness = predictor.witness_of(fold.shown)
     candidates = list(predictor.candidates(ranked))
 
-    def verdict(place: int) -> float:
-        return review(asker, graph, candidates[place], witness.facts(*candidates[place][:3])).log_odds
+    def verdict(place: int) -> Verdict | ReplyError:
+        return reviewer.review(candidates[place], witness.facts(*candidates[place][:3]))
 
     true, false = [], []
     with progress("Testing the model on hidden links", 2 * count, "reviews") as bar:
         for place in true_places[np.linspace(0, len(true_places) - 1, count).round().astype(int)]:
-            true.append(verdict(place))
-            false.append(verdict(false_places.pop(int(np.abs(np.array(false_places) - place).argmin()))))
+            of_true = verdict(place)
+            of_false = verdict(false_places.pop(int(np.abs(np.array(false_places) - place).argmin())))
+            if isinstance(of_true, Verdict) and isinstance(of_false, Verdict):
+                true.append(of_true.log_odds)
+                false.append(of_false.log_odds)
             bar.update(2)
+    if len(true) < count:
+        note(f"The test leaves out {count - len(true)} of its {count} pairs of links, for want of a usable review.")
     return {"true": np.array(true), "false": np.array(false)}

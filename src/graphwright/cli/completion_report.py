@@ -20,7 +20,7 @@ def _completion(result: CompletionReport) -> Lines:
         say = "so it counts in the confidences" if trust.weight else "which may be chance, so the ranker's order stands"
         standing = f"On {trust.reviews} test links its verdict had an AUC of {trust.auc:.2f}, {say}."
     else:
-        standing = "Its verdict stands unmeasured, because the graph has too few links to test it on."
+        standing = "Its verdict stands unmeasured, because there were too few links to test it on."
     entries += ["", f"Reviewed by {result.model}. {standing}", *filter(None, [result.note])]
     if result.output:
         entries.append(f"Wrote {result.output}.")
