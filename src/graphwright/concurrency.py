@@ -2,9 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import Context, copy_context
+from dataclasses import dataclass
+from queue import SimpleQueue
+from threading import Event, Thread
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -14,8 +17,45 @@ Given = TypeVar("Given")
 Made = TypeVar("Made")
 
 
+@dataclass(frozen=True)
+class Requests:
+    """Workers that mostly wait for a server, so that neither an interruption nor the process's end waits for them.
+
+    The threads of a ThreadPoolExecutor are always waited for, which is right for work that computes or writes.
+    """
+
+    at_once: int
+
+    @contextmanager
+    def running(self, work: Callable[[Given], Made]) -> Iterator[tuple[Callable[[Given], Callable[[], Made]], int]]:
+        jobs: SimpleQueue[tuple[Future[Made], Context, Given] | None] = SimpleQueue()
+        stopped = Event()
+
+        def serve() -> None:
+            while (job := jobs.get()) and not stopped.is_set():
+                future, context, item = job
+                try:
+                    future.set_result(context.run(work, item))
+                except BaseException as error:
+                    future.set_exception(error)
+
+        def start(item: Given) -> Callable[[], Made]:
+            future: Future[Made] = Future()
+            jobs.put((future, copy_context(), item))
+            return future.result
+
+        try:
+            for _ in range(self.at_once):
+                Thread(target=serve, daemon=True).start()
+            yield start, self.at_once
+        finally:
+            stopped.set()
+            for _ in range(self.at_once):
+                jobs.put(None)
+
+
 def in_order(
-    work: Callable[[Given], Made], items: Iterable[Given], workers: "int | Cluster"
+    work: Callable[[Given], Made], items: Iterable[Given], workers: "int | Requests | Cluster"
 ) -> Generator[Made, None, None]:
     """At most `workers` at a time. After an error or an interruption, nothing more is started."""
     if workers == 1:

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import Field
 
 from graphwright.cluster import Cluster
-from graphwright.concurrency import in_order
+from graphwright.concurrency import Requests, in_order
 from graphwright.errors import InputError, ReplyError
 from graphwright.extraction.building import Builder, Document
 from graphwright.extraction.guide import Guide, Worked
@@ -24,9 +24,11 @@ from graphwright.models.chosen import Models
 from graphwright.operations.base import Arguments, Node, Result
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note, progress
+from graphwright.prompts.budget import shorten
 from graphwright.prompts.render import source_of
 
 REQUESTS_AT_ONCE = 4
+_IN_PART = "part"  # no text has this version, so the next run asks again for what is missing
 _CORES_A_MODEL = 4  # on a cluster, where each worker holds gigabytes of it
 
 
@@ -63,7 +65,8 @@ class Extraction(Result):
 
 def extract_text(workspace: Workspace, arguments: ExtractArguments) -> Extraction:
     name = arguments.document or f"text {fingerprint(arguments.text)[:6]}"
-    result = extract(workspace, texts_of({name: arguments.text}, workspace.graph), arguments.relations)
+    texts = texts_of({name: arguments.text}, workspace.graph)
+    result = extract(workspace, texts, arguments.relations, in_part=False)
     if result.skipped:
         raise InputError(result.skipped[0].cause)
     return result
@@ -75,7 +78,9 @@ def extract(
     relations: Sequence[str] = (),
     examples: Sequence[Worked] = (),
     workers: int = REQUESTS_AT_ONCE,
+    in_part: bool = True,
 ) -> Extraction:
+    """With `in_part`, a new document gives the facts of its other passages where the model fails on some."""
     if workers < 1:
         raise InputError("There must be at least one worker.")
     if not workspace.graph.directed:
@@ -97,11 +102,14 @@ def extract(
     with closing(job.read_all(everything, workers)) as readings:
         for document, passages in waiting:
             results = [next(readings) for _ in passages]
-            if failures := [each for each in results if isinstance(each, ReplyError)]:
-                skipped.append(Skipped(document=document.name, cause=f"{document.name}: {failures[0]}"))
-                documents.remove(document)
-            else:
-                builder.add(document, [fact for facts in results if isinstance(facts, list) for fact in facts])
+            facts = [fact for each in results if isinstance(each, list) for fact in each]
+            if cause := _unread(document, passages, results):
+                skipped.append(Skipped(document=document.name, cause=cause))
+                if not (in_part and facts) or builder.stated_in(document):  # it gives up no facts for a part
+                    documents.remove(document)
+                    continue
+                document = document._replace(version=_IN_PART)
+            builder.add(document, facts)
     for each in skipped:
         note(f"Skipped: {each.cause}")
     triples = [
@@ -126,6 +134,17 @@ def extract(
         steps=builder.steps,
         graph=workspace.graph,
     )
+
+
+def _unread(document: Document, passages: list[Passage], results: list[list[Fact] | ReplyError]) -> str | None:
+    """Which of its passages the model failed on, and why, if any."""
+    failed = [(passage, each) for passage, each in zip(passages, results, strict=True) if isinstance(each, ReplyError)]
+    if not failed:
+        return None
+    passage, error = failed[0]
+    if len(failed) == len(passages):
+        return f"{document.name}: {error}"
+    return f"{document.name}, {len(failed)} of {len(passages)} passages, first “{shorten(passage.text, 12)}”: {error}"
 
 
 class _Job:
@@ -156,11 +175,11 @@ class _Job:
                     bar.update()
                     yield facts
 
-    def _workers(self, requests: int) -> int | Cluster:
+    def _workers(self, requests: int) -> int | Requests | Cluster:
         in_process, cluster = runs_in_process(self._models.model, self._models.base_url), self._models.cluster
         if cluster:
             return replace(cluster, cores=_CORES_A_MODEL if in_process else 1)
-        return 1 if in_process else requests
+        return 1 if in_process or requests == 1 else Requests(requests)
 
 
 @dataclass

@@ -18,7 +18,7 @@ from graphwright.prompts.replies import KINDS, Facts, StatedFact, facts_schema
 from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, date_in, same_stem, words_of
 
 TEMPLATE = "facts"
-VERSION = "2"  # raise it whenever a passage would give other facts
+VERSION = "3"  # raise it whenever a passage would give other facts
 MOST_FACTS = 12
 _LEAST_CHANCE = 0.3  # that the model gives a fact, among all that it could have chosen
 _HOPELESS = 0.1  # after a fact this unlikely, it has run out of them
