@@ -1,17 +1,25 @@
 """The tools over the Model Context Protocol."""
 
+import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
 import anyio
 from mcp import MCPError, stdio_server, types
 from mcp.server import Server
+from mcp.server.auth.provider import AccessToken
+from mcp.server.auth.settings import AuthSettings
+from pydantic import AnyHttpUrl
 
 from graphwright.errors import GraphwrightError
+from graphwright.loopback import Listener
 from graphwright.operations.workspace import Workspace
 from graphwright.prompts.budget import defused
 from graphwright.tools.adapter import ToolSpec
+
+HTTP_PATH = "/mcp"
 
 
 def server_for(workspace: Workspace, specs: Sequence[ToolSpec], instructions: str) -> Server[Any]:
@@ -45,6 +53,30 @@ def serve_on_stdio(server: Server[Any]) -> None:
             await server.run(requests, replies, server.create_initialization_options())
 
     anyio.run(serve)
+
+
+def serve_on_http(server: Server[Any], listener: Listener, token: str | None) -> None:
+    """Streamable HTTP. The SDK refuses a foreign Host or Origin, so no other site can call it, even with no token."""
+    # The SDK wants an issuer, but names it to nobody while there is no resource URL.
+    auth = AuthSettings(issuer_url=AnyHttpUrl(listener.address), resource_server_url=None)
+    app = server.streamable_http_app(
+        streamable_http_path=HTTP_PATH,
+        stateless_http=True,  # tools keep nothing for a client, so one outlives a restart of the server
+        json_response=True,
+        auth=None if token is None else auth,
+        token_verifier=None if token is None else _OneToken(token),
+    )
+    listener.serve(app, lifespan="on")
+
+
+@dataclass(frozen=True)
+class _OneToken:
+    expected: str = field(repr=False)
+
+    async def verify_token(self, token: str) -> AccessToken | None:
+        if secrets.compare_digest(token.encode(errors="replace"), self.expected.encode()):
+            return AccessToken(token=token, client_id="owner", scopes=[])
+        return None
 
 
 def _described(spec: ToolSpec) -> types.Tool:

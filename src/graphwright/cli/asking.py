@@ -1,7 +1,10 @@
 """Commands that take questions: ask, chat and mcp."""
 
 import json
+import os
+import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +19,8 @@ from graphwright.operations.base import Result
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note
 from graphwright.tools.lines import READING, lines_of
+
+_MCP_TOKEN = "GRAPHWRIGHT_MCP_TOKEN"
 
 
 @command
@@ -78,21 +83,47 @@ def mcp(
     encoder: EncoderOptions,
     read_only: ReadOnly = False,
     tool: Annotated[list[str] | None, Option(metavar="NAME", help="Offer only this tool. Repeatable.")] = None,
+    http: Annotated[bool, Option("--http", help="Serve streamable HTTP to this computer, with a token.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="The port for --http. By default, a free one.")] = 0,
+    no_token: Annotated[bool, Option("--no-token", help="Let every program on this computer use --http.")] = False,
+    as_json: bool = False,
 ) -> None:
-    """Serve the tools to an MCP client, on stdin and stdout."""
-    from graphwright.mcp import serve_on_stdio, server_for
+    """Serve the tools to an MCP client, on stdin and stdout or over HTTP."""
+    from graphwright.loopback import Listener
+    from graphwright.mcp import HTTP_PATH, serve_on_http, serve_on_stdio, server_for
     from graphwright.tools.catalogue import chosen_tools
 
+    if (port or no_token) and not http:
+        raise InputError("--port and --no-token go with --http.")
     specs = chosen_tools(tool, read_only)
     graph, store = source.load_kept(read_only)
-    about = f"Tools for the graph {source.graph.name}. Begin with describe_graph."
-    serve_on_stdio(
-        server_for(
-            Workspace(graph, model=chat.model, base_url=chat.base_url, **encoder.settings()),
-            specs,
-            about + f" Edits are kept in {store}." * (not read_only),
-        )
-    )
+    edits = "" if read_only else f" Edits are kept in {store}."
+    workspace = Workspace(graph, model=chat.model, base_url=chat.base_url, **encoder.settings())
+    server = server_for(workspace, specs, f"Tools for the graph {source.graph.name}. Begin with describe_graph.{edits}")
+    if not http:
+        serve_on_stdio(server)
+        return
+    token, headers = _credentials(no_token)
+    listener = Listener(port)
+    url = listener.address + HTTP_PATH
+    lines = [url, *(f"{name}: {value}" for name, value in headers.items())]
+    show(json.dumps({"url": url, "headers": headers}) if as_json else "\n".join(lines), sys.stdout)
+    show(f"Stop with Ctrl-C.{edits}", sys.stderr)
+    with suppress(KeyboardInterrupt):
+        serve_on_http(server, listener, token)
+
+
+def _credentials(no_token: bool) -> tuple[str | None, dict[str, str]]:
+    """The token, and the headers to tell. The user's own token comes by no option, which other users could read."""
+    from graphwright.loopback import new_token
+
+    if no_token:
+        return None, {}
+    if not (token := os.environ.get(_MCP_TOKEN)):
+        return (token := new_token()), {"Authorization": f"Bearer {token}"}
+    if not re.fullmatch(r"[!-~]{16,}", token):
+        raise InputError(f"{_MCP_TOKEN} must be at least 16 ASCII characters, with no space.")
+    return token, {"Authorization": f"Bearer ${{{_MCP_TOKEN}}}"}
 
 
 def _typed(prompt: str) -> str | None:
