@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable
+from importlib import import_module
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
@@ -31,15 +32,18 @@ def _functions(request: ModelRequest[Any]) -> list[dict[str, Any]]:
 
 
 def _with_whole_schemas(request: ModelRequest[Any]) -> ModelRequest[Any]:
-    """Gemini's client drops `anyOf` inside `items` from `parameters`, but passes on `parameters_json_schema`."""
-    if getattr(request.model, "_llm_type", None) != "chat-google-generative-ai" or not request.tools:
+    """Gemini's `bind_tools` rewrites a schema, and drops `anyOf` inside `items`. Its API takes the schema as it is."""
+    is_gemini = getattr(request.model, "_llm_type", None) == "chat-google-generative-ai"
+    if not is_gemini or request.response_format or not (functions := _functions(request)):
         return request
     declarations = [
         {"name": each["name"], "description": each["description"], "parameters_json_schema": each["parameters"]}
-        for each in _functions(request)
+        for each in functions
     ]
+    declared = import_module("google.genai.types").Tool(function_declarations=declarations)
     built_in = [tool for tool in request.tools if not isinstance(tool, BaseTool)]
-    return request.override(tools=[{"function_declarations": declarations}, *built_in])
+    settings = {"tools": [declared, *built_in], "tool_choice": request.tool_choice}
+    return request.override(tools=[], model_settings=request.model_settings | settings)
 
 
 def _checked(request: ModelRequest[Any], response: ModelResponse[Any]) -> ModelResponse[Any]:
