@@ -1,5 +1,7 @@
 """Serving HTTP to this computer only."""
 
+import asyncio
+import logging
 import os
 import secrets
 import socket
@@ -29,7 +31,13 @@ class Listener:
         config = uvicorn.Config(
             app, log_level="warning", access_log=False, lifespan=lifespan, ws="none", timeout_graceful_shutdown=2
         )
+        logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
         uvicorn.Server(config).run([self._socket])
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A request that Ctrl-C cuts off needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def new_token() -> str:

@@ -31,8 +31,10 @@ def server_for(workspace: Workspace, specs: Sequence[ToolSpec], instructions: st
     async def call_tool(_context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         if call.name not in by_name:
             raise MCPError(types.INVALID_PARAMS, f"No tool is called {call.name!r}. There are: {', '.join(by_name)}.")
-        try:
-            text, _ = await anyio.to_thread.run_sync(by_name[call.name].run, workspace, call.arguments or {})
+        try:  # abandoned, so that Ctrl-C does not wait for a slow tool
+            text, _ = await anyio.to_thread.run_sync(
+                by_name[call.name].run, workspace, call.arguments or {}, abandon_on_cancel=True
+            )
         except GraphwrightError as error:
             return types.CallToolResult(content=[types.TextContent(text=defused(str(error)))], is_error=True)
         # No structured content: clients show that to the model in place of the text, and it is not paged.
