@@ -136,6 +136,11 @@ def test_a_reply_that_uses_up_the_budget_is_no_answer(thoughts, structured):
         complete_through((lambda _: (200, cut)) if structured else only_in_words(cut))
 
 
+def test_what_a_filter_leaves_of_a_reply_is_no_answer():
+    with pytest.raises(gw.ModelError, match="filtered"):
+        complete_through(only_in_words(completion("0 -> 2", "content_filter")))
+
+
 def test_reasoning_in_brackets_is_not_the_verdict():
     assert not complete_through(only_in_words(completion("[THINK]It seems plausible. Yes.[/THINK]no")))[0].added
     with pytest.raises(gw.ModelError, match="it is empty"):

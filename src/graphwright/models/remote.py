@@ -70,14 +70,11 @@ def address_of(model: object) -> str:
     return _without_password(str(address)) if address else ""
 
 
-def described(model: object) -> str:
-    return f"The model {name_of(model)}" + (f" at {address}" if (address := address_of(model)) else "")
-
-
 def failure(model: object, error: Exception) -> ModelError:
     """One line that names the model, its address and what went wrong."""
+    where = f" at {address}" if (address := address_of(model)) else ""
     hint = " Is the server running?" if re.search("Connect(ion)?Error", type(error).__name__) else ""
-    return ModelError(f"{described(model)} failed: {first_line(error)}{hint}")
+    return ModelError(f"The model {name_of(model)}{where} failed: {first_line(error)}{hint}")
 
 
 def _without_password(url: str) -> str:

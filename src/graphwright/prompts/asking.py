@@ -62,6 +62,8 @@ class Asker:
         form = self._best_form(question)
         for _ in range(ATTEMPTS):
             message, form = self._call(question, corrections, form)
+            if message.response_metadata.get("normalized_finish_reason") in ("refusal", "content_filter"):
+                raise ReplyError(f"The model {self.name} declined to reply, or its reply was filtered.")
             if was_cut_short(message):
                 raise self._out_of_budget(message.usage_metadata and message.usage_metadata["output_tokens"])
             text = _answer_in(message, form)
@@ -167,7 +169,6 @@ def _answer_in(message: AIMessage, form: Form) -> str:
 
 def _read(question: Question[Reply], message: AIMessage, text: str) -> Reply:
     if not text and not message.tool_calls:
-        refusal = message.additional_kwargs.get("refusal")
-        raise ValueError(f"it declined with {shorten(refusal, 40)!r}" if refusal else "it is empty")
+        raise ValueError("it is empty")
     value = message.tool_calls[0]["args"] if message.tool_calls else json_in(text)
     return question.read_plain(text) if value is None else validated(value, question.reply)

@@ -5,7 +5,7 @@ import re
 from graphwright.graph.snapshot import Snapshot
 from graphwright.prompts.arrows import find_arrows
 
-_VERDICT = r"\W*(?:(?:final )?(?:verdict|answer)\W+)?(?:(yes)|no(?:ne)?)\b"
+_VERDICT = r"\W{0,20}(?:(?:final )?(?:verdict|answer)\W+)?(?:(yes)|no(?:ne)?)\b"
 _OPENING = re.compile(rf"{_VERDICT}(?!\?|\W*(?:or\W+(?:yes|no)|wait)\b|/)", re.IGNORECASE)
 _CLOSING = re.compile(rf"(?<=[.?!\n]){_VERDICT}[^\w?]*\Z", re.IGNORECASE)
 _DELIBERATING = re.compile(
