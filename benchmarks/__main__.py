@@ -17,6 +17,7 @@ SECTIONS = {
     "starting": "Starting",
     "embedding": "Embedding",
     "language_model": "The language model",
+    "queries": "Queries",
     "algorithms": "Graph algorithms",
     "search": "Search",
     "storage": "Files and the store",

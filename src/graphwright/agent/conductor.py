@@ -21,7 +21,7 @@ from graphwright.models import remote
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.operations.history import latest_step, roll_back
 from graphwright.operations.query import QueryResult
-from graphwright.prompts.asking import is_refusal
+from graphwright.prompts.asking import is_refusal, takes_other_requests
 from graphwright.prompts.budget import defused
 from graphwright.prompts.render import render
 from graphwright.prompts.replies import without_reasoning
@@ -113,11 +113,8 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         turn = turns_of(request.messages)[-1]
         if isinstance(reply, Exception):
             # A server also refuses a request that is too long or that it filters, so this is for one question only.
-            if (
-                self._mode == "auto"
-                and is_refusal(reply)
-                and not any(call["name"] in self._names for call in turn.calls)
-            ):
+            has_choices = self._mode == "auto" and not any(call["name"] in self._names for call in turn.calls)
+            if has_choices and is_refusal(reply) and takes_other_requests(self._model, reply):
                 return self._chosen(request)
             return self._failed(
                 turn, str(reply if isinstance(reply, GraphwrightError) else remote.failure(self._model, reply))

@@ -10,6 +10,7 @@ from langgraph.types import Checkpointer
 
 from graphwright.agent.conductor import Conductor, Mode
 from graphwright.agent.offering import more_tools
+from graphwright.agent.providers import ProviderMiddleware
 from graphwright.errors import InputError
 from graphwright.graph.text_safety import one_line
 from graphwright.models.chat.choose import ChatChoice
@@ -56,7 +57,7 @@ def create_graph_agent(
 
     review = InterruptOnConfig(allowed_decisions=["approve", "edit", "reject"], description=described)
     edits: dict[str, Any] = {tool.name: review for tool in tools if (tool.metadata or {})["effect"] != "reads"}
-    middleware: list[Any] = [Conductor(toolkit, tools, chat_model, mode, max_calls)]
+    middleware: list[Any] = [Conductor(toolkit, tools, chat_model, mode, max_calls), ProviderMiddleware()]
     if approve and edits:
         middleware.append(HumanInTheLoopMiddleware(edits))
     return create_agent(

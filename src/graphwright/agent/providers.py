@@ -32,7 +32,7 @@ def _functions(request: ModelRequest[Any]) -> list[dict[str, Any]]:
 
 
 def _with_whole_schemas(request: ModelRequest[Any]) -> ModelRequest[Any]:
-    """Gemini's `bind_tools` rewrites a schema, and drops `anyOf` inside `items`. Its API takes the schema as it is."""
+    """Gemini's `bind_tools` drops `additionalProperties`, and `anyOf` inside `items`. Its API takes them."""
     is_gemini = getattr(request.model, "_llm_type", None) == "chat-google-generative-ai"
     if not is_gemini or request.response_format or not (functions := _functions(request)):
         return request

@@ -6,6 +6,7 @@ import logging
 import sys
 from typing import TYPE_CHECKING
 
+from graphwright.cli.interrupts import end_on_interrupt
 from graphwright.errors import GraphwrightError, TorchMissingError
 from graphwright.graph.text_safety import one_line
 from graphwright.progress import logger
@@ -30,6 +31,7 @@ def main(arguments: list[str] | None = None) -> None:
         # The process is ours, and most of its objects last until it ends: modules, and a graph's columns.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        end_on_interrupt()
         arguments = sys.argv[1:]
     logger.handlers, logger.propagate = [_Notes()], False
     try:

@@ -28,4 +28,5 @@ def shorten(text: str, tokens: int) -> str:
 
 def defused(prompt: str) -> str:
     """Servers read control tokens such as <|im_end|> anywhere in a message, so none is left intact."""
-    return re.sub(r"<(?=[|｜]|/?(?:s|think|tool_call|start_of_turn|end_of_turn)>)|\[(?=/?INST\])", r"\g<0> ", prompt)
+    control = r"<(?=[|｜]|/?(?:s|think|tool_call|start_of_turn|end_of_turn)>)|\[(?=/?(?:INST|THINK)\])"
+    return re.sub(control, r"\g<0> ", prompt)

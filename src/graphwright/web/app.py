@@ -1,9 +1,6 @@
 """The routes. Each operation is the one that the tools and commands call."""
 
 import json
-import os
-import secrets
-import socket
 import tempfile
 from collections.abc import Callable
 from importlib.resources import files
@@ -11,7 +8,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import uvicorn
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -22,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from graphwright import api
 from graphwright.errors import GraphwrightError, InputError
+from graphwright.loopback import Listener, new_token
 from graphwright.operations import history, inspection, review, scene, vectors
 from graphwright.operations.base import Result, explained
 from graphwright.operations.registry import Operation
@@ -120,20 +117,5 @@ def _refused(_: Request, error: Exception) -> Response:
 
 def listen(site: Site, port: int) -> tuple[str, Callable[[], None]]:
     """The page's address, which takes connections from now on, and the function that serves them."""
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise InputError(
-            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another with --port."
-        ) from error
-    port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-    # No access log, which would hold the token.
-    config = uvicorn.Config(
-        Guard(site.app(), port, token),
-        log_level="warning",
-        access_log=False,
-        lifespan="off",
-        ws="none",
-        timeout_graceful_shutdown=2,
-    )
-    return f"http://127.0.0.1:{port}/?token={token}", lambda: uvicorn.Server(config).run([listener])
+    listener, token = Listener(port), new_token()
+    return f"{listener.address}/?token={token}", lambda: listener.serve(Guard(site.app(), listener.port, token))

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from graphwright.concurrency import in_order
-from graphwright.errors import ModelError, first_line
 from graphwright.files import fingerprint
 from graphwright.models import remote
 from graphwright.models.cache import BlobCache
@@ -106,10 +105,7 @@ def _choose(model: EmbeddingChoice, base_url: str | None, on_gpu: bool) -> Encod
     if model and remote.names_provider(model):
         from langchain.embeddings import init_embeddings
 
-        try:
-            return HostedEncoder(init_embeddings(model))
-        except Exception as error:  # an unknown provider, a missing package or a missing key
-            raise ModelError(f"Cannot use the embedding model {model}: {first_line(error)}") from error
+        return HostedEncoder(remote.provider_client(init_embeddings, model, "embedding model"))
     return _in_process(model or minilm.NAME, on_gpu)
 
 

@@ -1,0 +1,63 @@
+"""The agent with the real clients, against scripted servers."""
+
+import json
+
+import pytest
+from support.asking import office
+from support.servers import completion, refusal, scripted_server
+
+import graphwright as gw
+from graphwright.agent.planning.planner import Planner, Reading
+from graphwright.agent.planning.slots import querying
+from graphwright.agent.planning.steps import LinkQuery
+
+SQL = {"sql": "SELECT count(*) FROM nodes"}
+COUNT = [{"id": "1", "type": "function", "function": {"name": "query", "arguments": json.dumps(SQL)}}]
+
+
+@pytest.fixture(autouse=True)
+def one_reading(monkeypatch):
+    """So clear a question that choices would answer it without the model."""
+    reading = Reading(querying(LinkQuery(report="count")), "all_links.count()", 0)
+    monkeypatch.setattr(Planner, "plan", lambda *_: reading)
+
+
+def ask(answer, question="How many?", **settings):
+    with scripted_server(answer) as (address, _):
+        return gw.ask(office(), question, model="m", base_url=address, **settings).answers[0]
+
+
+def test_a_server_that_refuses_everything_gives_no_answer():
+    with pytest.raises(gw.ModelError, match="No models loaded"):
+        ask(lambda _: refusal("No models loaded."))
+
+
+def test_a_server_that_refuses_only_tools_gets_choices_whatever_its_words():
+    assert ask(lambda body: refusal("Bad request.") if "tools" in body else (200, completion("Hi."))).value == 5
+
+
+def test_a_prompt_that_was_cut_is_not_answered():
+    cut = completion("", prompt_tokens=4096, tool_calls=COUNT) | {"system_fingerprint": "fp_ollama"}
+    question = "How many? " * 150
+    with pytest.raises(gw.ModelError, match="cut the prompt to 4,096 tokens"):
+        ask(lambda _: (200, cut), question * 10, mode="tools")
+
+
+def test_reasoning_that_was_cut_is_not_passed_on():
+    replies = iter([completion("", tool_calls=COUNT), completion("so there are 6, or else", "length")])
+    assert ask(lambda _: (200, next(replies))).answer.startswith("1 row")
+
+
+def test_gemini_gets_the_whole_schema_of_each_tool():
+    gemini = pytest.importorskip("langchain_google_genai")
+    parts = iter([{"functionCall": {"name": "query", "args": SQL}}, {"text": "There are 6."}])
+
+    def answer(_):
+        return 200, {"candidates": [{"content": {"role": "model", "parts": [next(parts)]}, "finishReason": "STOP"}]}
+
+    with scripted_server(answer) as (address, requests):
+        model = gemini.ChatGoogleGenerativeAI(model="m", api_key="unused", base_url=address.removesuffix("/v1"))
+        assert gw.ask(office(), "How many to change?", model=model).answers[0].answer == "There are 6."
+    [tools] = requests[0]["tools"]
+    sent = {each["name"]: each["parameters_json_schema"] for each in tools["functionDeclarations"]}
+    assert sent["change_node"]["properties"]["attributes"]["additionalProperties"] is True
