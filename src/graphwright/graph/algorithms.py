@@ -96,13 +96,16 @@ class Network:
         return largest_first(csgraph.connected_components(self.strengths, connection="strong" if strong else "weak")[1])
 
     def communities(self) -> Indices:
-        """By the Louvain method, ignoring direction. The same graph gives the same groups."""
-        from sknetwork.clustering import Louvain
+        """By the Leiden method, ignoring direction. The same graph gives the same groups."""
+        from graspologic_native import leiden_csr
 
         if not self._weights.any():
             return np.arange(self.size)
-        louvain = Louvain(modularity="newman", return_probs=False, return_aggregate=False, random_state=0)
-        return largest_first(louvain.fit_predict(sparse.csr_matrix(self.strengths + self.strengths.T)))
+        both = sparse.csr_array(self.strengths + self.strengths.T)
+        groups = leiden_csr(both.indptr.astype(np.int64), both.indices.astype(np.int32), both.data, self.size, seed=0)[
+            1
+        ]
+        return largest_first(np.array([groups[row] for row in range(self.size)]))
 
     def cycle(self) -> list[int]:
         """The nodes of one cycle, in order. Two undirected links between the same nodes are no cycle."""

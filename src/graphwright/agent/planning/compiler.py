@@ -225,7 +225,7 @@ class Compiler:
         """The graph's own attributes come first."""
         known = {attribute: column for column in table.visible for attribute in column.attributes}
         usual = (each for each in table.columns.values() if each.is_measure or not (each.hidden or each.attributes))
-        known |= {column.name: column for column in usual if column.name not in known}
+        known |= {column.name: column for column in usual if column.name not in known and column.role != "id"}
         column = known[column_named(known, name, table.of.removesuffix("s"))]
         return as_typed(column.name), None if column.is_measure else column.typed
 
