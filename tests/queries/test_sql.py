@@ -44,6 +44,12 @@ def rows(graph, sql):
             "SELECT substr(city, 1, 1) AS component, count(*) FROM person GROUP BY component ORDER BY 1 LIMIT 1",
             [["L", 2]],
         ),
+        (
+            "SELECT max(city), min(coalesce(nullif(city, 'Lima'), 'Aa')) FROM person WHERE city <> 'Rome'",
+            [["Pune", "Aa"]],
+        ),
+        ("SELECT count(*) FROM nodes a JOIN person b ON a.city = b.city WHERE a.city IN ('Pune', 5)", [[1]]),
+        ("SELECT city FROM person UNION SELECT relation FROM links ORDER BY 1 DESC LIMIT 1", [["works_on"]]),
         ("SELECT name.upper() FROM project", [["ATLAS"]]),
         ("SELECT p.city FROM person p JOIN project USING (kind)", []),
         ("SELECT year(joined) FROM person WHERE joined LIKE '2019-%' AND joined >= '2019'", [[2019]]),
@@ -60,7 +66,9 @@ def rows(graph, sql):
         ),
     ],
 )
-def test_a_query(sql, expected):
+@pytest.mark.parametrize("long", [1, 100_000], ids=["labels", "text"])
+def test_a_query(sql, expected, long, monkeypatch):
+    monkeypatch.setattr("graphwright.queries.engine._LONG", long)
     assert rows(office(), sql) == expected
 
 

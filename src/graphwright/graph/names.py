@@ -32,7 +32,8 @@ def spelling_among(wanted: str, names: Iterable[str]) -> str | None:
 
 
 def _shown(name: str) -> str:
-    name = one_line(name) or repr(name)
+    if not (name.isalnum() and name.isascii()):
+        name = one_line(name) or repr(name)
     return name if len(name) <= _LONGEST_LABEL else f"{name[:_LONGEST_LABEL]}…"
 
 

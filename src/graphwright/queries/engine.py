@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_GRAPHS = 4  # that one process keeps
 _MOST_IDLE = 4
+_LONG, _FEW_LABELS = 100_000, 5000
 _LONGEST_HUGEINT = 37  # digits, with room for sums
 _NUMBERS = itertools.count()
 
@@ -54,14 +55,14 @@ class Engine:
             self._process.call("keep", list(wanted))
             self._open = wanted
 
-    def select(self, sql: str, most: int, *values: str) -> tuple[list[str], list[Sequence[Any]]]:
+    def select(self, sql: str, most: int) -> tuple[list[str], list[Sequence[Any]]]:
         """The names of the columns, and the first `most` rows."""
-        found: Any = self._process.call("select", self._current.number, sql, values, most, limits=self._limits)
+        found: Any = self._process.call("select", self._current.number, sql, most, limits=self._limits)
         return found[0], found[1]
 
     def parse(self, sql: str) -> list[Node]:
         """The syntax tree of each statement. DuckDB gives one only for a SELECT."""
-        parsed = json.loads(self._serialised(sql))
+        parsed = json.loads(self._converted("json_serialize_sql", sql))
         if parsed["error"]:
             raise EngineError(parsed)
         return [statement["node"] for statement in parsed["statements"]]
@@ -76,7 +77,7 @@ class Engine:
 
     def render(self, query: Node) -> str:
         statement = {"error": False, "statements": [{"node": query, "named_param_map": []}]}
-        return str(self.select("SELECT json_deserialize_sql(?)", 1, json.dumps(statement))[1][0][0])
+        return self._converted("json_deserialize_sql", json.dumps(statement))
 
     def provide(self, table: Table, columns: Iterable[Column]) -> str:
         """A SELECT of these columns, which are loaded if they have not been."""
@@ -92,22 +93,42 @@ class Engine:
                 self._current.names.pop(column, None)
             self._process.call("change", self._current.number, f"DROP TABLE {name}", None)
 
-    def _serialised(self, sql: str) -> str:
-        return str(self.select("SELECT json_serialize_sql(?)", 1, sql)[1][0][0])
+    def _converted(self, function: str, text: str) -> str:
+        return str(self._process.call("convert", self._current.number, function, text, limits=self._limits))
 
     def _load(self, table: Table, columns: dict[str, Column]) -> None:
         import polars as pl
 
         frame = pl.DataFrame({name: column.typed.values for name, column in columns.items()})
-        new = ", ".join(f"{name}{_cast(column.typed)} AS {name}" for name, column in columns.items())
+        labels = [name for name, column in columns.items() if _is_repetitive(column)]
+        types = {name: _type_of(column.typed) for name, column in columns.items()} | {
+            name: f"::{name}" for name in labels
+        }
+        new = ", ".join(f"{name}{cast} AS {name}" for name, cast in types.items())
+        enums = [
+            f"CREATE TYPE {name} AS ENUM (SELECT DISTINCT {name} FROM frame WHERE {name} NOTNULL ORDER BY 1)"
+            for name in labels
+        ]
         names = self._current.names
         name = names.get(table) or f"_table{next(_NUMBERS)}"
         rows = f"{name}.*, {new} FROM {name} POSITIONAL JOIN frame" if table in names else f"{new} FROM frame"
-        self._process.call("change", self._current.number, f"CREATE OR REPLACE TABLE {name} AS SELECT {rows}", frame)
+        self._process.call(
+            "change",
+            self._current.number,
+            "; ".join([*enums, f"CREATE OR REPLACE TABLE {name} AS SELECT {rows}"]),
+            frame,
+        )
         names |= {table: name} | {column: each for each, column in columns.items()}
 
 
-def _cast(typed: "Typed") -> str:
+def _is_repetitive(column: Column) -> bool:
+    """A long column of few labels is filtered and grouped several times as fast as an ENUM, which acts as text."""
+    values = column.typed.values
+    is_plain = column.role == "value" and column.typed.is_text and column.typed.partly is None
+    return is_plain and len(values) >= _LONG and values.count() > 0 and values.head(_LONG).n_unique() <= _FEW_LABELS
+
+
+def _type_of(typed: "Typed") -> str:
     if not typed.digits:
         return ""
     return "::HUGEINT" if (typed.values.str.len_bytes() <= _LONGEST_HUGEINT).all() else "::BIGNUM"

@@ -7,7 +7,8 @@ import sys
 import threading
 import time
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,57 +45,77 @@ class EngineError(Exception):
         self.details = details
 
 
+class _Watchdog:
+    """One thread for all requests, since most take less time than starting a thread does."""
+
+    def __init__(self, child: "subprocess.Popen[bytes]") -> None:
+        self._child, self._measured = child, psutil.Process(child.pid)
+        self._request: tuple[Limits, float] | None = None  # with the time at which it began
+        self._wake = threading.Event()
+        self.verdict: InputError | None = None
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    @contextmanager
+    def watching(self, limits: Limits | None) -> Iterator[None]:
+        self._request = (limits, time.monotonic()) if limits else None
+        self._wake.set()
+        try:
+            yield
+        finally:
+            self._request = None
+
+    def end(self, owner: int) -> None:
+        if os.getpid() == owner:
+            self._child.kill()
+            with suppress(OSError), self._child:
+                pass
+            self._wake.set()
+
+    def _watch(self) -> None:
+        with suppress(psutil.Error):
+            while self._wake.wait() and self._child.returncode is None:
+                self._wake.clear()
+                request, before = self._request, self._memory()
+                time.sleep(_WATCH_SECONDS)
+                while request and self._request is request:
+                    limits, began = request
+                    is_late = time.monotonic() - began > limits.seconds
+                    if is_late or self._memory() - before > limits.gigabytes * 1e9:
+                        self.verdict = limits.out_of_time() if is_late else limits.out_of_memory()
+                        self._child.kill()
+                        return
+                    time.sleep(_WATCH_SECONDS)
+
+    def _memory(self) -> int:
+        # On Windows, a virtual environment's python.exe only starts the real one.
+        family = [self._measured, *self._measured.children()] if os.name == "nt" else [self._measured]
+        return sum(int(each.memory_info().rss) for each in family)
+
+
 class Process:
     def __init__(self) -> None:
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]
         self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
-        self._end = weakref.finalize(self, _end, self._child, os.getpid())
-        self._watched = psutil.Process(self._child.pid)
-        self._stopped: InputError | None = None
+        self._watchdog = _Watchdog(self._child)
+        self._end = weakref.finalize(self, self._watchdog.end, os.getpid())
 
     @property
     def is_running(self) -> bool:
-        return self._end.alive and self._stopped is None and self._child.poll() is None
+        return self._end.alive and self._watchdog.verdict is None and self._child.poll() is None
 
     def call(self, method: str, *arguments: Any, limits: Limits | None = None) -> Any:
         assert self._child.stdin and self._child.stdout
-        done = threading.Event()
-        watcher = threading.Thread(target=self._watch, args=(limits, done), daemon=True) if limits else None
         try:
-            if watcher:
-                watcher.start()
-            pickle.dump((method, arguments), self._child.stdin)
-            self._child.stdin.flush()
-            result, failure = pickle.load(self._child.stdout)
+            with self._watchdog.watching(limits):
+                pickle.dump((method, arguments), self._child.stdin)
+                self._child.stdin.flush()
+                result, failure = pickle.load(self._child.stdout)
         except BaseException as error:
             self._end()  # its reply would be taken for that of the next request
             if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-                raise self._stopped or InputError("The query ended the engine's process. Try a simpler one.") from None
+                raise self._watchdog.verdict or InputError("The query ended the engine's process.") from None
             raise
-        finally:
-            done.set()
         if failure:
             raise EngineError(failure)
         return result
-
-    def _watch(self, limits: Limits, done: threading.Event) -> None:
-        with suppress(psutil.Error):
-            deadline, ceiling = time.monotonic() + limits.seconds, self._memory() + limits.gigabytes * 1e9
-            while not done.wait(_WATCH_SECONDS):
-                if (late := time.monotonic() > deadline) or self._memory() > ceiling:
-                    self._stopped = limits.out_of_time() if late else limits.out_of_memory()
-                    self._child.kill()
-                    return
-
-    def _memory(self) -> int:
-        # On Windows, a virtual environment's python.exe only starts the real one.
-        family = [self._watched, *self._watched.children()] if os.name == "nt" else [self._watched]
-        return sum(int(each.memory_info().rss) for each in family)
-
-
-def _end(child: "subprocess.Popen[bytes]", owner: int) -> None:
-    if os.getpid() == owner:
-        child.kill()
-        with suppress(OSError), child:
-            pass

@@ -74,11 +74,15 @@ class _Databases:
         database.execute(sql)
         database.unregister("frame")
 
-    def select(self, number: int, sql: str, values: Sequence[str], most: int) -> tuple[list[str], list[Sequence[Any]]]:
+    def convert(self, number: int, function: str, text: str) -> str:
+        """Between a query and its syntax tree."""
+        return str(self._open[number].execute(f"SELECT {function}(?)", [text]).fetchall()[0][0])
+
+    def select(self, number: int, sql: str, most: int) -> tuple[list[str], list[Sequence[Any]]]:
         database = self._open[number]
         database.execute("BEGIN TRANSACTION READ ONLY")
         try:
-            described = database.execute(sql, values).description
+            described = database.execute(sql).description
             rows: list[Sequence[Any]] = list(database.fetchmany(most))
         finally:
             database.abort()
