@@ -9,7 +9,7 @@ from support.servers import SMALL_MODEL
 
 import graphwright as gw
 from graphwright.models.chat.decoder import decoder_for
-from graphwright.models.chat.networks import OpenVinoNetwork, TorchNetwork
+from graphwright.models.chat.networks import TorchNetwork, load_network
 from graphwright.models.hub import fetch
 
 pytestmark = pytest.mark.real_model
@@ -48,11 +48,12 @@ def test_a_prompt_that_is_too_long_is_refused(model):
         model.invoke("word " * 9000)
 
 
-def test_both_runtimes_agree_also_after_a_rewind():
+def test_both_runtimes_agree_also_after_a_rewind(monkeypatch):
+    monkeypatch.setattr("graphwright.models.chat.networks.gpu_memory", lambda: 0)
     folder, template = fetch(SMALL_MODEL), decoder_for(SMALL_MODEL).template
     tokens = template.tokens([("user", "Name the capital of France.")])
     readings = []
-    for network in (OpenVinoNetwork(folder, 256), TorchNetwork(folder)):
+    for network in (load_network(folder, 256), TorchNetwork(folder)):
         network.feed([*tokens[:20], 500, 600, 700], 0, 1)
         readings.append(network.feed(tokens[20:], 20, 1)[0])
     assert readings[0].argmax() == readings[1].argmax()

@@ -1,6 +1,7 @@
 """What models can run on, and importing their libraries with usage reports turned off."""
 
 import os
+import platform
 import shutil
 import sys
 from importlib import import_module
@@ -15,6 +16,10 @@ def cores() -> int:
     present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     share = os.environ.get("OMP_NUM_THREADS", "")
     return min(present, int(share) or present) if share.isdecimal() else present
+
+
+def is_x86() -> bool:
+    return platform.machine().lower() in ("x86_64", "amd64")
 
 
 def gpu_memory() -> int:

@@ -6,13 +6,17 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from graphwright.models.chat.families import Architecture, architecture_of
+from graphwright.models.chat.quantise import can_quantise, quantised
 from graphwright.models.chat.template import settings_in
-from graphwright.models.runtimes import cores, gpu_memory, import_extra
+from graphwright.models.runtimes import cores, gpu_memory, import_extra, is_x86
 
 Logits = NDArray[np.float32]
 
-_PAGE_TOKENS = 32  # fixed by OpenVINO's CPU plugin
-_ACTIVATIONS_A_SCALE = 128  # products are taken in 8 bits
+# Products are taken in 8 bits, with a scale for each group of activations.
+_X86_SETTINGS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": 128, "KV_CACHE_PRECISION": "f16"}
+# ARM's 8-bit kernels take only 32-bit activations, in one group. Otherwise the weights are widened to floats.
+_ARM_SETTINGS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": str(2**64 - 1), "INFERENCE_PRECISION_HINT": "f32"}
 _GPU_RESERVE = 2 << 30
 
 
@@ -25,66 +29,36 @@ class Network(Protocol):
 
 
 def load_network(folder: Path, window: int) -> Network:
-    config = settings_in(folder / "config.json")
     if not (shards := list(folder.glob("model*.safetensors"))):
         raise ValueError("it has no weights in safetensors")
-    plain_llama = (
-        config.get("model_type") == "llama"
-        and config.keys() >= {"rope_theta", "num_key_value_heads"}
-        and config.get("hidden_act") == "silu"
-        and config["hidden_size"] % 64 == config["intermediate_size"] % 64 == 0
-        and not any(
-            config.get(extra) for extra in ("rope_scaling", "attention_bias", "mlp_bias", "quantization_config")
-        )
-        and config.get("head_dim") in (None, config["hidden_size"] // config["num_attention_heads"])
-        and (settings_in(folder / "tokenizer.json").get("decoder") or {}).get("type") == "ByteLevel"
-    )
     # In 16 bits on a GPU, with room for the keys and values. A GPU that is too small is left alone.
     on_gpu = gpu_memory() > 1.2 * sum(shard.stat().st_size for shard in shards) + _GPU_RESERVE
-    return OpenVinoNetwork(folder, window) if plain_llama and not on_gpu else TorchNetwork(folder, on_gpu)
+    architecture = architecture_of(settings_in(folder / "config.json"))
+    byte_level = (settings_in(folder / "tokenizer.json").get("decoder") or {}).get("type") == "ByteLevel"
+    if architecture and can_quantise(architecture) and byte_level and not on_gpu:
+        return OpenVinoNetwork(folder, architecture, window)
+    return TorchNetwork(folder, on_gpu)
 
 
 class OpenVinoNetwork:
-    """A Llama-style model with 8-bit weights. Paged attention lets it read on from any earlier token at no cost."""
+    """A Llama-style model with 8-bit weights."""
 
-    def __init__(self, folder: Path, window: int) -> None:
-        from graphwright.models.chat.llama import Llama, ov
-        from graphwright.models.chat.quantise import quantised
+    def __init__(self, folder: Path, architecture: Architecture, window: int) -> None:
+        from graphwright.models.chat.attention import PagedAttention, PlainAttention, ov
+        from graphwright.models.chat.llama import Llama
 
+        attention, settings = (PagedAttention, _X86_SETTINGS) if is_x86() else (PlainAttention, _ARM_SETTINGS)
         try:
-            self._llama = Llama(settings_in(folder / "config.json"), quantised(folder))
+            self._llama = Llama(architecture, quantised(folder), attention, window)
         except KeyError as error:
             raise ValueError(f"its weights lack {error}") from error
-        settings = {
-            "KV_CACHE_PRECISION": "f16",
-            "DYNAMIC_QUANTIZATION_GROUP_SIZE": _ACTIVATIONS_A_SCALE,
-            "INFERENCE_NUM_THREADS": cores(),
-        }
-        compiled = ov.Core().compile_model(self._llama.model, "CPU", settings)
+        compiled = ov.Core().compile_model(self._llama.model, "CPU", settings | {"INFERENCE_NUM_THREADS": cores()})
         self._request = compiled.create_infer_request()
-        self._pages = []  # the request does not keep its arrays alive
-        for port in compiled.inputs:
-            if port.any_name.startswith(("key_cache.", "value_cache.")):
-                page = [size.get_length() for size in list(port.partial_shape)[1:]]
-                pages = np.zeros((-(-window // _PAGE_TOKENS), *page), dtype=np.float16)  # takes memory only once used
-                self._pages.append(pages)
-                self._request.set_tensor(port, ov.Tensor(pages, pages.shape, port.element_type))
 
     def feed(self, tokens: list[int], position: int, last: int) -> Logits:
-        end = position + len(tokens)
-        pages = -(-end // _PAGE_TOKENS)
-        numbers = {
-            "tokens": tokens,
-            "wanted": range(len(tokens) - last, len(tokens)),
-            "past_lens": [position],
-            "subsequence_begins": [0, len(tokens)],
-            "block_indices": range(pages),
-            "block_indices_begins": [0, pages],
-            "max_context_len": end,
-        }
-        inputs = {name: np.array(value, dtype=np.int32) for name, value in numbers.items()}
-        outputs = self._request.infer(inputs | self._llama.turns(np.arange(position, end)))
-        return np.asarray(outputs[0], dtype=np.float32).reshape(last, -1)
+        inputs = self._llama.inputs(tokens, position, last)
+        self._llama.attention.run(self._request, inputs, position, position + len(tokens))
+        return np.array(self._request.get_tensor("logits").data, np.float32).reshape(last, -1)
 
 
 class TorchNetwork:

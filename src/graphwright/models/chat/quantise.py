@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from graphwright.concurrency import in_order
 from graphwright.files import atomic_folder, cache_folder
+from graphwright.models.chat.families import Architecture
 from graphwright.models.hub import version_of
 from graphwright.models.runtimes import cores
 from graphwright.progress import progress
@@ -21,6 +22,11 @@ _ROWS_AT_ONCE = 64  # which stay in the processor's cache
 # A Hadamard matrix, its own inverse. Mixing both the inputs and the weights of a product with it leaves the product as
 # it was, and evens out the few huge values that 8 bits would spoil (Ashkboos et al., QuaRot, 2024).
 MIXING = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * 6) / np.float32(8)
+
+
+def can_quantise(architecture: Architecture) -> bool:
+    widths = architecture.width, architecture.inner_width, architecture.heads * architecture.head_width
+    return all(width % len(MIXING) == 0 for width in widths)
 
 
 def quantised(folder: Path) -> dict[str, NDArray[Any]]:

@@ -4,9 +4,13 @@ import json
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from jinja2 import TemplateError, nodes
+from jinja2.ext import Extension
+from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer
 
@@ -18,7 +22,27 @@ def settings_in(path: Path) -> dict[str, Any]:
 
 
 def _refuse(message: str) -> NoReturn:
-    raise ModelError(f"The model's chat template refused the messages: {message}")
+    raise TemplateError(message)
+
+
+class _Generation(Extension):
+    """`{% generation %}` marks the model's own text for training, and changes nothing in a prompt."""
+
+    tags = {"generation"}  # noqa: RUF012  (Jinja declares it)
+
+    def parse(self, parser: Parser) -> list[nodes.Node]:
+        next(parser.stream)
+        return parser.parse_statements(("name:endgeneration",), drop_needle=True)
+
+
+def _environment() -> ImmutableSandboxedEnvironment:
+    """With what transformers gives to a chat template."""
+    environment = ImmutableSandboxedEnvironment(
+        trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols", _Generation]
+    )
+    environment.filters["tojson"] = partial(json.dumps, ensure_ascii=False)  # Jinja's own escapes HTML and sorts keys
+    environment.globals |= {"raise_exception": _refuse, "strftime_now": lambda form: datetime.now().strftime(form)}
+    return environment
 
 
 class ChatTemplate:
@@ -42,18 +66,21 @@ class ChatTemplate:
             *(stated if isinstance(stated, list) else [stated]),
         ]
         self.end_tokens: list[int] = [token for token in dict.fromkeys(ends) if token is not None]
-        environment = ImmutableSandboxedEnvironment(
-            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
-        )
-        helpers = {"raise_exception": _refuse, "strftime_now": lambda form: datetime.now().strftime(form)}
-        self._template = environment.from_string(source, names | helpers)
+        try:
+            self._template = _environment().from_string(source, names)
+        except TemplateError as error:
+            raise ValueError(f"its chat template cannot be read: {error}") from error
         special = [token.content for token in self.tokenizer.get_added_tokens_decoder().values() if token.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
 
     def tokens(self, messages: Sequence[tuple[str, str]]) -> list[int]:
         """The prompt for these (role, text) messages. Text that spells a control token stays text."""
         defused = [{"role": role, "content": self._defused(text)} for role, text in messages]
-        return self._encoded(self._template.render(messages=defused, add_generation_prompt=True, enable_thinking=False))
+        try:
+            prompt = self._template.render(messages=defused, add_generation_prompt=True, enable_thinking=False)
+        except TemplateError as error:
+            raise ModelError(f"The model's chat template refused the messages: {error}") from error
+        return self._encoded(prompt)
 
     def plain_tokens(self, text: str) -> list[int]:
         return self._encoded(self._defused(text))

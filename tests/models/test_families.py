@@ -1,0 +1,110 @@
+"""Each family's OpenVINO graph against transformers, on a tiny network with random weights."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from graphwright.models.chat import networks
+from graphwright.models.chat.families import FAMILIES, architecture_of
+
+SHAPE = {
+    "vocab_size": 320,
+    "hidden_size": 128,
+    "intermediate_size": 256,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "initializer_range": 0.08,  # enough for attention to tell the tokens apart
+    "pad_token_id": None,
+    "bos_token_id": None,
+    "eos_token_id": None,
+}
+LLAMA_3 = {
+    "rope_type": "llama3",
+    "factor": 8.0,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+    "original_max_position_embeddings": 64,
+}
+MODELS = {
+    "SmolLM2": ("llama", {"num_key_value_heads": 4, "tie_word_embeddings": True}),
+    "Llama 3": ("llama", {"rope_parameters": LLAMA_3 | {"rope_theta": 500_000.0}}),
+    "Qwen 2.5": ("qwen2", {}),
+    "Qwen 3": ("qwen3", {"head_dim": 64}),
+    "SmolLM3": ("smollm3", {"no_rope_layers": [0, 1]}),
+}
+TOKENS = np.random.default_rng(0).integers(SHAPE["vocab_size"], size=600).tolist()
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def model(request, tmp_path_factory):
+    """Its folder, and the logits that transformers gives for `TOKENS`."""
+    family, settings = MODELS[request.param]
+    torch.manual_seed(0)
+    network = transformers.AutoModelForCausalLM.from_config(
+        transformers.AutoConfig.for_model(family, **SHAPE | settings)
+    )
+    folder = tmp_path_factory.mktemp(family)
+    with torch.no_grad():
+        for vector in (each for each in network.parameters() if each.ndim == 1):
+            vector += 0.3 * torch.randn_like(vector)  # biases start as 0 and gains as 1, which would hide their loss
+        network.save_pretrained(folder)
+        (folder / "tokenizer.json").write_text(json.dumps({"decoder": {"type": "ByteLevel"}}))
+        return folder, network(torch.tensor([TOKENS])).logits[0].numpy()
+
+
+@pytest.mark.parametrize("x86", [True, False], ids=["paged attention", "plain attention"])
+def test_the_logits_are_those_of_transformers(model, x86, monkeypatch):
+    if x86 and not networks.is_x86():
+        pytest.skip("paged attention needs x86")
+    monkeypatch.setattr(networks, "is_x86", lambda: x86)
+    monkeypatch.setattr(networks, "gpu_memory", lambda: 0)
+    folder, expected = model
+    network = networks.load_network(folder, 640)
+    assert isinstance(network, networks.OpenVinoNetwork)
+
+    def check(start, end, last):
+        logits, wanted = network.feed(TOKENS[start:end], start, last), expected[end - last : end]
+        assert np.linalg.norm(logits - wanted) < 0.08 * np.linalg.norm(wanted)  # 8 bits cost about half of that
+
+    check(0, 40, last=40)
+    check(40, 41, last=1)
+    network.feed([7] * 300, 41, 1)  # to be forgotten
+    check(30, 60, last=5)
+    check(60, 600, last=100)
+
+
+def test_every_family_is_compared():
+    assert {family for family, _ in MODELS.values()} == FAMILIES.keys()
+
+
+def config_of(family, **settings):
+    return transformers.AutoConfig.for_model(family, **SHAPE).to_dict() | settings
+
+
+def test_rotary_settings_are_also_read_as_transformers_4_wrote_them():
+    new = config_of("llama", rope_parameters=LLAMA_3 | {"rope_theta": 500_000.0})
+    old = config_of("llama", rope_parameters=None, rope_scaling=LLAMA_3, rope_theta=500_000.0)
+    assert architecture_of(old).frequencies.tolist() == architecture_of(new).frequencies.tolist()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"model_type": "gemma"},
+        {"hidden_act": "gelu"},
+        {"use_sliding_window": True},
+        {"attention_bias": True},
+        {"rope_scaling": {"type": "yarn", "factor": 4.0}},
+        {"partial_rotary_factor": 0.5},
+        {"rope_parameters": None},
+        {"quantization_config": {"quant_method": "awq"}},
+    ],
+    ids=str,
+)
+def test_what_the_graph_cannot_compute_is_left_to_transformers(settings):
+    assert architecture_of(config_of("qwen3"))
+    assert architecture_of(config_of("qwen3", **settings)) is None
