@@ -1,6 +1,10 @@
 """Each family's OpenVINO graph against transformers, on a tiny network with random weights."""
 
+import gc
 import json
+import re
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -108,3 +112,17 @@ def test_rotary_settings_are_also_read_as_transformers_4_wrote_them():
 def test_what_the_graph_cannot_compute_is_left_to_transformers(settings):
     assert architecture_of(config_of("qwen3"))
     assert architecture_of(config_of("qwen3", **settings)) is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_weights_leave_memory_once_openvino_has_its_copy(model, monkeypatch):
+    def resident_kilobytes():
+        maps = re.findall(r"_proj\.weight\.npy\n(?:.*\n)*?Rss: +(\d+)", Path("/proc/self/smaps").read_text())
+        assert maps
+        return sum(map(int, maps))
+
+    monkeypatch.setattr(networks, "gpu_memory", lambda: 0)
+    gc.collect()  # the networks of other tests
+    network, before = networks.load_network(model[0], 64), resident_kilobytes()
+    network.feed(TOKENS[:9], 0, 1)
+    assert resident_kilobytes() <= before

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphwright.models.chat.families import Architecture, architecture_of
-from graphwright.models.chat.quantise import can_quantise, quantised
+from graphwright.models.chat.quantise import can_quantise, quantised, releasing
 from graphwright.models.chat.template import settings_in
 from graphwright.models.runtimes import cores, gpu_memory, import_extra, is_x86
 
@@ -17,6 +17,7 @@ Logits = NDArray[np.float32]
 _X86_SETTINGS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": 128, "KV_CACHE_PRECISION": "f16"}
 # ARM's 8-bit kernels take only 32-bit activations, in one group. Otherwise the weights are widened to floats.
 _ARM_SETTINGS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": str(2**64 - 1), "INFERENCE_PRECISION_HINT": "f32"}
+_TOKENS_A_PASS = 256  # more are no faster, and take more memory
 _GPU_RESERVE = 2 << 30
 
 
@@ -48,14 +49,27 @@ class OpenVinoNetwork:
         from graphwright.models.chat.llama import Llama
 
         attention, settings = (PagedAttention, _X86_SETTINGS) if is_x86() else (PlainAttention, _ARM_SETTINGS)
+        self._weights, self._repacked = quantised(folder), False
         try:
-            self._llama = Llama(architecture, quantised(folder), attention, window)
+            self._llama = Llama(architecture, self._weights, attention, window)
         except KeyError as error:
             raise ValueError(f"its weights lack {error}") from error
         compiled = ov.Core().compile_model(self._llama.model, "CPU", settings | {"INFERENCE_NUM_THREADS": cores()})
         self._request = compiled.create_infer_request()
 
     def feed(self, tokens: list[int], position: int, last: int) -> Logits:
+        if not self._repacked:
+            with releasing(self._weights.values()):
+                self._pass(tokens[:1], position, 1)
+            self._repacked = True
+        rows = []
+        for start in range(0, len(tokens), _TOKENS_A_PASS):
+            part = tokens[start : start + _TOKENS_A_PASS]
+            wanted = start + len(part) - max(start, len(tokens) - last)
+            rows.append(self._pass(part, position + start, max(wanted, 1)))  # the graph gives a row at least
+        return np.concatenate(rows)[-last:]
+
+    def _pass(self, tokens: list[int], position: int, last: int) -> Logits:
         inputs = self._llama.inputs(tokens, position, last)
         self._llama.attention.run(self._request, inputs, position, position + len(tokens))
         return np.array(self._request.get_tensor("logits").data, np.float32).reshape(last, -1)

@@ -1,8 +1,13 @@
 """A model's weights in 8 bits, made once from its safetensors and kept as arrays that are mapped into memory."""
 
+import mmap
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, in which weights are stored)
 import numpy as np
@@ -19,6 +24,7 @@ from graphwright.models.runtimes import cores
 from graphwright.progress import progress
 
 _ROWS_AT_ONCE = 64  # which stay in the processor's cache
+_RELEASE_SECONDS = 0.02
 # A Hadamard matrix, its own inverse. Mixing both the inputs and the weights of a product with it leaves the product as
 # it was, and evens out the few huge values that 8 bits would spoil (Ashkboos et al., QuaRot, 2024).
 MIXING = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * 6) / np.float32(8)
@@ -43,6 +49,33 @@ def quantised(folder: Path) -> dict[str, NDArray[Any]]:
                 for _ in in_order(partial(_save, scratch), tensors, min(cores(), 4)):
                     bar.update()
     return {path.stem: np.load(path, mmap_mode="c") for path in ready.glob("*.npy")}
+
+
+@contextmanager
+def releasing(weights: Iterable[NDArray[Any]]) -> Iterator[None]:
+    """While the block runs, pages that it has read leave the process's memory. They are read again if needed.
+
+    OpenVINO copies each matrix into its kernels' layout on first use, and does not say when it is done with the
+    original. Windows has no `madvise`, and takes such pages back by itself when memory is short.
+    """
+    maps = [cast(mmap.mmap, array.base) for array in weights]
+    done = threading.Event()
+
+    def release() -> None:
+        finished = False
+        while not finished:
+            finished = done.wait(_RELEASE_SECONDS)
+            for each in maps:
+                if sys.platform != "win32":
+                    each.madvise(mmap.MADV_DONTNEED)
+
+    thread = threading.Thread(target=release, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 def _names(shard: Path) -> list[str]:
