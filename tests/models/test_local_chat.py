@@ -1,15 +1,19 @@
 import subprocess
 import sys
 from typing import Literal
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from llguidance import LLTokenizer
 from pydantic import BaseModel, Field
+from support.asking import office
 from support.servers import SMALL_MODEL
 
 import graphwright as gw
 from graphwright.models.chat.decoder import decoder_for
 from graphwright.models.chat.networks import TorchNetwork, load_network
+from graphwright.models.chat.vocabulary import vocabulary_of
 from graphwright.models.hub import fetch
 
 pytestmark = pytest.mark.real_model
@@ -77,3 +81,24 @@ def test_structured_output_that_is_cut_off_is_an_error():
 
     with pytest.raises(ValueError, match="max_tokens=8"):
         gw.LocalChatModel(model=SMALL_MODEL, max_tokens=8).with_structured_output(Essay).invoke("Write about dogs.")
+
+
+def test_a_real_model_calls_a_tool(model):
+    [call] = model.bind_tools([Capital], tool_choice="any").invoke("Record that the capital is Paris.").tool_calls
+    assert (call["name"], Capital(**call["args"]).city) == ("Capital", "Paris")
+
+
+def test_the_graph_agent_gives_it_choices_by_default(model, monkeypatch):
+    monkeypatch.setattr(gw.LocalChatModel, "bind_tools", Mock(side_effect=AssertionError))
+    [answer] = gw.ask(office(), "How old is Cleo?", model=model).answers
+    assert answer.value == office().nodes["Cleo"]["age"]
+    gw.LocalChatModel.bind_tools.assert_not_called()
+
+
+def test_the_vocabulary_is_the_one_that_llguidance_would_read():
+    template = decoder_for(SMALL_MODEL).template
+    ours, theirs = vocabulary_of(template.tokenizer, template.end_tokens), LLTokenizer(template.tokenizer.to_str())
+    assert ours.vocab_size == theirs.vocab_size
+    for token in range(theirs.vocab_size):
+        assert ours.decode_bytes([token]) == theirs.decode_bytes([token])
+        assert ours.is_special_token(token) == theirs.is_special_token(token)

@@ -1,17 +1,18 @@
-"""Generating tokens, within a JSON schema or a regular expression if there is one."""
+"""Generating tokens, within a grammar if there is one."""
 
 import threading
 from collections.abc import Generator, Sequence
 from functools import cache
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llguidance import LLMatcher, LLTokenizer
+from llguidance import LLMatcher
 
 from graphwright.errors import GraphwrightError, ModelError, first_line
 from graphwright.models.chat.networks import Logits, load_network
 from graphwright.models.chat.template import ChatTemplate, settings_in
+from graphwright.models.chat.vocabulary import vocabulary_of
 from graphwright.models.hub import fetch
 
 _ALTERNATIVES = 8
@@ -20,7 +21,7 @@ _LONGEST_WINDOW = 8192
 
 class Token(NamedTuple):
     data: bytes
-    log_probability: float = 0.0  # among the tokens that the schema allows
+    log_probability: float = 0.0  # among the tokens that the grammar allows
     alternatives: Sequence[tuple[bytes, float]] = ()
 
 
@@ -38,20 +39,20 @@ class Decoder:
             raise
         except (OSError, ValueError, RuntimeError) as error:
             raise ModelError(f"Cannot load the model {model}: {first_line(error)}") from error
-        self._vocabulary = LLTokenizer(self.template.tokenizer.to_str(), eos_token=self.template.end_tokens)
+        self._vocabulary = vocabulary_of(self.template.tokenizer, self.template.end_tokens)
         self._read: list[int] = []
         self.tokens_read = 0
         self._lock = threading.RLock()
 
     def generate(
-        self, prompt: list[int], schema: dict[str, Any] | str | None, limit: int, temperature: float, reuse_prefix: bool
+        self, prompt: list[int], grammar: str | None, limit: int, temperature: float, reuse_prefix: bool
     ) -> Generator[Token, None, None]:
-        """Tokens that the schema leaves no choice about cost no step of their own: they are read with the next one."""
+        """Tokens that the grammar leaves no choice about cost no step of their own: they are read with the next one."""
         if len(prompt) + limit > self.window:
             raise ModelError(
                 f"{len(prompt)} prompt tokens and {limit} for the reply exceed the model's window of {self.window}."
             )
-        matcher = None if schema is None else self._matcher(schema)
+        matcher = None if grammar is None else LLMatcher(self._vocabulary, grammar, log_level=0)
         random = np.random.default_rng()
         tokens = list(prompt)
         while (room := limit - (len(tokens) - len(prompt))) > 0:
@@ -109,14 +110,6 @@ class Decoder:
             (self._vocabulary.decode_bytes([each]), float(scores[each])) for each in best if scores[each] > -np.inf
         ]
         return Token(self._vocabulary.decode_bytes([token]), float(scores[token]), others)
-
-    def _matcher(self, schema: dict[str, Any] | str) -> LLMatcher:
-        if isinstance(schema, str):
-            return LLMatcher(self._vocabulary, LLMatcher.grammar_from_regex(schema), log_level=0)
-        grammar = LLMatcher.grammar_from_json_schema(
-            schema, defaults={"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-        )
-        return LLMatcher(self._vocabulary, grammar, log_level=0)
 
 
 _LOADING = threading.Lock()

@@ -1,7 +1,9 @@
 """A Hugging Face model in this process, as a LangChain chat model."""
 
 import codecs
-from collections.abc import Iterator, Sequence
+import json
+import uuid
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
@@ -10,16 +12,22 @@ from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.language_models.chat_models import generate_from_stream
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.messages.ai import UsageMetadata
+from langchain_core.messages.tool import ToolCallChunk, tool_call_chunk
 from langchain_core.output_parsers import JsonOutputParser, PydanticOutputParser
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.runnables import Runnable
-from langchain_core.utils.function_calling import convert_to_json_schema
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_json_schema, convert_to_openai_tool
 from langchain_core.utils.pydantic import is_basemodel_subclass
 
+from graphwright.errors import InputError
+from graphwright.models.chat.conversation import prompt_for
 from graphwright.models.chat.decoder import Token, decoder_for
+from graphwright.models.chat.grammars import calls_grammar, json_grammar, regex_grammar
+from graphwright.models.chat.template import Tool
+from graphwright.models.chat.tool_calls import Call, CallFormat
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-_ROLES = {"system": "system", "ai": "assistant", "AIMessageChunk": "assistant"}
 
 
 class Continuation(NamedTuple):
@@ -29,7 +37,7 @@ class Continuation(NamedTuple):
 
 
 class LocalChatModel(BaseChatModel):
-    """Structured output is enforced while decoding. Replies carry log-probabilities, in OpenAI's layout."""
+    """Structured output and tool calls are enforced while decoding. Replies carry OpenAI-style log-probabilities."""
 
     model: str = DEFAULT_MODEL
     max_tokens: int = 512
@@ -63,9 +71,35 @@ class LocalChatModel(BaseChatModel):
             decoder.template.tokens([("user", instructions)]) + decoder.template.plain_tokens(begun),
             decoder.tokens_read,
         )
-        tokens = list(decoder.generate(prompt, pattern, self.max_tokens, 0, self.reuse_prefix))
+        tokens = list(decoder.generate(prompt, regex_grammar(pattern), self.max_tokens, 0, self.reuse_prefix))
         text = b"".join(token.data for token in tokens).decode(errors="replace")
         return Continuation(text, sum(token.log_probability for token in tokens), decoder.tokens_read - before)
+
+    def bind_tools(
+        self,
+        tools: Sequence[dict[str, Any] | type | Callable[..., Any] | BaseTool],
+        *,
+        tool_choice: str | bool | dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> Runnable[LanguageModelInput, AIMessage]:
+        """A call can only name one of these tools, with arguments that fit its schema.
+
+        Args:
+            tools: LangChain tools, functions, pydantic models or JSON schemas.
+            tool_choice: "auto" or None leaves it to the model whether to call. "any", "required" or True makes it
+                call, a tool's name makes it call that one, and "none" or False hides the tools.
+            **kwargs: `parallel_tool_calls=False` allows only one call in a reply.
+        """
+        offered = [convert_to_openai_tool(tool) for tool in tools]
+        choice = tool_choice["function"]["name"] if isinstance(tool_choice, dict) else tool_choice
+        if choice in ("none", False):
+            offered = []
+        elif choice not in (None, "auto", "any", "required", True):
+            offered = [tool for tool in offered if tool["function"]["name"] == choice]
+            if not offered:
+                raise InputError(f"tool_choice is {choice!r}, but no tool has that name.")
+            kwargs = {"parallel_tool_calls": False} | kwargs
+        return self.bind(tools=offered, tool_choice="auto" if choice in (None, "auto") else "required", **kwargs)
 
     def with_structured_output(
         self, schema: dict[str, Any] | type, *, include_raw: bool = False, **kwargs: Any
@@ -106,32 +140,65 @@ class LocalChatModel(BaseChatModel):
         run_manager: CallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
-        decoder, stop = decoder_for(self.model), stop or self.stop
-        prompt = decoder.template.tokens([(_ROLES.get(message.type, "user"), message.text) for message in messages])
+        decoder, stop, tools = decoder_for(self.model), stop or self.stop or [], kwargs.get("tools", [])
+        prompt, form = prompt_for(decoder.template, messages, tools), decoder.template.call_format
         limit, temperature = kwargs.get("max_tokens", self.max_tokens), kwargs.get("temperature", self.temperature)
         utf8 = codecs.getincrementaldecoder("utf-8")(errors="replace")
-        held_back = max(map(len, stop or [""]))  # the end of the text may turn out to begin a stop sequence
+        # The end of the text may turn out to begin a stop sequence or a call.
+        held_back = max(map(len, [*stop, form.opening if tools else ""]))
         tokens: list[Token] = []
         unsent = ""
-        for token in decoder.generate(prompt, kwargs.get("json_schema"), limit, temperature, self.reuse_prefix):
+        for token in decoder.generate(prompt, _grammar(form, **kwargs), limit, temperature, self.reuse_prefix):
             tokens.append(token)
             unsent += utf8.decode(token.data)
-            if stops := [unsent.index(sequence) for sequence in stop or [] if sequence in unsent]:
+            if stops := [unsent.index(sequence) for sequence in stop if sequence in unsent]:
                 unsent = unsent[: min(stops)]
                 break
-            if (ready := len(unsent) - held_back) > 0:
+            said = unsent.partition(form.opening)[0] if tools else unsent
+            if (ready := min(len(said), len(unsent) - held_back)) > 0:
                 yield ChatGenerationChunk(message=AIMessageChunk(content=unsent[:ready]))
                 unsent = unsent[ready:]
+        unsent, calls = form.read(unsent) if tools else (unsent, [])
+        ending = "tool_calls" if calls else "stop"
         metadata = {
             "model_name": self.model,
-            "finish_reason": "length" if len(tokens) >= limit else "stop",
+            "finish_reason": "length" if len(tokens) >= limit else ending,
             "logprobs": {"content": [_logprob_entry(token) for token in tokens]},
         }
         usage = UsageMetadata(
             input_tokens=len(prompt), output_tokens=len(tokens), total_tokens=len(prompt) + len(tokens)
         )
-        last = AIMessageChunk(content=unsent, response_metadata=metadata, usage_metadata=usage, chunk_position="last")
+        last = AIMessageChunk(
+            content=unsent,
+            tool_call_chunks=[_call_chunk(call, index) for index, call in enumerate(calls)],
+            response_metadata=metadata,
+            usage_metadata=usage,
+            chunk_position="last",
+        )
         yield ChatGenerationChunk(message=last)
+
+
+def _grammar(
+    form: CallFormat,
+    json_schema: dict[str, Any] | None = None,
+    tools: Sequence[Tool] = (),
+    tool_choice: str = "auto",
+    parallel_tool_calls: bool = True,
+    **_: Any,
+) -> str | None:
+    if not tools:
+        return None if json_schema is None else json_grammar(json_schema)
+    functions = [tool["function"] for tool in tools]
+    schemas = {
+        each["name"]: _closed({"type": "object", "properties": {}} | each.get("parameters", {})) for each in functions
+    }
+    return calls_grammar(form, schemas, required=tool_choice == "required", parallel=parallel_tool_calls)
+
+
+def _call_chunk(call: Call, index: int) -> ToolCallChunk:
+    return tool_call_chunk(
+        name=call.name, args=json.dumps(call.arguments), id=f"call_{uuid.uuid4().hex[:24]}", index=index
+    )
 
 
 def _logprob_entry(token: Token) -> dict[str, Any]:

@@ -15,6 +15,9 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer
 
 from graphwright.errors import ModelError
+from graphwright.models.chat.tool_calls import PROMPTED, format_asked_by
+
+Tool = dict[str, Any]  # in OpenAI's layout
 
 
 def settings_in(path: Path) -> dict[str, Any]:
@@ -70,14 +73,19 @@ class ChatTemplate:
             self._template = _environment().from_string(source, names)
         except TemplateError as error:
             raise ValueError(f"its chat template cannot be read: {error}") from error
+        self.call_format = format_asked_by(source)
+        self.shows_tools = self.call_format is not PROMPTED
         special = [token.content for token in self.tokenizer.get_added_tokens_decoder().values() if token.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
 
-    def tokens(self, messages: Sequence[tuple[str, str]]) -> list[int]:
+    def tokens(self, messages: Sequence[tuple[str, str]], tools: Sequence[Tool] = ()) -> list[int]:
         """The prompt for these (role, text) messages. Text that spells a control token stays text."""
         defused = [{"role": role, "content": self._defused(text)} for role, text in messages]
+        shown = json.loads(self._defused(json.dumps(tools, ensure_ascii=False))) or None
         try:
-            prompt = self._template.render(messages=defused, add_generation_prompt=True, enable_thinking=False)
+            prompt = self._template.render(
+                messages=defused, tools=shown, add_generation_prompt=True, enable_thinking=False
+            )
         except TemplateError as error:
             raise ModelError(f"The model's chat template refused the messages: {error}") from error
         return self._encoded(prompt)
