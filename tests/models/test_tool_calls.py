@@ -42,6 +42,8 @@ class Paint(BaseModel):
 class Wilful:
     """Wants to go on with its reply, and to end at once when that has been denied or is over."""
 
+    reads_ahead = True
+
     def __init__(self, tokenizer, replies):
         self._tokenizer, self._replies, self._read, self.prompt = tokenizer, replies, [], ""
 

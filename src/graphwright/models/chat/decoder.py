@@ -10,6 +10,7 @@ import numpy as np
 from llguidance import LLMatcher
 
 from graphwright.errors import GraphwrightError, ModelError, first_line
+from graphwright.models.chat.lookup import guess_next
 from graphwright.models.chat.networks import Logits, load_network
 from graphwright.models.chat.template import ChatTemplate, settings_in
 from graphwright.models.chat.vocabulary import vocabulary_of
@@ -47,7 +48,10 @@ class Decoder:
     def generate(
         self, prompt: list[int], grammar: str | None, limit: int, temperature: float, reuse_prefix: bool
     ) -> Generator[Token, None, None]:
-        """Tokens that the grammar leaves no choice about cost no step of their own: they are read with the next one."""
+        """Tokens that the grammar leaves no choice about cost no step of their own: they are read with the next one.
+
+        Nor do tokens that were guessed right. A guess only saves time: each token is still the model's own choice.
+        """
         if len(prompt) + limit > self.window:
             raise ModelError(
                 f"{len(prompt)} prompt tokens and {limit} for the reply exceed the model's window of {self.window}."
@@ -55,6 +59,7 @@ class Decoder:
         matcher = None if grammar is None else LLMatcher(self._vocabulary, grammar, log_level=0)
         random = np.random.default_rng()
         tokens = list(prompt)
+        ahead: dict[tuple[int, ...], Logits] = {}  # for the replies that the last step guessed at
         while (room := limit - (len(tokens) - len(prompt))) > 0:
             if matcher and (forced := matcher.compute_ff_tokens()[:room]):
                 matcher.consume_tokens(forced)
@@ -65,8 +70,11 @@ class Decoder:
                 raise ModelError(f"The reply's schema cannot be enforced: {matcher.get_error().splitlines()[0]}")
             if matcher and matcher.is_stopped():
                 return
-            scores = self._scores(self._logits(tokens, reuse_prefix)[0], matcher)
-            reuse_prefix = True
+            if (reply := tuple(tokens[len(prompt) :])) not in ahead:
+                guess = self._guess(tokens, matcher)[: room - 1]
+                rows = self._logits(tokens + guess, reuse_prefix, last=len(guess) + 1)
+                ahead, reuse_prefix = {(*reply, *guess[:count]): row for count, row in enumerate(rows)}, True
+            scores = self._scores(ahead[reply], matcher)
             token = int(np.argmax(scores + temperature * random.gumbel(size=len(scores)) if temperature else scores))
             if token in self.template.end_tokens:
                 return
@@ -81,6 +89,12 @@ class Decoder:
             raise ModelError(f"{len(prompt) + len(ending)} prompt tokens exceed the model's window of {self.window}.")
         logits = self._logits(prompt + ending[:-1], reuse_prefix=True, last=len(ending))
         return sum(float(self._scores(row, None)[token]) for row, token in zip(logits, ending, strict=True))
+
+    def _guess(self, tokens: list[int], matcher: LLMatcher | None) -> list[int]:
+        if not self._network.reads_ahead:
+            return []
+        guess = guess_next(tokens)
+        return guess[: matcher.validate_tokens(guess)] if matcher else guess
 
     def _logits(self, tokens: list[int], reuse_prefix: bool, last: int = 1) -> Logits:
         """The lock covers one step only, so a stream that is left unfinished blocks nobody."""

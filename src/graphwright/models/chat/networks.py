@@ -22,6 +22,8 @@ _GPU_RESERVE = 2 << 30
 
 
 class Network(Protocol):
+    reads_ahead: bool  # whether a few more tokens in a step, and forgetting them again, cost next to nothing
+
     def feed(self, tokens: list[int], position: int, last: int) -> Logits:
         """Read `tokens` as following the first `position` tokens already read, and forget any after those.
 
@@ -44,6 +46,8 @@ def load_network(folder: Path, window: int) -> Network:
 class OpenVinoNetwork:
     """A Llama-style model with 8-bit weights."""
 
+    reads_ahead = True
+
     def __init__(self, folder: Path, architecture: Architecture, window: int) -> None:
         from graphwright.models.chat.attention import PagedAttention, PlainAttention, ov
         from graphwright.models.chat.llama import Llama
@@ -54,7 +58,8 @@ class OpenVinoNetwork:
             self._llama = Llama(architecture, self._weights, attention, window)
         except KeyError as error:
             raise ValueError(f"its weights lack {error}") from error
-        compiled = ov.Core().compile_model(self._llama.model, "CPU", settings | {"INFERENCE_NUM_THREADS": cores()})
+        with releasing(self._weights.values()):  # on ARM the weights are repacked here, and on x86 in the first pass
+            compiled = ov.Core().compile_model(self._llama.model, "CPU", settings | {"INFERENCE_NUM_THREADS": cores()})
         self._request = compiled.create_infer_request()
 
     def feed(self, tokens: list[int], position: int, last: int) -> Logits:
@@ -77,6 +82,8 @@ class OpenVinoNetwork:
 
 class TorchNetwork:
     """Any causal model, run by transformers at its own precision."""
+
+    reads_ahead = False
 
     def __init__(self, folder: Path, on_gpu: bool = False) -> None:
         transformers = import_extra("transformers", "A chat model of this architecture")

@@ -55,8 +55,8 @@ def quantised(folder: Path) -> dict[str, NDArray[Any]]:
 def releasing(weights: Iterable[NDArray[Any]]) -> Iterator[None]:
     """While the block runs, pages that it has read leave the process's memory. They are read again if needed.
 
-    OpenVINO copies each matrix into its kernels' layout on first use, and does not say when it is done with the
-    original. Windows has no `madvise`, and takes such pages back by itself when memory is short.
+    OpenVINO copies each matrix into its kernels' layout, and does not say when it is done with the original.
+    Windows has no `madvise`, and takes such pages back by itself when memory is short.
     """
     maps = [cast(mmap.mmap, array.base) for array in weights]
     done = threading.Event()
