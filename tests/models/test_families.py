@@ -36,7 +36,7 @@ LLAMA_3 = {
 MODELS = {
     "SmolLM2": ("llama", {"num_key_value_heads": 4, "tie_word_embeddings": True}),
     "Llama 3": ("llama", {"rope_parameters": LLAMA_3 | {"rope_theta": 500_000.0}}),
-    "Qwen 2.5": ("qwen2", {}),
+    "Qwen 2.5": ("qwen2", {"hidden_size": 192, "num_attention_heads": 6}),
     "Qwen 3": ("qwen3", {"head_dim": 64}),
     "SmolLM3": ("smollm3", {"no_rope_layers": [0, 1]}),
 }

@@ -69,6 +69,8 @@ class ChatTemplate:
             *(stated if isinstance(stated, list) else [stated]),
         ]
         self.end_tokens: list[int] = [token for token in dict.fromkeys(ends) if token is not None]
+        if not self.end_tokens:
+            raise ValueError("it names no token that ends a reply")
         try:
             self._template = _environment().from_string(source, names)
         except TemplateError as error:
