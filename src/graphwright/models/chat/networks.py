@@ -6,17 +6,24 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from graphwright.models.chat.families import Architecture, architecture_of
+from graphwright.models.chat.quantise import can_quantise, quantised, releasing
 from graphwright.models.chat.template import settings_in
-from graphwright.models.runtimes import cores, gpu_memory, import_extra
+from graphwright.models.runtimes import cores, gpu_memory, import_extra, is_x86
 
 Logits = NDArray[np.float32]
 
-_PAGE_TOKENS = 32  # fixed by OpenVINO's CPU plugin
-_ACTIVATIONS_A_SCALE = 128  # products are taken in 8 bits
+# Products are taken in 8 bits, with a scale for each group of activations.
+_X86_SETTINGS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": 128, "KV_CACHE_PRECISION": "f16"}
+# ARM's 8-bit kernels take only 32-bit activations, in one group. Otherwise the weights are widened to floats.
+_ARM_SETTINGS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": str(2**64 - 1), "INFERENCE_PRECISION_HINT": "f32"}
+_TOKENS_A_PASS = 256  # more are no faster, and take more memory
 _GPU_RESERVE = 2 << 30
 
 
 class Network(Protocol):
+    reads_ahead: bool  # whether a few more tokens in a step, and forgetting them again, cost next to nothing
+
     def feed(self, tokens: list[int], position: int, last: int) -> Logits:
         """Read `tokens` as following the first `position` tokens already read, and forget any after those.
 
@@ -25,70 +32,58 @@ class Network(Protocol):
 
 
 def load_network(folder: Path, window: int) -> Network:
-    config = settings_in(folder / "config.json")
     if not (shards := list(folder.glob("model*.safetensors"))):
         raise ValueError("it has no weights in safetensors")
-    plain_llama = (
-        config.get("model_type") == "llama"
-        and config.keys() >= {"rope_theta", "num_key_value_heads"}
-        and config.get("hidden_act") == "silu"
-        and config["hidden_size"] % 64 == config["intermediate_size"] % 64 == 0
-        and not any(
-            config.get(extra) for extra in ("rope_scaling", "attention_bias", "mlp_bias", "quantization_config")
-        )
-        and config.get("head_dim") in (None, config["hidden_size"] // config["num_attention_heads"])
-        and (settings_in(folder / "tokenizer.json").get("decoder") or {}).get("type") == "ByteLevel"
-    )
     # In 16 bits on a GPU, with room for the keys and values. A GPU that is too small is left alone.
     on_gpu = gpu_memory() > 1.2 * sum(shard.stat().st_size for shard in shards) + _GPU_RESERVE
-    return OpenVinoNetwork(folder, window) if plain_llama and not on_gpu else TorchNetwork(folder, on_gpu)
+    architecture = architecture_of(settings_in(folder / "config.json"))
+    byte_level = (settings_in(folder / "tokenizer.json").get("decoder") or {}).get("type") == "ByteLevel"
+    if architecture and can_quantise(architecture) and byte_level and not on_gpu:
+        return OpenVinoNetwork(folder, architecture, window)
+    return TorchNetwork(folder, on_gpu)
 
 
 class OpenVinoNetwork:
-    """A Llama-style model with 8-bit weights. Paged attention lets it read on from any earlier token at no cost."""
+    """A Llama-style model with 8-bit weights."""
 
-    def __init__(self, folder: Path, window: int) -> None:
-        from graphwright.models.chat.llama import Llama, ov
-        from graphwright.models.chat.quantise import quantised
+    reads_ahead = True
 
+    def __init__(self, folder: Path, architecture: Architecture, window: int) -> None:
+        from graphwright.models.chat.attention import PagedAttention, PlainAttention, ov
+        from graphwright.models.chat.llama import Llama
+
+        attention, settings = (PagedAttention, _X86_SETTINGS) if is_x86() else (PlainAttention, _ARM_SETTINGS)
+        self._weights, self._repacked = quantised(folder), False
         try:
-            self._llama = Llama(settings_in(folder / "config.json"), quantised(folder))
+            self._llama = Llama(architecture, self._weights, attention, window)
         except KeyError as error:
             raise ValueError(f"its weights lack {error}") from error
-        settings = {
-            "KV_CACHE_PRECISION": "f16",
-            "DYNAMIC_QUANTIZATION_GROUP_SIZE": _ACTIVATIONS_A_SCALE,
-            "INFERENCE_NUM_THREADS": cores(),
-        }
-        compiled = ov.Core().compile_model(self._llama.model, "CPU", settings)
+        with releasing(self._weights.values()):  # on ARM the weights are repacked here, and on x86 in the first pass
+            compiled = ov.Core().compile_model(self._llama.model, "CPU", settings | {"INFERENCE_NUM_THREADS": cores()})
         self._request = compiled.create_infer_request()
-        self._pages = []  # the request does not keep its arrays alive
-        for port in compiled.inputs:
-            if port.any_name.startswith(("key_cache.", "value_cache.")):
-                page = [size.get_length() for size in list(port.partial_shape)[1:]]
-                pages = np.zeros((-(-window // _PAGE_TOKENS), *page), dtype=np.float16)  # takes memory only once used
-                self._pages.append(pages)
-                self._request.set_tensor(port, ov.Tensor(pages, pages.shape, port.element_type))
 
     def feed(self, tokens: list[int], position: int, last: int) -> Logits:
-        end = position + len(tokens)
-        pages = -(-end // _PAGE_TOKENS)
-        numbers = {
-            "tokens": tokens,
-            "wanted": range(len(tokens) - last, len(tokens)),
-            "past_lens": [position],
-            "subsequence_begins": [0, len(tokens)],
-            "block_indices": range(pages),
-            "block_indices_begins": [0, pages],
-            "max_context_len": end,
-        }
-        inputs = {name: np.array(value, dtype=np.int32) for name, value in numbers.items()}
-        outputs = self._request.infer(inputs | self._llama.turns(np.arange(position, end)))
-        return np.asarray(outputs[0], dtype=np.float32).reshape(last, -1)
+        if not self._repacked:
+            with releasing(self._weights.values()):
+                self._pass(tokens[:1], position, 1)
+            self._repacked = True
+        rows = []
+        for start in range(0, len(tokens), _TOKENS_A_PASS):
+            part = tokens[start : start + _TOKENS_A_PASS]
+            wanted = start + len(part) - max(start, len(tokens) - last)
+            rows.append(self._pass(part, position + start, max(wanted, 1)))  # the graph gives a row at least
+        return np.concatenate(rows)[-last:]
+
+    def _pass(self, tokens: list[int], position: int, last: int) -> Logits:
+        inputs = self._llama.inputs(tokens, position, last)
+        self._llama.attention.run(self._request, inputs, position, position + len(tokens))
+        return np.array(self._request.get_tensor("logits").data, np.float32).reshape(last, -1)
 
 
 class TorchNetwork:
     """Any causal model, run by transformers at its own precision."""
+
+    reads_ahead = False
 
     def __init__(self, folder: Path, on_gpu: bool = False) -> None:
         transformers = import_extra("transformers", "A chat model of this architecture")
