@@ -106,4 +106,6 @@ class TestChatModel(SmallChatModel, integration_tests.ChatModelIntegrationTests)
 
         monkeypatch.setattr(local, "_closed", bounded)
 
-    pass
+    @pytest.mark.xfail(reason="A model this small does not choose to call the tool.")
+    def test_agent_loop(self, model):
+        super().test_agent_loop(model)
