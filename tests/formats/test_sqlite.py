@@ -28,7 +28,7 @@ LIBRARY = """
     INSERT INTO Loans VALUES (1, 1, 'soon', 'a'), (1, 1, 'late', 'b'), (2, NULL, 'never', NULL),
         (8, 2, 'soon', NULL);
     INSERT INTO Covers VALUES (2, x'00ff');
-    INSERT INTO Moves VALUES (1, 1, 2), (1, 2, 1);
+    INSERT INTO Moves VALUES (1, 1, 2), (1, 2, 1), (1, 1, 2);
     INSERT INTO Visits VALUES (9, 4), (9, 4), (10, NULL);
 """
 TABLES = ["Librarians", "Shelves", "Books", "Loans", "Covers", "Moves", "Visits", "Wishes"]
@@ -63,7 +63,7 @@ def test_declared_keys_become_links(path, caplog):
         ("cover:2", "book", "book:2"),
     } < set(links)
     assert (graph.name_of("librarian:1"), graph.name_of("book:2")) == ("Ines Roth", "Moss")
-    for remark in "Cheap", "does not lead to one row of Nowhere", "2 rows lack an end", "such as '9'":
+    for remark in "Cheap", "does not lead to one row of Nowhere", "2 of its rows lack an end", "such as '9'":
         assert remark in caplog.text
 
 
@@ -83,6 +83,12 @@ def test_every_table_comes_back_whole_from_a_store(path, store, table):
         "SELECT Badge FROM Librarians WHERE Surname = \"Roth\" OR `GivenName` LIKE 'om%'",
         "SELECT book_id FROM Books WHERE book_id NOT IN (SELECT book_id FROM Loans)",
         "SELECT DISTINCT * FROM Visits ORDER BY hour",
+        "SELECT [bookTitle] FROM [Books] WHERE bookTitle <> '[Moss]' ORDER BY 1 LIMIT 1, 5",
+        "SELECT CAST(price AS INTEGER), CAST(-price AS INT), CAST(price AS REAL) / 7, max(price, 5) FROM Books LIMIT 2",
+        "SELECT total(price), avg(price > 5), CAST('7.9' AS INTEGER) FROM Books",
+        "SELECT count(*) FROM Books WHERE date('2024-01-15', 'start of month', '+1 month', '-1 day') = '2024-01-31'",
+        "SELECT strftime('%s', '2024-01-02') - strftime('%s', '2024-01-01'), strftime('%Y', 1e9, 'unixepoch')",
+        "SELECT Badge FROM Librarians WHERE EXISTS (SELECT 1 FROM Books WHERE kind = 'senior')",
     ],
 )
 def test_sql_for_the_source_gives_the_same_rows(path, store, sql):
@@ -111,6 +117,53 @@ def test_a_key_stands_for_its_node(store):
         ["Ines Roth"]
     ]
     assert gw.query(store, "SELECT degree(Badge, 'Loans') FROM librarian WHERE _id = 'Ines Roth'").rows == [[2]]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT n.name FROM Librarians l JOIN nodes n ON n.id = l.Mentor",
+        "SELECT name FROM Librarians WHERE id = 1",
+        "WITH k AS (SELECT Badge FROM Librarians LIMIT 1) SELECT name FROM nodes JOIN k ON id = k.Badge",
+        "SELECT name FROM nodes WHERE id IN (SELECT id FROM Librarians WHERE Badge = 1)",
+    ],
+)
+def test_a_key_is_found_among_ids(store, sql):
+    assert gw.query(store, sql).rows == [["Ines Roth"]]
+
+
+def test_a_name_of_no_node_is_pointed_out(store):
+    assert gw.query(store, "SELECT * FROM links WHERE source = 'Inez'").notes == ["No node is called 'Inez'."]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("mentor", "the relation mentor"), ("book_id", "part of the node's id")])
+def test_a_key_is_not_set_as_an_attribute(store, name, cause):
+    with pytest.raises(gw.InputError, match=cause), store.edit() as edit:
+        edit.change_node("Omar Diaz" if name == "mentor" else "Moss", {name: 3})
+
+
+def test_keys_stay_in_order_beside_a_node_that_has_none(store):
+    with store.edit() as edit:
+        edit.add_node("book:10", {"kind": "book"})
+        edit.add_node("Atlas", {"kind": "book"})
+    assert gw.query(store, "SELECT max(book_id) FROM Books").rows == [[10]]
+
+
+def test_an_edit_stays_with_its_row_where_rows_have_no_key(path, store):
+    with store.edit() as edit:
+        edit.change_node("visit:3", {"note": "quiet"})
+        edit.change_node("move:2", {"note": "back"})
+        edit.remove_node("visit:1")
+    for hour in 7, 6:
+        with closing(sqlite3.connect(path)) as database:
+            database.executescript(
+                f"INSERT INTO Visits (rowid, hour, count) VALUES ({hour - 8}, {hour}, 1);"
+                f"INSERT INTO Moves (rowid, book_id, giver, taker) VALUES ({hour - 8}, 2, 1, 3)"
+            )
+        assert gw.update(store, gw.load(path)).conflicts == []
+    visits = gw.query(store, "SELECT hour, note FROM Visits ORDER BY 1").rows
+    assert visits == [[6, None], [7, None], [9, None], [10, "quiet"]]
+    assert gw.query(store, "SELECT book_id, giver FROM Moves WHERE note = 'back'").rows == [[1, 2]]
 
 
 def test_an_update_brings_new_tables(path, store):

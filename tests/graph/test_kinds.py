@@ -43,3 +43,9 @@ def test_every_output_uses_the_same_names_and_each_is_accepted(yard, tmp_path):
 def test_a_new_node_is_named_as_its_kind_is(yard):
     call(yard, "add_node", node="Saw", attributes={"kind": "tool"})
     assert yard.to_networkx().nodes["Saw"] == {"kind": "tool", "toolName": "Saw"}
+
+
+def test_a_name_that_no_two_share_comes_before_an_id_that_is_a_code():
+    graph = nx.Graph()
+    graph.add_nodes_from([("NORDW", {"TradeName": "Nordwind"}), ("SUD-2", {"TradeName": "Sudhaus"})])
+    assert gw.Graph(graph).name_of("NORDW") == "Nordwind"

@@ -29,6 +29,8 @@ def column(values, expression="v", name="v"):
         (["EUR 12", "EUR 5"], [12, 5]),
         (["7%", "100%", "12.5 %"], [7, 100, 12.5]),
         (["12 km", "3.5 km"], [12, 3.5]),
+        (["9kg", "100 kg", "0"], [9, 100, 0]),
+        (["1 day", "12 days"], [1, 12]),
         (["10.5", "n/a", " 99 ", ""], [10.5, None, 99, None]),
         ([1, "2.5", float("nan")], [1, 2.5, None]),
         ([Decimal("1.5"), 2], [1.5, 2]),
@@ -50,6 +52,10 @@ def test_a_column_is_what_it_spells(written, meant):
     [
         ("v", ["007", "12"]),
         ("v", ["1.2.3", "1.10.0"]),
+        ("v", ["12 Elm", "7 Elm", "3"]),
+        ("v", ["12 A", "12"]),
+        ("v", ["2.1", "2.10", "3"]),
+        ("v", ["8.50", "9", "closed"]),
         ("version", ["1.9", "1.10"]),
         ("BillingPostalCode", ["10115", "75001"]),
         ("area_code", ["212", "415"]),
@@ -66,7 +72,7 @@ def test_text_among_numbers_counts_as_missing_where_size_counts():
     result = gw.query(graph, "WITH t AS (SELECT v AS w FROM nodes) SELECT max(w), sum(w), count(w) FROM t")
     assert (result.rows, result.notes) == (
         [[100, 111.5, 4]],
-        ["v has 1 values that are no numbers, such as 'unknown'. They count as missing."],
+        ["Text in v that is no number, such as 'unknown', counts as missing (1 of 4 values)."],
     )
     assert gw.query(graph, "SELECT id FROM nodes WHERE v > 5 ORDER BY v DESC").nodes == [1, 0]
     assert gw.query(graph, "SELECT id FROM nodes WHERE v IN (9, 2.50, 'unknown')").nodes == [0, 2, 3]
@@ -89,12 +95,36 @@ def test_text_among_numbers_counts_as_missing_where_size_counts():
     [
         (["05/06/2021", "10/01/2018"], "the day or the month first"),
         (["$5", "€40"], "mixes"),
+        (["900 g", "1 kg"], "mixes g and kg"),
+        (["9%", "0.5"], "no unit"),
         (["$5k", "$1.2M"], "no plain"),
     ],
 )
 def test_what_reads_two_ways_is_never_ranked_as_a_word(sql, values, cause):
     with pytest.raises(gw.InputError, match=cause):
         gw.query(holding(values), sql)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        "nullif(v, 'closed')",
+        "coalesce(v, 'closed')",
+        "coalesce(v, 0)",
+        "CASE WHEN id < 9 THEN v END",
+        "iif(id < 9, v, 0)",
+    ],
+)
+def test_numbers_among_text_keep_their_order_inside_an_expression(key):
+    graph = holding(["9", "100", "closed", "8.50"])
+    assert gw.query(graph, f"SELECT id FROM nodes WHERE v <> 'closed' ORDER BY {key}").nodes == [3, 0, 1]
+
+
+def test_a_mark_for_a_missing_number_can_be_asked_for():
+    graph = holding(["9", "NA", "100"])
+    assert gw.query(graph, "SELECT id FROM nodes WHERE v = 'NA'").nodes == [1]
+    assert gw.query(graph, "SELECT id FROM nodes WHERE v <> 'NA'").nodes == [0, 2]
+    assert column([9, None], "coalesce(v, 'none')") == ["9", "none"]
 
 
 def test_a_date_that_reads_two_ways_can_be_shown_and_read_as_told():

@@ -194,3 +194,11 @@ def test_rows_go_to_files_pandas_and_notebooks(tmp_path):
     assert result.model_dump(mode="json")["rows"][0][2] == "1990-05-01"
     with pytest.raises(gw.InputError, match="--force"):
         gw.query(graph, sql, output=tmp_path / "rows.csv")
+
+
+def test_names_that_differ_only_in_case_each_have_their_table():
+    graph = nx.DiGraph([(1, 2, {"relation": "knows"}), (2, 3, {"relation": "Knows"})])
+    nx.set_node_attributes(graph, {1: "Cat", 2: "cat"}, "kind")
+    for table, expected in {"knows": 1, "Knows": 2, "Knows_links": 2, "knows_links": 1}.items():
+        assert rows(graph, f"SELECT source FROM {table}") == [[expected]]
+    assert rows(graph, "SELECT a._id, b._id FROM Cat a, cat b") == [[1, 2]]

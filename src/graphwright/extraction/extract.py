@@ -22,6 +22,7 @@ from graphwright.models.cache import BlobCache
 from graphwright.models.chat.choose import runs_in_process
 from graphwright.models.chosen import Models
 from graphwright.operations.base import Arguments, Node, Result
+from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note, progress
 from graphwright.prompts.budget import shorten
@@ -63,6 +64,7 @@ class Extraction(Result):
     graph: Any = Field(exclude=True, repr=False)
 
 
+@operation("extract_facts", "Add the facts that a text states, cited as `document`.", "destroys")
 def extract_text(workspace: Workspace, arguments: ExtractArguments) -> Extraction:
     name = arguments.document or f"text {fingerprint(arguments.text)[:6]}"
     texts = texts_of({name: arguments.text}, workspace.graph)

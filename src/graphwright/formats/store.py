@@ -102,12 +102,16 @@ class Store:
 
     def relations_like(self, relation: str) -> Iterable[str | None]:
         """The text of the attributes is searched, and the search ends at the first link that has this very relation."""
-        yield from relations_in(self.settings["tables"])
+        yield from relations_in(self.tables)
         exact = "SELECT attributes FROM links WHERE instr(attributes, ?) LIMIT 10"
         # LIKE ignores the case of ASCII, and JSON writes every other letter with a backslash.
         alike = "SELECT DISTINCT attributes FROM links WHERE attributes LIKE ? OR instr(attributes, '\\')"
         for statement, value in (exact, to_json(relation)), (alike, f"%{'%'.join(fold(relation).split())}%"):
             yield from (Link(None, None, from_json(text)).relation for (text,) in self._query(statement, value))
+
+    @property
+    def tables(self) -> tuple[SourceTable, ...]:
+        return tuple(self.settings["tables"])
 
     def set_tables(self, tables: tuple[SourceTable, ...]) -> None:
         with self._plain_errors():

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from graphwright.errors import InputError
-from graphwright.graph.data import RELATION, Attributes, Link, NodeId, find_column, relation_columns, repeats
+from graphwright.graph.data import KIND, RELATION, Attributes, Link, NodeId, find_column, relation_columns, repeats
 from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step, inverse
 from graphwright.graph.names import spelling_among
 from graphwright.graph.naming import USUAL_NAMES
 from graphwright.graph.storage import Storage
-from graphwright.graph.values import MAX_DEPTH, same, too_deep
+from graphwright.graph.values import MAX_DEPTH, comparable, same, too_deep
 
 ALIASES = "aliases"
 
@@ -39,12 +39,12 @@ class Editor:
         node = int(node) if isinstance(node, bool) or (isinstance(node, float) and node.is_integer()) else node
         if self.storage.node(node) is not None:
             raise InputError(f"The node {node} exists already.")
-        self.apply(NodeChange(node, None, updated({}, attributes)))
+        self.apply(self._without_keys(NodeChange(node, None, updated({}, attributes))))
 
     def change_node(self, node: NodeId, attributes: NewValues) -> None:
         node = self.resolve(node)
         before = self.storage.node(node) or {}
-        self.apply(NodeChange(node, before, updated(before, attributes)))
+        self.apply(self._without_keys(NodeChange(node, before, updated(before, attributes))))
 
     def remove_node(self, node: NodeId) -> None:
         """Its links go with it."""
@@ -116,6 +116,20 @@ class Editor:
         yield
         for change in self.changes:
             self.storage.apply(change)
+
+    def _without_keys(self, change: NodeChange) -> NodeChange:
+        """A source table's keys are read from ids and links, so an attribute of that name would have no effect."""
+        before, after = change.before or {}, change.after or {}
+        changed = [name for name, value in after.items() if comparable(value) != comparable(before.get(name))]
+        tables = (table for table in self.storage.tables if after.get(KIND) in (table.kinds or ()))
+        for column in (column for table in tables for column in table.columns if find_column(changed, [column.name])):
+            if column.place == "reference":
+                raise InputError(
+                    f"{column.name} is read from links. Add or remove one with the relation {column.relation}."
+                )
+            if column.place == "id" and not column.attribute:
+                raise InputError(f"{column.name} is part of the node's id, and cannot be set.")
+        return change
 
     def _spelling(self, relation: str | None) -> str | None:
         if not relation:

@@ -89,6 +89,10 @@ class MemoryStorage(VolatileStorage):
             (link.relation for links in reversed(self._added_links.values()) for link in links),
         )
 
+    @property
+    def tables(self) -> tuple[SourceTable, ...]:
+        return self._base.tables
+
     def set_tables(self, tables: tuple[SourceTable, ...]) -> None:
         self._base, self._data = replace(self._base, tables=tables), None
 

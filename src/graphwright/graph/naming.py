@@ -35,10 +35,10 @@ def is_always_text(name: str) -> bool:
     return name.casefold() in (*USUAL_NAMES, *USUAL_TEXTS) or bool(_CODES.search(" ".join(words_in(name))))
 
 
-def naming_of(kind: str | None, columns: Columns, numbered: bool, name: list[str], text: list[str]) -> Naming:
-    """`numbered` says that the ids are bare numbers. `name` and `text` are the user's choices."""
+def naming_of(kind: str | None, columns: Columns, coded: bool, name: list[str], text: list[str]) -> Naming:
+    """`coded` says that the ids are numbers or codes. `name` and `text` are the user's choices."""
     name = [column for column in name if column in columns]
-    names = [name] if name else _usual_names(kind, columns) or (_other_names(kind, columns) if numbered else [])
+    names = [name] if name else _usual_names(kind, columns) or (_other_names(kind, columns) if coded else [])
     taken = [column for parts in names for column in parts]
     if text:
         return Naming(names, [column for column in text if column in columns], prose=True)
@@ -101,7 +101,7 @@ def _tells_apart(kind: str | None, cells: Sequence[Any]) -> bool:
 
 
 def _other_names(kind: str | None, columns: Columns) -> list[list[str]]:
-    """Beside ids that are bare numbers, a code or some other name that no two nodes share names them better."""
+    """Beside ids that are numbers or codes, a code or some other name that no two nodes share names them better."""
     others = [column for column in columns if words_in(column)[-1:] == ("name",)]
     others = _spelled(columns, words_in(kind or "")) or others  # a continent's `continent`
     for column in (*_usual(columns, _NAMING_CODES)[:1], *others[:1]):

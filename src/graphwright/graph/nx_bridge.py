@@ -103,6 +103,10 @@ class NetworkXStorage(VolatileStorage):
             return [relation]
         return (_link(*edge).relation for edge in self._graph.edges(data=True))
 
+    @property
+    def tables(self) -> tuple[SourceTable, ...]:
+        return ()
+
     def set_tables(self, tables: tuple[SourceTable, ...]) -> None:
         """A NetworkX graph has no place for them."""
 

@@ -4,7 +4,8 @@ import re
 
 import polars as pl
 
-_MISSING = r"(?i)^(#?n/?a|nan|null|none|[-–?]|#(value|div/0|ref)!)$"
+from graphwright.graph.values import GAP_MARK
+
 _SAMPLE = 100
 _GAP = "[ \u00a0\u202f'’]"
 _WHOLE = r"(?:0|[1-9][0-9]{0,17})"  # a leading zero or more digits make a code, not a number
@@ -44,7 +45,7 @@ def parsed(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:
 
 
 def is_missing(cells: pl.Series) -> pl.Series:
-    return cells.str.contains(_MISSING).fill_null(False)
+    return cells.str.contains(GAP_MARK).fill_null(False)
 
 
 def parsed_numbers(cells: pl.Series, decimal_comma: bool | None) -> pl.Series | None:

@@ -11,9 +11,10 @@ from itertools import chain
 from graphwright.errors import InputError
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.editor import Editor, updated
-from graphwright.graph.journal import UPDATE, Change, LinkChange, NodeChange, Step
+from graphwright.graph.journal import UPDATE, Change, LinkChange, NodeChange, Step, inverse
 from graphwright.graph.memory import MemoryStorage
 from graphwright.graph.origins import ORIGIN, is_unapproved
+from graphwright.graph.renumbering import numbered_kinds, with_old_numbers
 from graphwright.graph.undo import standing
 from graphwright.graph.values import comparable, same
 
@@ -26,6 +27,8 @@ def refresh(edit: Editor, export: GraphData) -> list[str]:
     edits = [step for step in standing(edit.storage.steps()) if step.origin != UPDATE]
     export = _with_ids_of(current, export, edits)
     if edits:
+        if numbered_kinds(export):
+            export = with_old_numbers(export, _without(edits, current), {*current.nodes.ids, *_edited_nodes(edits)})
         _check_alike(current, export, edits)
     replay = _Replay(export, current)
     for step in reversed(edits):
@@ -36,6 +39,13 @@ def refresh(edit: Editor, export: GraphData) -> list[str]:
     if export.tables and export.tables != current.tables:
         edit.storage.set_tables(export.tables)
     return replay.conflicts
+
+
+def _without(edits: list[Step], current: GraphData) -> GraphData:
+    replay = _Replay(current, current)
+    for change in (change for step in edits for change in reversed(step.changes)):
+        replay.make(replace(inverse(change), merged_into=None))
+    return replay.storage.read()
 
 
 def _edited_nodes(edits: list[Step]) -> dict[NodeId, NodeChange]:

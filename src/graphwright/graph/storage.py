@@ -21,6 +21,10 @@ class Storage(Protocol):
     def is_costly_to_read(self) -> bool:
         """Whether reading the nodes now would take many times as long as an edit."""
 
+    @property
+    def tables(self) -> tuple[SourceTable, ...]:
+        """Those that the graph was read from."""
+
     def read(self) -> GraphData:
         """The content now. It may be the object returned last time if nothing has changed."""
 

@@ -13,6 +13,7 @@ from graphwright.graph.values import as_text
 
 _SHORT = 200  # characters
 _LONGEST_CAPTION = 60
+_CODE = re.compile(r"(.*:)?[A-Z\d-]+")
 
 
 def local_name(iri: str) -> str:
@@ -73,11 +74,11 @@ class NodeTexts:
 
     @cached_property
     def namings(self) -> dict[str | None, Naming]:
-        def numbered(kind: str | None) -> bool:
+        def coded(kind: str | None) -> bool:
             keys = taken(self.nodes.id_strings, self.kinds.groups[kind]) if len(self.nodes) else []
-            return all(key.rpartition(":")[2].isdigit() for key in keys)
+            return all(key.rpartition(":")[2].isdigit() or _CODE.fullmatch(key) for key in keys)
 
-        found = {kind: naming_of(kind, own, numbered(kind), *self._choices) for kind, own in self.columns.items()}
+        found = {kind: naming_of(kind, own, coded(kind), *self._choices) for kind, own in self.columns.items()}
         if not any(each.prose for each in found.values()):
             return found
         # Beside nodes with descriptions, the name of a kind is no text.

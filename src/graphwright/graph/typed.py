@@ -17,17 +17,17 @@ from numpy.typing import NDArray
 from graphwright.graph.naming import is_always_text
 from graphwright.graph.parsing import AmbiguousError, is_missing, parsed_dates, parsed_numbers
 from graphwright.graph.terms import words_in
+from graphwright.graph.units import CURRENCY_CODES, CURRENCY_SIGN, PLURAL, UNIT
 from graphwright.graph.values import as_text, is_number, items_of, plain, readable
 
 _NONE = type(None)
 _SAMPLE = 200
 _CODE_WORDS = ("code", "id", "key", "ref")
-_CURRENCY = r"[A-Z]{0,2}\p{Sc}"
-# A sign or bracket, a currency, the figure, and a currency, percent sign or short unit.
+# A sign or bracket, a currency, the figure, and a currency, percent sign or unit.
 _AMOUNT = (
-    rf"^(?P<sign>[-−(]?)(?P<before>{_CURRENCY}|(?:USD|EUR|GBP|CHF|CAD|AUD|JPY|INR)\s)?\s?"
+    rf"^(?P<sign>[-−(]?)(?P<before>{CURRENCY_SIGN}|(?:{CURRENCY_CODES})\s)?\s?"
     r"(?P<figure>[-+−]?[.,]?\d(?:[\d.,\s'’]*\d)?(?:[eE][-+]?\d{1,3})?|-?(?i:inf|infinity))"
-    rf"(?P<after>\s?(?:%|{_CURRENCY})|\s[A-Za-z]{{1,3}})?(?P<close>\)?)$"
+    rf"(?P<after>{UNIT})?(?P<close>\)?)$"
 )
 _DATE = (
     r"^(\d{4}-\d\d-\d\d|\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|\d{1,2}/\d{1,2}/\d\d|\d{4}[/.]\d\d?[/.]\d\d?)([T ]\d.{3,35})?$"
@@ -75,8 +75,10 @@ def typed(name: str, cells: Sequence[Any], keep_text: bool = False) -> Typed:
 
 def typed_key(keys: pl.Series, keep_text: bool = False) -> Typed:
     """Keys are numbers or dates only where all are written in the one plain way, so that no two become one."""
-    if keys.count() and not keep_text and keys.str.contains(r"^(0|-?[1-9][0-9]*)$").all():
-        values = keys.cast(pl.Int64, strict=False)
+    if not keep_text and _share(whole := keys.str.contains(r"^(0|-?[1-9][0-9]*)$")) > 0.5:
+        values = keys.set(~whole.fill_null(False), None).cast(pl.Int64, strict=False)
+        if not whole.all():  # a node was added by name
+            return Typed(keys, partly=values)
     elif keys.count() and keys.str.contains(r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$").all():
         values = keys.str.to_date("%Y-%m-%d", strict=False)
     else:
@@ -165,16 +167,31 @@ def _spelled(text: pl.Series, some_numbers: bool = False) -> Typed:
         for fits, read in (dates, _dates), (amounts, _amounts):
             wanted = _share(fits) > 0.5 or (some_numbers and read is _amounts)
             if wanted and (values := read(cells.set(~fits.fill_null(False), None))) is not None:
-                if fits.all():
+                if fits.all() and not _merges_spellings(cells, values.values):
                     return values
-                written = values.values.cast(pl.String).str.replace(r"\.0+$", "")
-                return Typed(written.zip_with(fits, cells), partly=values.values)
+                return Typed(_castable(cells, values.values), partly=values.values)
     except AmbiguousError as doubt:
         return Typed(text, doubt=str(doubt))
-    if _share(money := cells.str.contains(rf"^{_CURRENCY}\s?\d")) > 0.5:
+    if _share(money := cells.str.contains(rf"^{CURRENCY_SIGN}\s?\d")) > 0.5:
         example = [*cells.filter(money & ~amounts).head(1), cells.filter(money)[0]][0]
         return Typed(text, doubt=f"{example} is no plain number")
     return Typed(text)
+
+
+def _merges_spellings(cells: pl.Series, values: pl.Series) -> bool:
+    """Sections 2.1 and 2.10 are two, although they spell one number. $5 and $5.00 are not."""
+    if not values.dtype.is_float():
+        return False
+    fractions = cells.str.contains(r"^\d+\.\d*[1-9]\d*$").fill_null(False)
+    return cells.filter(fractions).n_unique() > values.filter(fractions).n_unique()
+
+
+def _castable(cells: pl.Series, values: pl.Series) -> pl.Series:
+    """The cells as written, except those from which a cast would not get the value, such as $1,200."""
+    kept = values.is_null()
+    if values.dtype.is_numeric():
+        kept |= (cells.cast(pl.Float64, strict=False) == values).fill_null(False)
+    return cells.zip_with(kept, values.cast(pl.String).str.replace(r"\.0+$", ""))
 
 
 def _share(fits: pl.Series) -> float:
@@ -187,11 +204,12 @@ def _amounts(cells: pl.Series) -> Typed | None:
         small = cells.cast(pl.Int64, strict=False)
         return Typed(small) if small.count() == cells.count() else None
     parts = cells.str.extract_groups(_AMOUNT).struct.unnest()
-    units = pl.concat([parts["before"], parts["after"]]).drop_nulls().str.strip_chars().unique(maintain_order=True)
-    if len(units) > 1:
-        if units.str.contains(r"%|\p{Sc}|^[A-Z]{3}$").all():
-            raise AmbiguousError(f"it mixes {units[0]} and {units[1]}")
-        return None
+    units = pl.concat([parts["before"], parts["after"]]).drop_nulls().str.strip_chars().str.replace(PLURAL, "${1}")
+    if len(units := units.unique(maintain_order=True)) > 1:
+        raise AmbiguousError(f"it mixes {units[0]} and {units[1]}")
+    bare = cells.filter(parts["after"].is_null() & cells.str.contains("[1-9]"))
+    if len(units) and len(bare) and not units.str.contains(f"{CURRENCY_SIGN}|{CURRENCY_CODES}").all():
+        raise AmbiguousError(f"some of its figures are in {units[0]}, and others, such as {bare[0]}, have no unit")
     figures = parts["sign"] + parts["figure"] + parts["close"]
     try:
         numbers = parsed_numbers(figures, decimal_comma=True if "€" in units and parts["after"].count() else None)

@@ -14,6 +14,7 @@ import numpy as np
 
 from graphwright.graph.data import Attributes
 
+GAP_MARK = r"(?i)^(#?n/?a|nan|null|none|[-–?]|#(value|div/0|ref)!)$"  # what people write for a missing number
 MAX_DEPTH = 64
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ].*)?)?")
 

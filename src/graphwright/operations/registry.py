@@ -29,9 +29,6 @@ class Operation(Generic[Given, Found]):
         return self(workspace, self.arguments.checked(values))
 
 
-OPERATIONS: dict[str, Operation[Any, Any]] = {}
-
-
 def operation(
     name: str, summary: str, effect: Effect = "reads"
 ) -> Callable[[Callable[[Workspace, Given], Found]], Operation[Given, Found]]:
@@ -39,7 +36,6 @@ def operation(
 
     def declare(function: Callable[[Workspace, Given], Found]) -> Operation[Given, Found]:
         arguments = inspect.get_annotations(function)["arguments"]
-        OPERATIONS[name] = declared = Operation(name, summary, effect, arguments, function)
-        return declared
+        return Operation(name, summary, effect, arguments, function)
 
     return declare

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from graphwright.errors import InputError
 from graphwright.queries.catalog import Catalog
-from graphwright.queries.syntax import Node, arguments_of, children, constant, function_name
+from graphwright.queries.syntax import Node, alternatives, arguments_of, children, constant, function_name
 from graphwright.queries.table import Column, Table
 
 ONLY_SELECT = "A query is one SELECT statement, and cannot change the graph."
 REACH = "reach"
 _TABLE_FUNCTIONS = (REACH, "range", "generate_series", "unnest", "json_each", "json_tree")
 _CLOSED_FUNCTIONS = ("current_setting", "json_serialize_plan", "write_log")  # they reach past the graph's tables
-_PASSING_ON = ("any_value", "first", "last", "trim", "nullif", "ifnull", "lower", "upper")
+_PASSING_ON = ("any_value", "first", "last", "trim", "nullif", "lower", "upper")
 
 
 @dataclass(eq=False)
@@ -229,23 +229,24 @@ class Binder:
                 raise InputError("A query takes no parameters. Write the value in its place.")
             case "SUBQUERY" if node["subquery_type"] == "SCALAR":
                 outputs = self.scopes[id(node["subquery"]["node"])].outputs
-                self._pass_on(node, outputs[0][1] if outputs else None)
+                if outputs and (origin := outputs[0][1]):
+                    self._note(node, Origin(origin.column))
             case "FUNCTION" if node["schema"]:  # name.upper()
                 self._note({}, _resolve([each for each in (node["catalog"], node["schema"]) if each], scope)[1])
             case "FUNCTION" if name in _PASSING_ON and node["arguments"]:
-                self._pass_on(node, self.origin(arguments_of(node)[0]), only_doubtful=True)
-            case "OPERATOR" if node["type"] == "OPERATOR_COALESCE":
-                self._pass_on(node, self.origin(node["children"][0]), only_doubtful=True)
+                self._pass_on(node, arguments_of(node)[:1])
+            case "OPERATOR" | "CASE" | "FUNCTION":
+                self._pass_on(node, alternatives(node))
         if "class" in node:
             self.expressions.append((node, scope))
         elif "null_order" in node:  # the ORDER BY of a window or an aggregate
             self.orderings.append((node["expression"], scope))
 
-    def _pass_on(self, node: Node, origin: Origin | None, only_doubtful: bool = False) -> None:
-        if origin and not only_doubtful:
-            self._note(node, Origin(origin.column))
-        elif origin and origin.column.role == "value" and origin.column.typed.doubt:
-            self._note(node, Origin(replace(origin.column, node_rows=None, node_ids=None)))
+    def _pass_on(self, node: Node, parts: list[Node]) -> None:
+        if origin := next(filter(_is_no_plain_text, map(self.origin, parts)), None):
+            self._note(
+                node, Origin(replace(origin.column, node_rows=None, node_ids=None, compute=lambda: origin.column.typed))
+            )
 
     def _column(self, node: Node, scope: Scope) -> None:
         found, origin = _resolve(node["column_names"], scope)
@@ -291,12 +292,21 @@ def _resolve(names: list[str], scope: Scope) -> tuple[bool, Origin | None]:
             return True, origin
         if names[0].lower() in each.aliases:
             return True, each.aliases[names[0].lower()]
-        if origin := _hidden(each.sources, names[0]):
+        if not _is_outer_in_source(names[0], each) and (origin := _hidden(each.sources, names[0])):
             return True, origin
         if rows := [source for source in each.sources if source.alias.lower() == names[0].lower()]:
             _read_whole(rows)
             return True, None
     return any(not source.known for each in scope.chain() for source in each.sources), None
+
+
+def _is_outer_in_source(name: str, scope: Scope) -> bool:
+    """Whether the source database would take the name for an outer query's column, as it has no hidden ones."""
+    tables = (source.use.table for source in scope.sources if source.use)
+    if not scope.outer or not all(any(column.in_source for column in table.visible) for table in tables):
+        return False
+    outer = (_own(each.sources, name) for each in scope.outer.chain())
+    return next((not origin or origin.column.in_source for found, origin in outer if found), False)
 
 
 def _own(sources: list[Source], name: str) -> tuple[bool, Origin | None]:
@@ -340,5 +350,11 @@ def _common(first: Origin | None, second: Origin | None) -> Origin | None:
     """What the rows of two queries that are combined both stand for."""
     if first and second and (first.column is second.column or first.column.role == second.column.role == "id"):
         return first
-    doubtful = (each for each in (first, second) if each and each.column.role == "value" and each.column.typed.doubt)
-    return next(doubtful, None)
+    return next(filter(_is_no_plain_text, (first, second)), None)
+
+
+def _is_no_plain_text(origin: Origin | None) -> bool:
+    """Whether a column of text must not be ranked as words."""
+    if not origin or origin.column.role != "value":
+        return False
+    return bool(origin.column.typed.doubt) or origin.column.typed.partly is not None

@@ -26,8 +26,9 @@ class Catalog:
 
     def __init__(self, graph: Snapshot) -> None:
         self.graph, self.layout = graph, Layout(graph)
-        self.like_ignores_case = any(table.dialect == SQLITE for table in graph.tables)
+        self.from_sqlite = any(table.dialect == SQLITE for table in graph.tables)
         self._tables: dict[str, Table] = {}
+        self._cased: dict[str, Table] = {}  # of kinds and relations whose names differ from another's only in case
         self._kinds: dict[str, Table] = {}
         self._sources: dict[SourceTable, Table] = {}
         whole = {table.name.lower(): table for table in graph.tables if None in (table.kinds, table.relations)}
@@ -42,17 +43,15 @@ class Catalog:
             BOTH_WAYS, "links", lambda: self.layout.of_links(self._all_links, both_ways=True)
         )
         for kind, rows in graph.kinds.members.items():
-            table = self._kinds.get(kind) or Table("", "nodes", partial(self.layout.of_kind, rows))
-            self._kinds[kind] = self._add(kind, table, "_nodes")
-        for relation in graph.relation_counts:
-            columns = partial(self._relation_columns, relation)
-            table = self._add(relation, Table("", "links", columns), "_links")
-            self._tables.setdefault(f"{relation}_links".lower(), table)
+            self._kinds.setdefault(kind, Table("", "nodes", partial(self.layout.of_kind, rows)))
+        self._add_labelled({kind: self._kinds[kind] for kind in graph.kinds.members}, "_nodes")
+        relations = {name: Table("", "links", partial(self._relation_columns, name)) for name in graph.relation_counts}
+        self._add_labelled(relations, "_links")
         self._tables.setdefault("edges", self.links)
 
     def table(self, name: str) -> Table:
         """A space in a name may be written as an underscore."""
-        if table := self._tables.get(name.lower()) or self._folded.get(fold(name)):
+        if table := self._cased.get(name) or self._tables.get(name.lower()) or self._folded.get(fold(name)):
             return table
         names = [each.name for each in self.tables]
         raise InputError(
@@ -61,7 +60,7 @@ class Catalog:
 
     @property
     def tables(self) -> list[Table]:
-        return list(dict.fromkeys(self._tables.values()))
+        return list(dict.fromkeys([*self._tables.values(), *self._cased.values()]))
 
     @property
     def main_tables(self) -> list[Table]:
@@ -91,6 +90,16 @@ class Catalog:
             name += suffix
         table.name = table.name or name
         return table
+
+    def _add_labelled(self, tables: dict[str, Table], suffix: str) -> None:
+        first: dict[str, Table] = {}
+        for label, table in tables.items():
+            if (rival := first.setdefault(label.lower(), table)) is table or table.name:
+                self._add(label, table, suffix)
+                self._tables.setdefault(f"{label}{suffix}".lower(), table)
+            else:
+                table.name = label + rival.name[len(label) :]
+                self._cased |= {table.name: table, label + suffix: table}
 
     def _add_general(self, name: str, of: Contents, columns: Callable[[], Iterator[Column]]) -> Table:
         """With an underscore in front, its name is one that no source takes."""

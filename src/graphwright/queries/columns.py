@@ -63,11 +63,10 @@ class Layout:
         for each in source.columns:
             stored = partial(_cells_at, columns.get(each.attribute or ""), rows)
             if each.place == "id" and source.kinds is None and not each.prefix:
-                yield replace(node[NODE_ID], name=each.name, hidden=False)
+                column = node[NODE_ID]
             else:
-                yield _beside(
-                    node[NODE_ID], each.name, partial(self._source_cells, each, rows, stored), self._role(each)
-                )
+                column = _beside(node[NODE_ID], "", partial(self._source_cells, each, rows, stored), self._role(each))
+            yield self._of_source(column, each)
         known = {self._graph.kinds.column, *(each.attribute for each in source.columns)}
         added = {name: cells for name, cells in columns.items() if name not in known}
         yield from self._attributes(added, rows, node[NODE_ID], besides=[each.name for each in source.columns])
@@ -112,11 +111,12 @@ class Layout:
         )
         for each in source.columns:
             if each.place == "attribute":
-                yield Column(each.name, partial(self._source_cells, each, rows, partial(stored, each.attribute or "")))
+                column = Column("", partial(self._source_cells, each, rows, partial(stored, each.attribute or "")))
             elif each.kind or each.key or each.prefix:
-                yield _beside(link[each.place], each.name, partial(keys, each), "key")
+                column = _beside(link[each.place], "", partial(keys, each), "key")
             else:
-                yield replace(link[each.place], name=each.name, hidden=False)
+                column = link[each.place]
+            yield self._of_source(column, each)
         known = {RELATION, *(each.attribute for each in source.columns)}
         for name, cells in graph.links.columns.items():
             if name not in known and has_any(cells, rows):
@@ -159,6 +159,12 @@ class Layout:
         column = Column(name, lambda: self.cells.ids(rows()), "id", hidden=True, node_rows=node_rows)
         column.node_ids = column
         return column
+
+    def _of_source(self, column: Column, source: SourceColumn) -> Column:
+        """A key may also lead to a column other than the one that ids are made of."""
+        ids = {(each.prefix, each.key) for table in self._graph.tables for each in table.columns if each.place == "id"}
+        prefix = source.prefix if (source.prefix, source.key) in ids else ""
+        return replace(column, name=source.name, hidden=False, in_source=True, id_prefix=prefix)
 
     def _source_cells(self, column: SourceColumn, rows: Indices, stored: Callable[[], Sequence[Any]]) -> "Typed":
         if column.place == "id":

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphwright.queries.catalog import Catalog
 from graphwright.queries.process import EngineError, Limits, Process
-from graphwright.queries.syntax import Node, identifier
+from graphwright.queries.syntax import Node, become, identifier, walk
 from graphwright.queries.table import Column, Table
 
 if TYPE_CHECKING:
@@ -74,6 +74,13 @@ class Engine:
                 self._parsed.clear()
             self._parsed[sql] = json.dumps(self.parse(sql)[0])
         return dict(json.loads(self._parsed[sql]))
+
+    def fill(self, node: Node, sql: str) -> None:
+        """Replaces an expression by `sql`, in which `_` stands for that expression."""
+        own, new = {**node, "alias": ""}, self.template(f"SELECT {sql}")["select_list"][0]
+        for place in [each for each in walk(new) if each.get("column_names") == ["_"]]:
+            become(place, own)
+        become(node, new)
 
     def render(self, query: Node) -> str:
         statement = {"error": False, "statements": [{"node": query, "named_param_map": []}]}

@@ -18,7 +18,6 @@ from graphwright.queries.binder import REACH, Binder, Scope
 from graphwright.queries.catalog import Catalog
 from graphwright.queries.engine import Engine
 from graphwright.queries.process import Limits
-from graphwright.queries.rewrites import fill
 from graphwright.queries.syntax import Node, arguments_of, become, constant, function_name, literal
 from graphwright.queries.table import NODE_ID, Column, Table
 
@@ -92,7 +91,7 @@ class Functions:
         table = self._values[key]
         rows = engine.provide(table, [table.columns["_key"], table.columns["_value"]])
         become(call, node)
-        fill(engine, call, f"(SELECT _value FROM ({rows}) WHERE _key = _)")
+        engine.fill(call, f"(SELECT _value FROM ({rows}) WHERE _key = _)")
 
     def _value_table(self, name: str, arguments: Sequence[str | None]) -> Table:
         self.check_time()
@@ -109,7 +108,7 @@ class Functions:
         """Any column of a node, such as its key, stands for it. So does its name."""
         origin = binder.origin(node)
         if (name := constant(node, "STRING")) is not None:
-            fill(engine, node, literal(self._graph.nodes.id_strings[self._graph.names.find(name, guess=False)]))
+            engine.fill(node, literal(self._graph.nodes.id_strings[self._graph.names.find(name, guess=False)]))
         elif origin and origin.column.role != "id":
             if not (origin.use and origin.column.node_ids and origin.column.role != "value"):
                 raise InputError(

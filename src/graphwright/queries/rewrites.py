@@ -6,47 +6,55 @@ from itertools import permutations
 from typing import TYPE_CHECKING
 
 from graphwright.errors import InputError
+from graphwright.graph.values import GAP_MARK
 from graphwright.queries.binder import Binder, Origin, Scope, output_named_by
 from graphwright.queries.catalog import Catalog
+from graphwright.queries.dialects import LIKES
 from graphwright.queries.engine import Engine
-from graphwright.queries.syntax import Node, arguments_of, become, constant, function_name, identifier, literal, walk
+from graphwright.queries.identities import Identities
+from graphwright.queries.syntax import (
+    Node,
+    alternatives,
+    arguments_of,
+    as_typed,
+    constant,
+    function_name,
+    identifier,
+    literal,
+)
 
 if TYPE_CHECKING:
     from graphwright.graph.typed import Typed
 
 _EQUALITIES = ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_DISTINCT_FROM", "COMPARE_NOT_DISTINCT_FROM")
+_WITH_NULLS = {"COMPARE_EQUAL": "COMPARE_NOT_DISTINCT_FROM", "COMPARE_NOTEQUAL": "COMPARE_DISTINCT_FROM"}
 _LISTS = ("COMPARE_IN", "COMPARE_NOT_IN")
-_LIKES = {"~~": "~~*", "!~~": "!~~*", "like_escape": "ilike_escape", "not_like_escape": "not_ilike_escape"}
 _ON_TEXT = (
-    *_LIKES,
-    *_LIKES.values(),
+    *LIKES,
     *("substr", "substring", "left", "right", "length", "lower", "upper", "trim", "instr", "replace", "starts_with"),
 )
 _MIDDLES = ("median", "quantile_cont")
-_ON_ORDER = (*_MIDDLES, "min", "max", "quantile", "quantile_disc", "sum", "avg", "mean", "stddev", "variance")
-_ON_EVERY_ARGUMENT = ("greatest", "least", "+", "-", "*", "/", "//", "%", "round", "abs", "corr")
+_SPREADS = ("stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop", "mad")
+_ON_ORDER = (*_MIDDLES, *_SPREADS, "min", "max", "quantile", "quantile_disc", "sum", "total", "avg", "mean", "product")
+_ON_EVERY_ARGUMENT = ("greatest", "least", "+", "-", "*", "/", "//", "%", "round", "floor", "ceil", "abs", "corr")
 _ON_SECOND_ARGUMENT = ("arg_min", "arg_max", "argmin", "argmax", "min_by", "max_by")
 _EXACT_IN_A_FLOAT = 2**52
 
 
-def fill(engine: Engine, node: Node, sql: str) -> None:
-    """Replaces an expression by `sql`, in which `_` stands for that expression."""
-    own, new = {**node, "alias": ""}, engine.template(f"SELECT {sql}")["select_list"][0]
-    for place in [each for each in walk(new) if each.get("column_names") == ["_"]]:
-        become(place, own)
-    become(node, new)
-
-
 class Rewriter:
     def __init__(self, sql: str, catalog: Catalog, engine: Engine, binder: Binder) -> None:
-        self._text, self._catalog, self._engine, self._binder = sql.encode(), catalog, engine, binder
+        self._text, self._engine, self._binder = sql.encode(), engine, binder
         self._unknown = {id(node) for node, _ in binder.unknown}
         self.notes: list[str] = []
+        self._identities = Identities(catalog.graph, engine, binder, self.notes)
 
     def rewrite(self) -> None:
         for node, _ in self._binder.expressions:
             if node["type"] in (*_EQUALITIES, *_LISTS):
+                self._beside_a_gap(node, _operands(node))
                 self._equality(_operands(node))
+            elif options := alternatives(node):
+                self._alternatives(options)
             elif node["class"] in ("COMPARISON", "BETWEEN"):
                 self._inequality(_operands(node))
             elif node["class"] == "SUBQUERY" and node["subquery_type"] == "ANY":
@@ -56,37 +64,45 @@ class Rewriter:
         for key, scope in self._binder.orderings:
             self._ordering(key, scope)
         for condition, scope in self._binder.conditions:
-            for part in _conjuncts(condition):
-                self._join_by_row(part, scope)
+            self._identities.join_by_rows(condition, scope)
 
     def _equality(self, operands: list[Node]) -> None:
         self._unquote(operands)
+        if any(map(_is_figure, operands)) and any(map(self._has_fractions, operands)):
+            for operand in operands:  # so that 8.5 is '8.50'
+                self._engine.fill(operand, "coalesce(TRY_CAST(_ AS DOUBLE)::VARCHAR, _::VARCHAR)")
+            return
         for one, other in _pairs(operands):
             first, second = self._binder.origin(one), self._binder.origin(other)
             if first and first.column.role == "id":
-                self._beside_an_id(other, first)
+                self._identities.compare(first, other)
             elif first and (not second or second.column.role != "id"):
                 self._beside_text(first.column.typed, other)
 
-    def _beside_an_id(self, other: Node, own: Origin) -> None:
-        """A table's key or a node's name stands for that node's id."""
-        graph, origin = self._catalog.graph, self._binder.origin(other)
-        if origin and origin.use and origin.column.role == "key" and origin.column.node_ids:
-            self._binder.redirect(other, origin.column.node_ids, origin.use)
-        elif (name := constant(other, "STRING")) is not None and graph.names.spelled(name):
-            if (meant := graph.nodes.id_strings[graph.names.find(name)]) != name:
-                fill(self._engine, other, literal(meant))
-        elif constant(other, "INTEGER") and own.column.typed.is_text:
-            fill(self._engine, other, "_::VARCHAR")
-
     def _beside_text(self, own: "Typed", other: Node) -> None:
         """DuckDB would turn all the text into numbers, and fail on the first that is none."""
-        if not own.is_text:
-            return
-        if own.partly is not None and (fraction := constant(other, "NUMERIC")):
-            fill(self._engine, other, literal(repr(float(fraction)).removesuffix(".0")))
-        elif constant(other, "INTEGER") or ((theirs := self._typed(other)) and theirs.values.dtype.is_integer()):
-            fill(self._engine, other, "_::VARCHAR")
+        theirs = self._typed(other)
+        if own.is_text and (constant(other, "INTEGER") or (theirs and theirs.values.dtype.is_integer())):
+            self._engine.fill(other, "_::VARCHAR")
+
+    def _beside_a_gap(self, node: Node, operands: list[Node]) -> None:
+        """Among numbers or dates, a mark such as NA has become null."""
+        for one, other in _pairs(operands) if node["type"] in _WITH_NULLS else ():
+            typed, mark = self._typed(one), constant(other, "STRING")
+            if typed and not typed.is_text and mark is not None and re.search(GAP_MARK, mark or "-"):
+                node["type"] = _WITH_NULLS[node["type"]]
+                self._engine.fill(other, "NULL")
+
+    def _alternatives(self, options: list[Node]) -> None:
+        """DuckDB wants them all of one type."""
+        texts = [text for each in options if (text := constant(each, "STRING")) is not None]
+        for option in options:
+            if not (typed := self._typed(option)):
+                continue
+            if typed.partly is not None and any(map(_is_figure, options)):
+                self._as_measured(option)
+            elif not typed.is_text and not all(re.search(r"\d|^(true|false)$", text) for text in texts):
+                self._engine.fill(option, "_::VARCHAR")
 
     def _membership(self, node: Node) -> None:
         inner = node["subquery"]["node"]
@@ -102,22 +118,19 @@ class Rewriter:
             if not (typed := self._typed(operand)):
                 continue
             if typed.values.dtype.is_temporal() and any(re.fullmatch(r"\d{4}(-\d\d)?", text) for text in texts):
-                fill(self._engine, operand, "_::VARCHAR")  # as in SQLite, '2019' comes just before 1 January
+                self._engine.fill(operand, "_::VARCHAR")  # as in SQLite, '2019' comes just before 1 January
             elif typed.doubt or all(re.search(r"\d", text) for text in texts):
                 self._as_measured(operand)
 
     def _call(self, node: Node) -> None:
         name, arguments = function_name(node), arguments_of(node)
         typed = self._typed(arguments[0]) if name in (*_ON_TEXT, *_MIDDLES) else None
-        if name in _LIKES:
+        if name in LIKES:
             self._unquote(arguments)
-            if self._catalog.like_ignores_case:
-                node["function_name"], node["qualified_name"] = _LIKES[name], {"path": [_LIKES[name]]}
         if name in _ON_TEXT and typed and (typed.values.dtype.is_numeric() or typed.values.dtype.is_temporal()):
-            fill(self._engine, arguments[0], "_::VARCHAR")
+            self._engine.fill(arguments[0], "_::VARCHAR")
         elif name in _MIDDLES and typed and _has_large_integers(typed):
-            fill(
-                self._engine,
+            self._engine.fill(
                 arguments[0],
                 "TRY_CAST(_ AS HUGEINT)::DECIMAL(38, 1)" if typed.is_text else "_::DECIMAL(38, 1)",
             )
@@ -135,7 +148,7 @@ class Rewriter:
         origin, output = self._binder.origin(key), output_named_by(key, scope)
         if origin and output and output[1] == origin and origin.column.typed.partly is not None:
             path = [origin.use.alias, origin.column.name] if origin.use else [output[0]]
-            fill(self._engine, key, ".".join(map(identifier, path)))
+            self._engine.fill(key, ".".join(map(identifier, path)))
             if scope.node["type"] == "SET_OPERATION_NODE":  # which can be sorted only by its bare columns
                 outer = self._engine.template("SELECT * FROM (SELECT 1)") | {"modifiers": scope.node["modifiers"]}
                 outer["from_table"]["subquery"]["node"] = scope.node | {"modifiers": []}
@@ -149,21 +162,21 @@ class Rewriter:
         if not origin or (partly := origin.column.typed.partly) is None:
             return
         kind = "TIMESTAMP" if partly.dtype.is_temporal() else "BIGINT" if partly.dtype.is_integer() else "DOUBLE"
-        fill(self._engine, node, f"TRY_CAST(_ AS {'DATE' if str(partly.dtype) == 'Date' else kind})")
+        self._engine.fill(node, f"TRY_CAST(_ AS {'DATE' if str(partly.dtype) == 'Date' else kind})")
         if len(others := origin.column.typed.values.filter(partly.is_null()).drop_nulls()):
-            what = "dates" if partly.dtype.is_temporal() else "numbers"
+            what = "date" if partly.dtype.is_temporal() else "number"
             self.notes.append(
-                f"{origin.column.name} has {len(others):,} values that are no {what}, such as {others[0][:40]!r}. "
-                "They count as missing."
+                f"Text in {origin.column.name} that is no {what}, such as {others[0][:40]!r}, counts as missing "
+                f"({len(others):,} of {origin.column.typed.values.count():,} values)."
             )
 
     def _check_order(self, origin: Origin | None) -> None:
         if origin and (doubt := origin.column.typed.doubt):
-            name = origin.column.name
-            way = (
-                f"strptime({name}, '%d/%m/%Y')" if re.search("day|date", doubt) else f"replace({name}, ',', '')::DOUBLE"
+            name = as_typed(origin.column.name)
+            raise InputError(
+                f"{name} cannot be ranked or added up, because {doubt}. Say how to read it, "
+                f"as in strptime({name}, '%d/%m/%Y') for dates or replace({name}, ',', '')::DOUBLE for numbers."
             )
-            raise InputError(f"{name} cannot be ranked or added up, because {doubt}. Say how to read it, as in {way}.")
 
     def _unquote(self, operands: list[Node]) -> None:
         """SQLite and MySQL take "France" for text where no column has that name."""
@@ -174,20 +187,18 @@ class Rewriter:
             if id(node) in self._unknown and len(node["column_names"]) == 1 and self._text[start : start + 1] == b'"':
                 self._unknown.discard(id(node))
                 self.notes.append(f'No column is called "{node["column_names"][0]}", so that is taken as text.')
-                fill(self._engine, node, literal(node["column_names"][0]))
+                self._engine.fill(node, literal(node["column_names"][0]))
 
-    def _join_by_row(self, node: Node, scope: Scope) -> None:
-        """Two ids are equal where their nodes' rows are, and integers are far quicker to join."""
-        sides = [node["left"], node["right"]] if node["type"] == "COMPARE_EQUAL" else []
-        uses = [source.use for source in scope.sources if source.use]
-        origins = [self._binder.origin(side) for side in sides]
-        if sides and all(each and each.column.role == "id" and each.use in uses for each in origins):
-            for side, origin in zip(sides, origins, strict=True):
-                assert origin and origin.use and origin.column.node_rows
-                self._binder.redirect(side, origin.column.node_rows, origin.use)
+    def _has_fractions(self, node: Node) -> bool:
+        typed = self._typed(node)
+        return typed is not None and typed.partly is not None and typed.partly.dtype.is_float()
 
     def _typed(self, node: Node) -> "Typed | None":
         return origin.column.typed if (origin := self._binder.origin(node)) else None
+
+
+def _is_figure(node: Node) -> bool:
+    return bool(constant(node, "INTEGER") or constant(node, "NUMERIC"))
 
 
 def _operands(node: Node) -> list[Node]:
@@ -198,14 +209,6 @@ def _pairs(operands: list[Node]) -> Iterator[tuple[Node, ...]]:
     """The first with each of the others, both ways round."""
     for other in operands[1:]:
         yield from permutations([operands[0], other])
-
-
-def _conjuncts(condition: Node) -> Iterator[Node]:
-    if condition["type"] == "CONJUNCTION_AND":
-        for part in condition["children"]:
-            yield from _conjuncts(part)
-    else:
-        yield condition
 
 
 def _has_large_integers(typed: "Typed") -> bool:

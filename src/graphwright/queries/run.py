@@ -11,7 +11,7 @@ from graphwright.errors import InputError
 from graphwright.graph.data import Indices
 from graphwright.graph.selection import some
 from graphwright.graph.snapshot import Snapshot
-from graphwright.queries import subjects
+from graphwright.queries import dialects, subjects
 from graphwright.queries.binder import ONLY_SELECT, Binder, Scope, Use
 from graphwright.queries.catalog import Catalog, catalog_of
 from graphwright.queries.engine import Engine, engine_for
@@ -59,7 +59,8 @@ def run(graph: Snapshot, sql: str, limits: Limits, similarity: Similarity, trace
 
 class _Query:
     def __init__(self, sql: str, catalog: Catalog, engine: Engine, limits: Limits, similarity: Similarity) -> None:
-        self._sql, self._catalog, self._engine, self._limits = sql, catalog, engine, limits
+        self._sql = dialects.respelled(sql, catalog.from_sqlite)
+        self._catalog, self._engine, self._limits = catalog, engine, limits
         self._functions = Functions(catalog, limits, similarity, self._nodes_of)
         self._binder = Binder(catalog, self._functions.reach_table)
         self._provided: dict[Use, list[Column]] = {}
@@ -71,6 +72,7 @@ class _Query:
         tree, binder = statements[0], self._binder
         outputs = binder.query(tree)
         unnamed = [(each, json.dumps(each)) for each in _first_select(tree)["select_list"] if not each["alias"]]
+        dialects.translate(binder, self._engine, self._catalog.from_sqlite)
         rewriter = Rewriter(self._sql, self._catalog, self._engine, binder)
         rewriter.rewrite()
         for node, _ in binder.expressions:
@@ -87,7 +89,7 @@ class _Query:
         read = [column for columns in self._provided.values() for column in columns]
         computed = [column for table in self._functions.tables for column in table.visible if column.name == "_value"]
         return Rows(
-            columns=[name.replace("count_star()", "count(*)") for name in names[:width]],
+            columns=[re.sub(r"\b_date\(", "date(", name.replace("count_star()", "count(*)")) for name in names[:width]],
             rows=[row[:width] for row in rows] if traced else rows,
             nodes=nodes or subjects.nodes_shown(self._catalog.graph, origins, rows),
             links=links,

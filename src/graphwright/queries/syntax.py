@@ -62,6 +62,19 @@ def function_name(node: Node) -> str:
     return str(node["function_name"]).lower() if node.get("class") in ("FUNCTION", "WINDOW") else ""
 
 
+def rename(call: Node, name: str) -> None:
+    call.update(function_name=name, qualified_name={"path": [name]})
+
+
+def alternatives(node: Node) -> list[Node]:
+    """The expressions of which one becomes this one's value."""
+    if node["type"] == "CASE_EXPR":
+        return [*(check["then_expr"] for check in node["case_checks"]), node["else_expr"]]
+    if node["type"] == "OPERATOR_COALESCE":
+        return list(node["children"])
+    return arguments_of(node)[1:] if function_name(node) == "iif" else []
+
+
 def constant(node: Node, kind: str) -> str | None:
     """The text of a constant of this kind, such as STRING or INTEGER."""
     is_wanted = node.get("class") == "CONSTANT" and node["literal"]["kind"] == kind

@@ -33,9 +33,28 @@ _SETUP = """
     SET ieee_floating_point_ops = false;
     SET error_on_division_by_zero = false;
     CREATE MACRO iif(condition, yes, no) AS CASE WHEN condition THEN yes ELSE no END;
-    CREATE MACRO julianday(moment) AS julian(
-        CASE WHEN moment::VARCHAR = 'now' THEN now()::TIMESTAMP ELSE moment::VARCHAR::TIMESTAMP END
-    ) - 0.5;
+    CREATE MACRO total(cell) AS coalesce(sum(cell), 0)::DOUBLE;
+    CREATE MACRO _truncated(cell) AS CASE
+        WHEN abs(TRY_CAST(cell AS DOUBLE)) < 1e15 THEN trunc(TRY_CAST(cell AS DOUBLE))::BIGINT ELSE cell::BIGINT
+    END;
+    CREATE MACRO _moved(moment, step) AS CASE
+        WHEN step IS NULL OR step = 'utc' THEN moment
+        WHEN step = 'start of day' THEN date_trunc('day', moment)
+        WHEN step = 'start of month' THEN date_trunc('month', moment)
+        WHEN step = 'start of year' THEN date_trunc('year', moment)
+        ELSE moment + ltrim(step, '+')::INTERVAL
+    END;
+    CREATE MACRO datetime(moment, a := NULL, b := NULL, c := NULL) AS _moved(_moved(_moved(
+        CASE
+            WHEN moment::VARCHAR = 'now' THEN now()::TIMESTAMP
+            WHEN a = 'unixepoch' THEN to_timestamp(moment::VARCHAR::DOUBLE)::TIMESTAMP
+            ELSE moment::VARCHAR::TIMESTAMP
+        END,
+    nullif(a::VARCHAR, 'unixepoch')), b::VARCHAR), c::VARCHAR);
+    CREATE MACRO _date(moment, a := NULL, b := NULL, c := NULL) AS datetime(moment, a, b, c)::DATE;
+    CREATE MACRO _formatted(form, moment, a := NULL, b := NULL) AS strftime(datetime(moment, a, b), form);
+    CREATE MACRO _seconds(form, moment, a := NULL, b := NULL) AS epoch(datetime(moment, a, b))::BIGINT;
+    CREATE MACRO julianday(moment, a := NULL, b := NULL) AS julian(datetime(moment, a, b)) - 0.5;
     CREATE MACRO _only(cell, complaint) AS CASE
         WHEN min(cell) IS NOT DISTINCT FROM max(cell) AND count(cell) IN (0, count(*)) THEN min(cell)
         ELSE error(complaint)

@@ -18,7 +18,6 @@ from graphwright.operations import (
     query,
     vectors,
 )
-from graphwright.operations.registry import operation
 from graphwright.tools import extraction_lines  # noqa: F401  (it registers a wording)
 from graphwright.tools.adapter import ToolSpec
 
@@ -45,9 +44,7 @@ TOOLS = (
     ToolSpec(edits.merge_nodes),
     ToolSpec(classify.write_labels),
     ToolSpec(vectors.write_vectors),
-    ToolSpec(
-        operation("extract_facts", "Add the facts that a text states, cited as `document`.", "destroys")(extract_text)
-    ),
+    ToolSpec(extract_text),
     ToolSpec(history.undo),
 )
 BY_NAME = {spec.name: spec for spec in TOOLS}

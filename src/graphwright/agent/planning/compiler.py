@@ -52,9 +52,8 @@ class Compiler:
         rows = f"FROM {self._nodes} WHERE {kept[-1]}"
         last = next((step for step in reversed(query.steps) if not isinstance(step, Filter | LinkedTo)), None)
         score, order = self._score(last) if isinstance(last, Rank | About) else ("", "")
-        listing = (
-            f"SELECT id, name{score and f', {score} AS score'} {rows} ORDER BY {order and f'{score} {order}, '}_row"
-        )
+        ranked = f"{rows} ORDER BY {order and f'{score} {order}, '}_row"
+        listing = f"SELECT id, name{score and f', {score} AS score'} {ranked}"
         if query.report == "values" and query.of:
             sql = f"SELECT id, name, {self._property(query.of)[0]} {rows} ORDER BY _row"
         elif query.group_by or query.of:
@@ -63,7 +62,7 @@ class Compiler:
             sql = {"exists": f"SELECT count(*) > 0 {rows}", "count": f"SELECT count(*) {rows}"}.get(
                 query.report, listing
             )
-        about = self._whole(listing.replace("SELECT id, name", "SELECT id", 1))
+        about = self._whole(f"SELECT id {ranked}")
         return Compiled(self._whole(sql), about, self._evidence(query.steps, kept), self._hint)
 
     def link_query(self, query: LinkQuery) -> Compiled:

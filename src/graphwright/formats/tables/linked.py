@@ -62,7 +62,7 @@ class _Builder:
             # A row that lacks an end gives no link. It becomes a node, so that nothing is lost.
             rows = np.setdiff1d(rows, self._add_link_rows(relations, list(resolved.values()), columns))
             if len(rows):
-                note(f"{table.place}: {len(rows):,} rows lack an end, and are nodes in place of links.")
+                note(f"{table.place}: {len(rows):,} of its rows lack an end, and are nodes in place of links.")
         self._add_node_rows(name, rows, columns, resolved)
         if len(relations) < 2:
             described = tuple(self._described(name, header, places.get(header), resolved) for header in table.headers)
@@ -114,8 +114,8 @@ class _Builder:
         if len(stale := found.filter(pl.col("node").is_null())):
             unresolved[stale["row"].to_numpy()] = True
             note(
-                f"{table.place}: {len(stale):,} values of {header}, such as {stale['key'][0]!r}, "
-                f"are not in {reference.table} and give no link."
+                f"{table.place}: no link is made where {header} is not in {reference.table}, "
+                f"such as {stale['key'][0]!r} ({len(stale):,} of {len(found):,} values)."
             )
         several = found.filter(pl.col("row").is_duplicated())["row"]
         mark = re.search(r"\s*[,;|\n]\s*", cells[several[0]]) if len(several) else None

@@ -43,7 +43,7 @@ class TableRole(_Strict):
     def in_words(self) -> str:
         if self.id is None:
             return "each row is a link"
-        return f"each row is a {self.kind}, by {' and '.join(self.id_columns) or 'its number'}"
+        return f"each row is one {self.kind}, by {' and '.join(self.id_columns) or 'its number'}"
 
 
 class TableMapping(_Strict):
