@@ -25,6 +25,7 @@ SECTIONS = {
     "links": "Link prediction",
     "classes": "Prediction alignment",
     "questions": "Questions",
+    "agents": "Tool calls behind a server",
     "extraction": "Extraction",
     "picture": "The first picture",
 }

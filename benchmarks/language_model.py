@@ -20,7 +20,7 @@ import graphwright as gw
 from benchmarks.harness import figure, table, timed, times
 from graphwright.agent.review import review_question
 from graphwright.models.chat.decoder import Decoder, decoder_for
-from graphwright.models.chat.local import DEFAULT_MODEL
+from graphwright.models.chat.defaults import DEFAULT_MODEL
 from graphwright.models.chat.networks import TorchNetwork
 from graphwright.models.hub import fetch
 from graphwright.operations.links import best_candidates

@@ -15,7 +15,7 @@ from torch_geometric.utils import to_undirected
 
 import graphwright as gw
 from benchmarks.harness import share, table, timed
-from graphwright.learning.array_cache import ArrayCache
+from graphwright.array_cache import ArrayCache
 from graphwright.learning.links.content import Content
 from graphwright.learning.links.evaluation import DEPTH, reciprocal_ranks, split
 from graphwright.learning.links.layout import Layout

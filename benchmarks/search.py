@@ -10,7 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.harness import in_turns, share, table, timed, times
 from benchmarks.synthetic import snippets, texts_of
-from graphwright.learning.array_cache import ArrayCache
+from graphwright.array_cache import ArrayCache
 from graphwright.learning.similarity import Neighbours
 from graphwright.models.embedding.embedder import Embedder
 

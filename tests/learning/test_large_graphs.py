@@ -8,8 +8,8 @@ from support.fakes import WordCounts, communities, library, plain
 from support.graphs import enlarged
 
 import graphwright as gw
+from graphwright.array_cache import ArrayCache
 from graphwright.learning import similarity
-from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links import scope
 from graphwright.learning.links.scope import Everything, Lead, Shortlists
 from graphwright.learning.similarity import Neighbours

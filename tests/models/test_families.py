@@ -1,6 +1,5 @@
 """Each family's OpenVINO graph against transformers, on a tiny network with random weights."""
 
-import gc
 import json
 import re
 import sys
@@ -11,8 +10,9 @@ import pytest
 import torch
 import transformers
 
-from graphwright.models.chat import networks
+from graphwright.models.chat import networks, pages
 from graphwright.models.chat.families import FAMILIES, architecture_of
+from graphwright.models.chat.quantise import releasing
 
 SHAPE = {
     "vocab_size": 320,
@@ -70,15 +70,31 @@ def test_the_logits_are_those_of_transformers(model, x86, monkeypatch):
     network = networks.load_network(folder, 640)
     assert isinstance(network, networks.OpenVinoNetwork)
 
+    def is_close(logits, end):
+        wanted = expected[end - len(logits) : end]
+        return np.linalg.norm(logits - wanted) < 0.08 * np.linalg.norm(wanted)  # 8 bits cost about half of that
+
     def check(start, end, last):
-        logits, wanted = network.feed(TOKENS[start:end], start, last), expected[end - last : end]
-        assert np.linalg.norm(logits - wanted) < 0.08 * np.linalg.norm(wanted)  # 8 bits cost about half of that
+        logits = network.feed(TOKENS[start:end], start, last)
+        assert len(logits) == last and is_close(logits, end)
 
     check(0, 40, last=40)
     check(40, 41, last=1)
     network.feed([7] * 300, 41, 1)  # to be forgotten
     check(30, 60, last=5)
     check(60, 600, last=100)
+    for start in 70, 64:
+        sizes = [5, 40, 1, 300, *[3] * 20]
+        decoys = [networks.Branch([7] * 9, 1), networks.Branch([8], 1)]
+        branches = [*decoys, *(networks.Branch(TOKENS[start : start + size], min(size, 4)) for size in sizes)]
+        for logits, size in zip(list(network.feed_branches(branches, start))[2:], sizes, strict=True):
+            assert is_close(logits, start + size)
+        check(start, 100, last=30)
+
+    pages.save(network, TOKENS[:100], 0)
+    network.feed([7] * 100, 0, 1)
+    assert pages.restore(network, TOKENS[:70] + [7] * 40) == 64
+    check(64, 80, last=16)
 
 
 def test_every_family_is_compared():
@@ -115,14 +131,14 @@ def test_what_the_graph_cannot_compute_is_left_to_transformers(settings):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_the_weights_leave_memory_once_openvino_has_its_copy(model, monkeypatch):
+def test_weights_that_were_read_leave_memory_and_can_be_read_again(tmp_path):
     def resident_kilobytes():
-        maps = re.findall(r"_proj\.weight\.npy\n(?:.*\n)*?Rss: +(\d+)", Path("/proc/self/smaps").read_text())
-        assert maps
-        return sum(map(int, maps))
+        return int(re.search(rf"{tmp_path}/w.npy\n(?:.*\n)*?Rss: +(\d+)", Path("/proc/self/smaps").read_text())[1])
 
-    monkeypatch.setattr(networks, "gpu_memory", lambda: 0)
-    gc.collect()  # the networks of other tests
-    network, before = networks.load_network(model[0], 64), resident_kilobytes()
-    network.feed(TOKENS[:9], 0, 1)
-    assert resident_kilobytes() <= before
+    np.save(tmp_path / "w.npy", np.ones(1_000_000, np.int8))
+    weights = np.load(tmp_path / "w.npy", mmap_mode="c")
+    with releasing([weights]):
+        assert weights.sum() == 1_000_000
+    assert resident_kilobytes() == 0
+    assert weights.sum() == 1_000_000
+    assert resident_kilobytes() > 900

@@ -11,7 +11,8 @@ from support.asking import office
 from support.servers import SMALL_MODEL
 
 import graphwright as gw
-from graphwright.models.chat.decoder import decoder_for
+from graphwright.models.chat import defaults, local
+from graphwright.models.chat.decoder import Decoder, decoder_for
 from graphwright.models.chat.networks import TorchNetwork, load_network
 from graphwright.models.chat.vocabulary import vocabulary_of
 from graphwright.models.hub import fetch
@@ -102,3 +103,31 @@ def test_the_vocabulary_is_the_one_that_llguidance_would_read():
     for token in range(theirs.vocab_size):
         assert ours.decode_bytes([token]) == theirs.decode_bytes([token])
         assert ours.is_special_token(token) == theirs.is_special_token(token)
+
+
+def test_candidates_score_alike_together_and_alone(model):
+    endings = [("France is", " Paris"), ("France is", " Rome, of course"), ("the old kingdom of Italy is", " Rome")]
+    together = model.weigh("Name capitals.", "The capital of ", endings)
+    alone = [model.weigh("Name capitals.", "The capital of ", [each])[0] for each in endings]
+    assert together == pytest.approx(alone, abs=0.3)
+    assert together[0] > together[1] + 3
+
+
+def test_the_next_process_reads_only_the_new_end_of_a_prompt(monkeypatch):
+    def reply_and_tokens(question, **settings):
+        monkeypatch.setattr(local, "decoder_for", Mock(return_value=Decoder(SMALL_MODEL)))
+        chat = gw.LocalChatModel(model=SMALL_MODEL, max_tokens=2, **settings)
+        text = chat.invoke(f"{'The gate is green. The roof is red. ' * 12}{question} One word.").text
+        return text, local.decoder_for(SMALL_MODEL).tokens_read
+
+    reply_and_tokens("What colour is the gate?", keep_prefix=True)
+    kept, afresh = (reply_and_tokens("What colour is the roof?", keep_prefix=keep) for keep in (True, False))
+    assert kept[0] == afresh[0]
+    assert kept[1] < 50 < 150 < afresh[1]
+
+
+@pytest.mark.parametrize(("gigabytes", "expected"), [(8, defaults.DEFAULT_MODEL), (4, defaults.SMALLER_MODEL)])
+def test_the_default_fits_the_memory(gigabytes, expected, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: Mock(total=gigabytes * 10**9))
+    monkeypatch.setattr(defaults, "Path", Mock(side_effect=OSError))
+    assert gw.LocalChatModel().model == expected

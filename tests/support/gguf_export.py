@@ -1,4 +1,4 @@
-"""Quantising a Llama-style model from safetensors into a GGUF file, for llama.cpp's server."""
+"""Quantising SmolLM2 or SmolLM3 from safetensors into a GGUF file, for llama.cpp's server."""
 
 import json
 from pathlib import Path
@@ -14,13 +14,14 @@ from graphwright.models.chat.template import ChatTemplate
 from graphwright.progress import progress
 
 _QUANTISATION = gguf.GGMLQuantizationType.Q8_0
+_SPLITTERS = {"llama": "smollm", "smollm3": "smaug-bpe"}  # llama.cpp's names for the pre-tokenizers
 
 
 def export(folder: Path, path: Path) -> None:
     config = json.loads((folder / "config.json").read_bytes())
-    writer = gguf.GGUFWriter(path, "llama", use_temp_file=False)
+    writer = gguf.GGUFWriter(path, config["model_type"], use_temp_file=False)
     _add_shape(writer, config)
-    _add_vocabulary(writer, folder, config["vocab_size"])
+    _add_vocabulary(writer, folder, config["vocab_size"], _SPLITTERS[config["model_type"]])
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     shards = sorted(folder.glob("model*.safetensors"))
     with progress(
@@ -67,11 +68,11 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_vocab_size(config["vocab_size"])
 
 
-def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
+def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int, splitter: str) -> None:
     template = ChatTemplate(folder)
     special = template.tokenizer.get_added_tokens_decoder()
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(splitter)
     writer.add_token_list([template.tokenizer.id_to_token(token) or f"[PAD{token}]" for token in range(size)])
     writer.add_token_types(
         [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in range(size)]

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from graphwright.agent.review import TEMPLATE, Reviewer, Verdict
+from graphwright.array_cache import Arrays
 from graphwright.errors import ReplyError
 from graphwright.files import fingerprint
-from graphwright.learning.array_cache import Arrays
 from graphwright.learning.links.predictor import Predictor
 from graphwright.models import remote
 from graphwright.operations.base import Result

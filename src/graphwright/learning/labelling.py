@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright.learning.array_cache import Arrays
+from graphwright.array_cache import Arrays
 from graphwright.learning.matrices import Dense
 
 _HIDDEN = 256

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from graphwright.array_cache import Arrays
 from graphwright.graph.data import Indices
 
 Dense: TypeAlias = NDArray[np.float32]
@@ -92,3 +93,13 @@ def widened(scores: Dense, columns: Indices, width: int) -> Sparse:
     return sparse.csr_array(
         (scores.ravel(), np.tile(columns.astype(np.int32), len(scores)), starts), (len(scores), width)
     )
+
+
+def pack(name: str, matrix: Sparse) -> Arrays:
+    parts = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, "shape": np.array(matrix.shape)}
+    return {f"{name}.{part}": array for part, array in parts.items()}
+
+
+def unpack(name: str, arrays: Arrays) -> Sparse:
+    data, indices, indptr, shape = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr", "shape"))
+    return sparse.csr_array((data, indices, indptr), shape=(int(shape[0]), int(shape[1])))

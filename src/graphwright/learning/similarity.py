@@ -3,7 +3,7 @@
 import threading
 from typing import TYPE_CHECKING
 
-from graphwright.learning.array_cache import ArrayCache
+from graphwright.array_cache import ArrayCache
 from graphwright.learning.matrices import Dense, filled_rows
 from graphwright.learning.ranking import Found, scan
 

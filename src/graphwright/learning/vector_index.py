@@ -5,8 +5,8 @@ from typing import Any
 import faiss
 import numpy as np
 
+from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.files import fingerprint
-from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.matrices import Dense, filled_rows
 from graphwright.learning.ranking import Found, best_of, scan
 from graphwright.progress import progress

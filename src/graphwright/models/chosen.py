@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from graphwright.errors import TorchMissingError
 from graphwright.graph.texts import NodeTexts
 from graphwright.models import remote
+from graphwright.models.chat.defaults import default_model
 from graphwright.models.embedding.language import MULTILINGUAL, is_foreign
 from graphwright.models.runtimes import gpu_memory
 from graphwright.progress import note
@@ -49,13 +50,13 @@ class Models:
     def chat_model(self) -> "BaseChatModel":
         from graphwright.models.chat.choose import choose_chat_model
 
-        return choose_chat_model(self.model, self.base_url)
+        return choose_chat_model(self.model, self.base_url, self.cache)
 
     @property
     def chat_name(self) -> str:
         """What tells one chat model from another, without loading it."""
         if self.model is None or isinstance(self.model, str):
-            return f"{self.model} {self.base_url}"
+            return f"{self.model or default_model()} {self.base_url}"
         return f"{remote.name_of(self.model)} {remote.address_of(self.model)} {self.model._identifying_params}"
 
     @cached_property

@@ -22,10 +22,10 @@ from graphwright.operations.limits import COMPARING, RANKING
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from graphwright.array_cache import ArrayCache
     from graphwright.graph.nx_bridge import NxGraph
     from graphwright.learning.align.aligner import Aligner
     from graphwright.learning.align.serving import Aligned
-    from graphwright.learning.array_cache import ArrayCache
     from graphwright.learning.links.content import Content
     from graphwright.learning.links.predictor import Predictor
     from graphwright.learning.similarity import Neighbours
@@ -152,7 +152,7 @@ class Workspace:
 
     @property
     def cache(self) -> "ArrayCache":
-        from graphwright.learning.array_cache import ArrayCache
+        from graphwright.array_cache import ArrayCache
 
         return ArrayCache(self.models.cache)
 

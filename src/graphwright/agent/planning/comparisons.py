@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from graphwright.array_cache import Arrays
 from graphwright.learning import labelling
-from graphwright.learning.array_cache import Arrays
 from graphwright.learning.matrices import Dense
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.prompts.examples import Example

@@ -14,9 +14,9 @@ from graphwright.agent.planning.comparisons import comparison_doubts, learn_comp
 from graphwright.agent.planning.lexicon import Lexicon
 from graphwright.agent.planning.mentions import Mention
 from graphwright.agent.planning.traits import ANSWERS, INCOMING, SWAPPED, answer_of, traits_of
+from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.files import fingerprint
 from graphwright.learning import labelling
-from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.matrices import Dense
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.progress import note

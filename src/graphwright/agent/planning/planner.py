@@ -14,8 +14,8 @@ from graphwright.agent.planning.mentions import finder_for
 from graphwright.agent.planning.queries import write_query
 from graphwright.agent.planning.slots import Call, Setting
 from graphwright.agent.planning.support import Support
+from graphwright.array_cache import ArrayCache
 from graphwright.graph.text_safety import composed, one_line
-from graphwright.learning.array_cache import ArrayCache
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.models.chosen import Models
 from graphwright.operations.workspace import Workspace

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from graphwright.array_cache import Arrays
 from graphwright.errors import InputError, first_line
 from graphwright.files import atomic_folder, check_writable
-from graphwright.learning.array_cache import Arrays
 
 Method = Literal["latent", "prediction"]
 

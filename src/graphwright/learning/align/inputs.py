@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from graphwright.array_cache import Arrays
 from graphwright.graph.data import Indices, Nodes
-from graphwright.learning.array_cache import Arrays
 from graphwright.learning.attributes import as_numbers, numbers, vector_columns
 from graphwright.learning.matrices import Dense, Sparse, filled_rows, inverse_power, row_sums, scaled
 from graphwright.models.embedding.encoder import unit

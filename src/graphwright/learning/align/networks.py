@@ -11,9 +11,9 @@ import torch
 from torch import nn
 from torch_geometric.nn import TAGConv
 
+from graphwright.array_cache import Arrays
 from graphwright.errors import InputError, ModelError, first_line
 from graphwright.learning.align.aligner import Aligner, Settings
-from graphwright.learning.array_cache import Arrays
 from graphwright.learning.matrices import Dense, Sparse
 from graphwright.models.runtimes import import_extra
 from graphwright.progress import progress

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.files import fingerprint
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.adjacency import ties
 from graphwright.learning.align.aligner import Aligner, Settings
 from graphwright.learning.align.inputs import Scaler, averaging
 from graphwright.learning.align.networks import Pair
-from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.matrices import Dense
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.progress import note, progress

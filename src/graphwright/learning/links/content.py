@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.texts import NodeTexts
 from graphwright.learning import attributes
-from graphwright.learning.array_cache import ArrayCache, Arrays, pack, unpack
 from graphwright.learning.links.scope import is_large
 from graphwright.learning.matrices import (
     Dense,
@@ -19,9 +19,11 @@ from graphwright.learning.matrices import (
     blocks,
     filled_rows,
     matrix,
+    pack,
     row_sums,
     top_columns,
     transposed,
+    unpack,
 )
 from graphwright.learning.mentions import find_mentions
 from graphwright.learning.similarity import Neighbours

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphwright.array_cache import ArrayCache
 from graphwright.cluster import Cluster
 from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
-from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links.content import Content
 from graphwright.learning.links.network import HIDDEN_SHARE
 from graphwright.learning.links.predictor import Predictor

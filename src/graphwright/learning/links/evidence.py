@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from graphwright.array_cache import ArrayCache
 from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import as_text
-from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links.content import Content, Texts
 from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.rules import Rules

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
-from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.links.content import Texts
 from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.rules import Rules

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphwright.array_cache import ArrayCache
 from graphwright.graph.data import Indices
-from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links.content import Content
 from graphwright.learning.links.facts import Facts
 from graphwright.learning.links.layout import Layout

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from graphwright.array_cache import Arrays
 from graphwright.concurrency import in_order
-from graphwright.learning.array_cache import Arrays
 from graphwright.learning.matrices import Dense, Mask
 from graphwright.models.runtimes import cores
 from graphwright.progress import progress

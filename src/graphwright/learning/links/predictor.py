@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphwright.array_cache import ArrayCache
 from graphwright.cluster import Cluster
 from graphwright.errors import InputError
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
-from graphwright.learning.array_cache import ArrayCache
 from graphwright.learning.links import affinity
 from graphwright.learning.links.content import Content
 from graphwright.learning.links.evidence import Fact, Witness

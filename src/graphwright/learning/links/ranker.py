@@ -6,11 +6,11 @@ from functools import cached_property, partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.cluster import Cluster
 from graphwright.concurrency import Made, in_order
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
-from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.links import training
 from graphwright.learning.links.content import Content
 from graphwright.learning.links.features import Candidates, Features, Options

@@ -6,9 +6,9 @@ from itertools import cycle
 
 import numpy as np
 
+from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.files import fingerprint
 from graphwright.graph.data import Nodes
-from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.links.layout import Layout
 from graphwright.learning.matrices import Sparse
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
-from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.scope import Scope
 from graphwright.learning.matrices import Dense, Sparse, binary, look_up, matrix, transposed

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
-from graphwright.learning.array_cache import ArrayCache, Arrays
 from graphwright.learning.links.scope import Lead, Scope, Shortlists, is_large
 from graphwright.learning.matrices import (
     Dense,

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from graphwright.models import remote
+from graphwright.models.chat.defaults import default_model
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -12,16 +13,16 @@ ChatChoice: TypeAlias = "str | BaseChatModel | None"
 _GREETING_SECONDS = 2
 
 
-def choose_chat_model(model: ChatChoice = None, base_url: str | None = None) -> "BaseChatModel":
+def choose_chat_model(model: ChatChoice = None, base_url: str | None = None, cache: bool = True) -> "BaseChatModel":
     if model is not None and not isinstance(model, str):
         return model
     if base_url:
         return _behind_server(remote.server_settings(model, base_url, "--model"))
     if model and remote.names_provider(model):
         return _from_provider(model)
-    from graphwright.models.chat.local import DEFAULT_MODEL, LocalChatModel
+    from graphwright.models.chat.local import LocalChatModel
 
-    local = LocalChatModel(model=model or DEFAULT_MODEL)
+    local = LocalChatModel(model=model or default_model(), keep_prefix=cache)
     local.load()
     return local
 

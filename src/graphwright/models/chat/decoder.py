@@ -11,7 +11,8 @@ from llguidance import LLMatcher
 
 from graphwright.errors import GraphwrightError, ModelError, first_line
 from graphwright.models.chat.lookup import guess_next
-from graphwright.models.chat.networks import Logits, load_network
+from graphwright.models.chat.networks import Branch, Logits, load_network
+from graphwright.models.chat.pages import PAGE_TOKENS, restore, save
 from graphwright.models.chat.template import ChatTemplate, settings_in
 from graphwright.models.chat.vocabulary import vocabulary_of
 from graphwright.models.hub import fetch
@@ -83,12 +84,32 @@ class Decoder:
             tokens.append(token)
             yield self._described(token, scores)
 
-    def weigh(self, prompt: list[int], ending: list[int]) -> float:
-        """The log-probability that `ending` follows."""
-        if len(prompt) + len(ending) > self.window:
-            raise ModelError(f"{len(prompt) + len(ending)} prompt tokens exceed the model's window of {self.window}.")
-        logits = self._logits(prompt + ending[:-1], reuse_prefix=True, last=len(ending))
-        return sum(float(self._scores(row, None)[token]) for row, token in zip(logits, ending, strict=True))
+    def weigh(self, cases: Sequence[tuple[list[int], list[int]]]) -> list[float]:
+        """For each prompt and ending, the log-probability that the ending follows. What all share is read once."""
+        if (longest := max(len(prompt) + len(ending) for prompt, ending in cases)) > self.window:
+            raise ModelError(f"{longest} prompt tokens exceed the model's window of {self.window}.")
+        start = cases[0][0][: _shared_length(*(prompt[:-1] for prompt, _ in cases))]
+        branches = [Branch((prompt + ending[:-1])[len(start) :], len(ending)) for prompt, ending in cases]
+        with self._lock:
+            if self._read[: len(start)] != start:
+                self._logits(start, reuse_prefix=True)
+            self._read = start
+            self.tokens_read += sum(len(branch.tokens) for branch in branches)
+            return [
+                sum(float(self._scores(row, None)[token]) for row, token in zip(logits, ending, strict=True))
+                for logits, (_, ending) in zip(self._network.feed_branches(branches, len(start)), cases, strict=True)
+            ]
+
+    def resume(self, prompt: list[int]) -> None:
+        """Takes the start of a process's first prompt from disk, as far as it is there, and leaves it there whole."""
+        start = prompt[: len(prompt) // PAGE_TOKENS * PAGE_TOKENS]
+        with self._lock:
+            if self.tokens_read or not (pages := self._network.pages) or len(prompt) > self.window:
+                return
+            self._read = start[: (covered := restore(pages, start))]
+            if covered < len(start):
+                self._logits(start, reuse_prefix=True)
+                save(pages, start, covered)
 
     def _guess(self, tokens: list[int], matcher: LLMatcher | None) -> list[int]:
         if not self._network.reads_ahead:
@@ -99,10 +120,7 @@ class Decoder:
     def _logits(self, tokens: list[int], reuse_prefix: bool, last: int = 1) -> Logits:
         """The lock covers one step only, so a stream that is left unfinished blocks nobody."""
         with self._lock:
-            shared = sum(
-                1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(self._read, tokens[:-last], strict=False))
-            )
-            kept = shared if reuse_prefix else 0
+            kept = _shared_length(self._read, tokens[:-last]) if reuse_prefix else 0
             self._read = []  # unknown, should the next line be interrupted
             logits = self._network.feed(tokens[kept:], kept, last)
             self.tokens_read += len(tokens) - kept
@@ -124,6 +142,10 @@ class Decoder:
             (self._vocabulary.decode_bytes([each]), float(scores[each])) for each in best if scores[each] > -np.inf
         ]
         return Token(self._vocabulary.decode_bytes([token]), float(scores[token]), others)
+
+
+def _shared_length(*texts: list[int]) -> int:
+    return sum(1 for _ in takewhile(lambda tokens: len(set(tokens)) == 1, zip(*texts, strict=False)))
 
 
 _LOADING = threading.Lock()

@@ -1,13 +1,15 @@
 """A Llama-style network as an OpenVINO graph, with 8-bit weights."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphwright.models.chat.attention import Arrays, Attention, Ports, op, ov
+from graphwright.array_cache import Arrays
+from graphwright.models.chat.attention import Attention, Ports, op, ov
 from graphwright.models.chat.families import Architecture
+from graphwright.models.chat.pages import Span
 from graphwright.models.chat.quantise import MIXING
 
 
@@ -15,10 +17,10 @@ class Llama:
     """`model` gives the `logits` of the tokens at the places `wanted`."""
 
     def __init__(
-        self, architecture: Architecture, weights: Mapping[str, NDArray[Any]], attention: type[Attention], window: int
+        self, architecture: Architecture, weights: Mapping[str, NDArray[Any]], attention: type[Attention], pages: int
     ) -> None:
         self._architecture, self._weights, ports = architecture, weights, Ports()
-        self.attention = attention(architecture, ports, window)
+        self.attention = attention(architecture, ports, pages)
         tokens, wanted = (ports.input(name, [-1], np.int32) for name in ("tokens", "wanted"))
         self._cosines, self._sines = (
             ports.input(name, [-1, 1, 1, architecture.head_width], np.float32) for name in ("cosines", "sines")
@@ -39,13 +41,16 @@ class Llama:
         ports.output("logits", self._times(self._mixed_norm(hidden, "model.norm"), head))
         self.model = ov.Model(ports.outputs, ports.inputs)
 
-    def inputs(self, tokens: list[int], position: int, last: int) -> Arrays:
+    def inputs(self, spans: Sequence[Span]) -> Arrays:
         """With the rotary embedding of the tokens' places. In the graph, its angles would be rounded to 16 bits."""
-        angles = np.outer(np.arange(position, position + len(tokens)), self._architecture.frequencies)
+        places = [span.position + place for span in spans for place in range(len(span.tokens))]
+        ends = np.cumsum([len(span.tokens) for span in spans])
+        wanted = [row for span, end in zip(spans, ends, strict=True) for row in range(end - span.last, end)]
+        angles = np.outer(places, self._architecture.frequencies)
         angles = np.tile(angles, 2)[:, None, None]
         return {
-            "tokens": np.array(tokens, np.int32),
-            "wanted": np.arange(len(tokens) - last, len(tokens), dtype=np.int32),
+            "tokens": np.array([token for span in spans for token in span.tokens], np.int32),
+            "wanted": np.array(wanted, np.int32),
             "cosines": np.cos(angles).astype(np.float32),
             "sines": np.sin(angles).astype(np.float32),
         }

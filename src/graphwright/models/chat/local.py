@@ -19,15 +19,15 @@ from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_json_schema, convert_to_openai_tool
 from langchain_core.utils.pydantic import is_basemodel_subclass
+from pydantic import Field
 
 from graphwright.errors import InputError
 from graphwright.models.chat.conversation import prompt_for
 from graphwright.models.chat.decoder import Token, decoder_for
+from graphwright.models.chat.defaults import default_model
 from graphwright.models.chat.grammars import calls_grammar, json_grammar, regex_grammar
 from graphwright.models.chat.template import Tool
 from graphwright.models.chat.tool_calls import Call, CallFormat
-
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 class Continuation(NamedTuple):
@@ -39,11 +39,12 @@ class Continuation(NamedTuple):
 class LocalChatModel(BaseChatModel):
     """Structured output and tool calls are enforced while decoding. Replies carry OpenAI-style log-probabilities."""
 
-    model: str = DEFAULT_MODEL
+    model: str = Field(default_factory=default_model)
     max_tokens: int = 512
     temperature: float = 0.0
     stop: list[str] | None = None
     reuse_prefix: bool = True
+    keep_prefix: bool = False  # on disk, for the next process
 
     @property
     def _llm_type(self) -> str:
@@ -62,7 +63,8 @@ class LocalChatModel(BaseChatModel):
         decoder = decoder_for(self.model)
         tokens = decoder.template.plain_tokens
         prompt = decoder.template.tokens([("user", instructions)])
-        return [decoder.weigh(prompt + tokens(begun + given), tokens(wanted)) for given, wanted in endings]
+        self._resume(prompt + tokens(begun))
+        return decoder.weigh([(prompt + tokens(begun + given), tokens(wanted)) for given, wanted in endings])
 
     def go_on(self, instructions: str, begun: str, pattern: str) -> Continuation:
         """The likeliest way in which a reply that has `begun` goes on, among those that match a regular expression."""
@@ -71,6 +73,7 @@ class LocalChatModel(BaseChatModel):
             decoder.template.tokens([("user", instructions)]) + decoder.template.plain_tokens(begun),
             decoder.tokens_read,
         )
+        self._resume(prompt)
         tokens = list(decoder.generate(prompt, regex_grammar(pattern), self.max_tokens, 0, self.reuse_prefix))
         text = b"".join(token.data for token in tokens).decode(errors="replace")
         return Continuation(text, sum(token.log_probability for token in tokens), decoder.tokens_read - before)
@@ -124,6 +127,10 @@ class LocalChatModel(BaseChatModel):
 
         return constrained | (with_raw if include_raw else parsed)
 
+    def _resume(self, prompt: list[int]) -> None:
+        if self.keep_prefix and self.reuse_prefix:
+            decoder_for(self.model).resume(prompt)
+
     def _generate(
         self,
         messages: list[BaseMessage],
@@ -148,6 +155,7 @@ class LocalChatModel(BaseChatModel):
         held_back = max(map(len, [*stop, form.opening if tools else ""]))
         tokens: list[Token] = []
         unsent = ""
+        self._resume(prompt)
         for token in decoder.generate(prompt, _grammar(form, **kwargs), limit, temperature, self.reuse_prefix):
             tokens.append(token)
             unsent += utf8.decode(token.data)

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from graphwright.errors import InputError
 from graphwright.files import atomic_path, cache_folder
-from graphwright.learning.matrices import Sparse
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -68,13 +66,3 @@ class ArrayCache:
 
     def _folder(self, kind: str) -> Path:
         return cache_folder(f"learned-{VERSION}", kind)
-
-
-def pack(name: str, matrix: Sparse) -> Arrays:
-    parts = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, "shape": np.array(matrix.shape)}
-    return {f"{name}.{part}": array for part, array in parts.items()}
-
-
-def unpack(name: str, arrays: Arrays) -> Sparse:
-    data, indices, indptr, shape = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr", "shape"))
-    return sparse.csr_array((data, indices, indptr), shape=(int(shape[0]), int(shape[1])))

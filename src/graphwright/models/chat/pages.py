@@ -1,0 +1,53 @@
+"""The pages that hold a text's keys and values, and keeping them on disk for a command whose prompt begins alike."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from graphwright.array_cache import ArrayCache, Arrays
+from graphwright.files import fingerprint
+
+PAGE_TOKENS = 32  # fixed by OpenVINO's CPU plugin
+_KIND = "prefixes"
+
+
+class Span(NamedTuple):
+    """The tokens of one text that a pass reads."""
+
+    tokens: list[int]
+    position: int  # of the first in its text
+    last: int  # how many of them give logits
+    pages: list[int]  # that hold the text up to the span's end
+
+
+class Pages(Protocol):
+    """Where a network holds what it has read."""
+
+    layout: str  # changes with anything that changes a page's bytes
+
+    def page(self, number: int) -> Arrays:
+        """Views, which may be written to."""
+
+
+def restore(pages: Pages, tokens: list[int]) -> int:
+    """Fills the pages that are on disk. Returns how many of the tokens they cover."""
+    covered = 0
+    for number, key in enumerate(_keys(pages, tokens)):
+        if (kept := ArrayCache().get(_KIND, key)) is None:
+            break
+        for name, view in pages.page(number).items():
+            view[...] = kept[name]
+        covered += PAGE_TOKENS
+    return covered
+
+
+def save(pages: Pages, tokens: list[int], start: int) -> None:
+    for number, key in enumerate(_keys(pages, tokens)):
+        if number * PAGE_TOKENS >= start:
+            ArrayCache().put(_KIND, key, pages.page(number))
+
+
+def _keys(pages: Pages, tokens: list[int]) -> Iterator[str]:
+    """A page depends on every token up to its end."""
+    key = pages.layout
+    for end in range(PAGE_TOKENS, len(tokens) + 1, PAGE_TOKENS):
+        yield (key := fingerprint(key, str(tokens[end - PAGE_TOKENS : end])))
