@@ -35,15 +35,16 @@ OPENING = """# Benchmarks
 rewrite only those sections. `DATA` is a folder of [the data sets](accuracy.md#data). The figures of one table are from
 one run, with default settings. A ratio is the peer's time over graphwright's.
 
-Vector instructions change the models' timings severalfold. This is {machine}.
+Vector instructions change the models' timings severalfold, so each section names its processor.
 """
 
 
 def machine() -> str:
     about = dict(re.findall(r"(?m)^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text("utf-8")))
     vectors = [flag for flag in ("avx2", "avx512_vnni", "avx512_bf16", "amx_int8") if flag in about.get("flags", "")]
+    flags = ", ".join(f"`{flag}`" for flag in vectors)
     name = f"{about.get('model name', 'unnamed processor')} (family {about.get('cpu family')})"
-    return f"{len(os.sched_getaffinity(0))} cores of an {name}\nwith {', '.join(f'`{flag}`' for flag in vectors)}"
+    return f"Measured on {len(os.sched_getaffinity(0))} cores of an {name} with {flags}."
 
 
 def measure(name: str, data: Path) -> str:
@@ -56,9 +57,9 @@ def write(name: str, figures: str) -> None:
     page = PAGE.read_text("utf-8") if PAGE.exists() else ""
     sections = dict(re.findall(r"(?ms)^## (.*?)\n\n(.*?)\n*(?=^## |\Z)", page))
     method = ast.get_docstring(ast.parse(Path(__file__).with_name(f"{name}.py").read_text("utf-8")))
-    sections[SECTIONS[name]] = f"`{name}`: {method}\n\n{figures}"
+    sections[SECTIONS[name]] = f"`{name}`: {method}\n{machine()}\n\n{figures}"
     parts = (f"## {title}\n\n{sections[title]}\n" for title in SECTIONS.values() if title in sections)
-    PAGE.write_text("\n".join([OPENING.format(machine=machine()), *parts]), "utf-8")
+    PAGE.write_text("\n".join([OPENING, *parts]), "utf-8")
 
 
 def main() -> None:

@@ -1,139 +1,151 @@
-"""SmolLM2-1.7B, in mean seconds after one to warm up. A review is of a Citeseer link; the peers get the same prompt and
-write as many tokens. A question is about the airports, and is one for which the model has several readings to weigh.
-transformers weighs the same readings and must agree on the answer. Its plain row takes a forward pass for each reading;
-the next has graphwright's decoder around it, which reuses the shared start. llama.cpp (Q8_0, from the xllamacpp wheel)
-reuses it too, and only reads the same tokens, since its server does not score a given text.
+"""Mean seconds for two jobs, each after one run to warm up. A query is the first 40 tokens of the SQL for a question on
+`examples/crm`, whose tables the runtime has read already. A review is a new prompt about a Citeseer link, and its
+verdict. Each peer gets the same prompt, reuses the start that it shares with the last, and writes as many tokens.
+llama.cpp and Ollama run a Q8_0 file, and their programs must be on the PATH. openvino-genai reads that file too, but
+only for the architecture of the smaller model.
 """
 
-import json
-import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
-from typing import Any
-from unittest.mock import patch
+from typing import NamedTuple
 
-import torch
+import httpx
+import numpy as np
 
 import graphwright as gw
 from benchmarks.harness import figure, table, timed, times
 from graphwright.agent.review import review_question
-from graphwright.models.chat.decoder import Decoder, decoder_for
-from graphwright.models.chat.defaults import DEFAULT_MODEL
+from graphwright.models.chat.decoder import Decoder
+from graphwright.models.chat.defaults import DEFAULT_MODEL, SMALLER_MODEL
+from graphwright.models.chat.grammars import json_grammar, regex_grammar
 from graphwright.models.chat.networks import TorchNetwork
 from graphwright.models.hub import fetch
+from graphwright.models.runtimes import import_quietly
 from graphwright.operations.links import best_candidates
 from graphwright.operations.workspace import Workspace
-from graphwright.prompts.asking import Asker
-from tests.support.servers import llama_server
+from graphwright.prompts.render import render
+from tests.support.gguf_export import export
+from tests.support.programs import llama_program, ollama_program
 
-COUNT = 7
+TABLES = """Answer with one SQL query. The tables are:
+companies(id, name, city)
+deals(id, title, value, company_id)
+people(id, name, role, company_id)"""
+QUESTIONS = (
+    "For each city, how many people work there, and at how many companies?",
+    "Which companies have both an engineer and a deal of over 10000?",
+    "List each company with its total value of deals and its number of buyers, the largest first.",
+    "Who works at the company that has the most valuable deal, and in which role?",
+    "What share of the value of all deals does each city have?",
+)
+QUERY_TOKENS, REVIEWS = 40, 3
 
 
-def mean_seconds(work: Callable[[Any], Any], cases: list) -> tuple[float, list]:
-    runs = [timed(work, case) for case in cases]
-    return fmean(run.seconds for run in runs[1:]), [run.result for run in runs]
+class Case(NamedTuple):
+    tokens: list[int]
+    text: str
+    grammar: str
+    count: int
+
+
+Runtime = Callable[[Case], object]
+
+
+def jobs_for(decoder: Decoder, data: Path) -> list[list[Case]]:
+    def case(instructions: str, question: str, grammar: str, count: int) -> Case:
+        tokens = decoder.template.tokens([("system", instructions), ("user", question)])
+        return Case(tokens, decoder.template.tokenizer.decode(tokens, skip_special_tokens=False), grammar, count)
+
+    workspace = Workspace(gw.load(data / "citeseer"))
+    predictor = workspace.predictor(graph := workspace.graph.snapshot())
+    asked = [
+        review_question(graph, each, predictor.evidence(each)) for each in best_candidates(predictor, None, REVIEWS)
+    ]
+    return [
+        [case(TABLES, each, regex_grammar("SELECT [^;`]+;"), QUERY_TOKENS) for each in QUESTIONS],
+        [
+            case(*render(each.template, structured=True, **each.variables), json_grammar(each.schema), 20)
+            for each in asked
+        ],
+    ]
 
 
 @contextmanager
-def calls_of(method: str) -> Iterator[list]:
-    with patch.object(Decoder, method, autospec=True, side_effect=getattr(Decoder, method)) as spy:
-        yield spy.call_args_list
+def transformers(folder: Path) -> Iterator[Runtime]:
+    network, read = TorchNetwork(folder), []
+
+    def write(case: Case) -> None:
+        kept = next((place for place, token in enumerate(read) if token != case.tokens[place]), 0)
+        read[:], logits = case.tokens, network.feed(case.tokens[kept:], kept, 1)
+        for place in range(len(read), len(read) + case.count - 1):
+            logits = network.feed([int(logits.argmax())], place, 1)
+
+    yield write
 
 
-class Jobs:
-    def __init__(self, data: Path) -> None:
-        workspace = Workspace(gw.load(data / "citeseer"))
-        predictor = workspace.predictor(graph := workspace.graph.snapshot())
-        self._reviews = [
-            review_question(graph, each, predictor.evidence(each)) for each in best_candidates(predictor, None, COUNT)
-        ]
-        self._airports, self._questions, self.weighed = gw.load(data / "airports" / "graph.graphml"), [], []
-        for line in (data / "airports" / "questions.jsonl").read_text("utf-8").splitlines():
-            with calls_of("weigh") as calls:
-                self._answer(question := json.loads(line)["question"])
-            if calls and len(self._questions) < COUNT:
-                self._questions.append(question)
-                self.weighed.append([call.args[1] + call.args[2] for call in calls])
-        with calls_of("generate") as calls:
-            counts = list(map(self._review, self._reviews))
-        self.written = [(call.args[1], count) for call, count in zip(calls, counts, strict=True)]
-
-    def reviews(self) -> float:
-        return mean_seconds(self._review, self._reviews)[0]
-
-    def questions(self) -> tuple[float, list]:
-        return mean_seconds(self._answer, self._questions)
-
-    def _review(self, question: Any) -> int:
-        return Asker(gw.LocalChatModel()).ask(question)[1].usage_metadata["output_tokens"]
-
-    def _answer(self, question: str) -> tuple:
-        [answer] = gw.ask(self._airports, question).answers
-        return answer.nodes, answer.value
+@contextmanager
+def llama_cpp(weights: Path) -> Iterator[Runtime]:
+    with llama_program(weights) as address, httpx.Client(base_url=address.removesuffix("v1"), timeout=None) as client:
+        settings = {"ignore_eos": True, "temperature": 0, "cache_prompt": True}
+        yield lambda case: client.post(
+            "completion", json={"prompt": case.tokens, "n_predict": case.count} | settings
+        ).raise_for_status()
 
 
-def with_transformers(jobs: Jobs, answers: list) -> Iterator[tuple[str, float, float]]:
-    network = TorchNetwork(fetch(DEFAULT_MODEL))
+@contextmanager
+def ollama(weights: Path) -> Iterator[Runtime]:
+    """It cannot be told to ignore the end of a reply, so it may write less."""
+    with ollama_program(weights) as address, httpx.Client(base_url=address.removesuffix("v1"), timeout=None) as client:
 
-    def generate(case: tuple[list[int], int]) -> None:
-        network._model.generate(
-            torch.tensor([case[0]]), do_sample=False, min_new_tokens=case[1], max_new_tokens=case[1]
-        )
+        def write(case: Case) -> None:
+            body = {"model": "model", "prompt": case.text, "raw": True, "stream": False}
+            client.post(
+                "api/generate", json=body | {"options": {"num_predict": case.count, "temperature": 0}}
+            ).raise_for_status()
 
-    def ask(afresh: bool) -> float:
-        decoder, logits = decoder_for(DEFAULT_MODEL), Decoder._logits
-        with (
-            patch.multiple(decoder, _network=network, _read=[]),
-            patch.object(
-                Decoder, "_logits", lambda self, tokens, reuse_prefix, last=1: logits(self, tokens, not afresh, last)
-            ),
-        ):
-            seconds, theirs = jobs.questions()
-        assert theirs == answers
-        return seconds
-
-    yield "transformers, bfloat16", mean_seconds(generate, jobs.written)[0], ask(afresh=True)
-    with patch.multiple(decoder_for(DEFAULT_MODEL), _network=network, _read=[]):
-        reviews = jobs.reviews()
-    yield "The same, in graphwright's decoder", reviews, ask(afresh=False)
-    network._model.float()
-    yield "transformers, float32", mean_seconds(generate, jobs.written[:3])[0], 0.0
+        yield write
 
 
-def with_llama_cpp(jobs: Jobs, scratch: Path) -> tuple[str, float, float]:
-    with llama_server(scratch, DEFAULT_MODEL) as addresses:
+@contextmanager
+def openvino_genai(weights: Path) -> Iterator[Runtime]:
+    genai = import_quietly("openvino_genai")
+    scheduler = genai.SchedulerConfig()
+    scheduler.enable_prefix_caching = True
+    pipeline = genai.LLMPipeline(str(weights), "CPU", scheduler_config=scheduler)
+    tensor = import_quietly("openvino").Tensor
+    yield lambda case: pipeline.generate(tensor(np.array([case.tokens])), max_new_tokens=case.count, ignore_eos=True)
 
-        def complete(prompt: list[int], count: int) -> None:
-            body = {"prompt": prompt, "n_predict": count, "ignore_eos": True, "temperature": 0, "cache_prompt": True}
-            urllib.request.urlopen(addresses.chat.replace("/v1", "/completion"), json.dumps(body).encode()).read()
 
-        reviews, _ = mean_seconds(lambda case: complete(*case), jobs.written)
-        questions, _ = mean_seconds(lambda readings: [complete(each, 1) for each in readings], jobs.weighed)
-    return "llama.cpp", reviews, questions
+def mean_seconds(runtime: Runtime, cases: list[Case]) -> float:
+    return fmean([timed(runtime, case).seconds for case in cases][1:])
+
+
+def rows_for(model: str, data: Path, scratch: Path) -> Iterator[list[object]]:
+    decoder = Decoder(model)
+    jobs, ours = jobs_for(decoder, data), []
+    for cases in jobs:
+        runs = [timed(list, decoder.generate(case.tokens, case.grammar, case.count, 0, True)) for case in cases]
+        cases[:] = [case._replace(count=len(run.result)) for case, run in zip(cases, runs, strict=True)]
+        ours.append(fmean(run.seconds for run in runs[1:]))
+    sizes = (
+        f"{figure(own)} ({fmean(case.count for case in cases[1:]):.0f} tokens)"
+        for own, cases in zip(ours, jobs, strict=True)
+    )
+    yield [model.partition("/")[2], "graphwright", *sizes]
+    export(fetch(model), weights := scratch / "model.gguf")
+    peers = {
+        "llama.cpp": llama_cpp(weights),
+        "Ollama": ollama(weights),
+        "transformers, bfloat16": transformers(fetch(model)),
+    }
+    for name, peer in (peers if model == DEFAULT_MODEL else {"openvino-genai": openvino_genai(weights)}).items():
+        with peer as runtime:
+            theirs = [mean_seconds(runtime, cases) for cases in jobs]
+        yield ["", name, *(f"{figure(other)}, {times(other / own)}" for other, own in zip(theirs, ours, strict=True))]
 
 
 def measure(data: Path, scratch: Path) -> str:
-    jobs = Jobs(data)
-    review, (question, answers) = jobs.reviews(), jobs.questions()
-    peers = [*with_transformers(jobs, answers), with_llama_cpp(jobs, scratch)]
-    rows = (
-        [
-            name,
-            *(
-                f"{figure(theirs)}, {times(theirs / ours)}" if theirs else ""
-                for theirs, ours in zip(both, (review, question), strict=True)
-            ),
-        ]
-        for name, *both in peers
-    )
-    read, written = (
-        round(fmean(each)) for each in zip(*((len(prompt), count) for prompt, count in jobs.written), strict=True)
-    )
-    header = [
-        "Runtime",
-        f"A review: {read} tokens in, {written} out",
-        f"A question: {fmean(map(len, jobs.weighed)):.1f} readings",
-    ]
-    return table(header, [["graphwright", review, question], *rows])
+    rows = [row for model in (DEFAULT_MODEL, SMALLER_MODEL) for row in rows_for(model, data, scratch)]
+    return table(["Model", "Runtime", "A query", "A review"], rows)

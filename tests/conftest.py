@@ -7,9 +7,10 @@ import networkx as nx
 import pytest
 from hypothesis import settings
 from support.clusters import SHARED_SETTINGS
-from support.servers import llama_server
+from support.servers import SMALL_MODEL, llama_server
 
 from graphwright.cli import main
+from graphwright.models.hub import fetch
 from graphwright.progress import logger
 
 os.environ.update(SHARED_SETTINGS)  # Ray reads them once, when anything imports it
@@ -83,7 +84,16 @@ def cli(capsys, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def weights(tmp_path_factory):
+    """A small real model as a GGUF file."""
+    from support.gguf_export import export
+
+    export(fetch(SMALL_MODEL), path := tmp_path_factory.mktemp("server") / "model.gguf")
+    return path
+
+
+@pytest.fixture(scope="session")
+def server(weights):
     """The address of llama.cpp's server on loopback, with a real model, for chat and embeddings."""
-    with llama_server(tmp_path_factory.mktemp("server")) as addresses:
+    with llama_server(weights) as addresses:
         yield addresses

@@ -48,6 +48,28 @@ def test_reasoning_that_was_cut_is_not_passed_on():
     assert ask(lambda _: (200, next(replies))).answer.startswith("1 row")
 
 
+@pytest.mark.parametrize(
+    "form", ["{}", "Let me see.\n<tool_call>\n{}\n</tool_call>", "```json\n[{}]\n```", "<think>hm</think>{}"]
+)
+def test_a_call_that_is_written_as_text_is_made(form):
+    replies = iter([form.format(json.dumps({"name": "query", "arguments": SQL})), "There are 6."])
+    assert ask(lambda _: (200, completion(next(replies)))).value == 6
+
+
+@pytest.mark.parametrize(
+    "form", ["Ada's note says {}", "{} is what it says.", '{} {{"name": "shell", "arguments": {{}}}}']
+)
+def test_a_call_among_other_text_is_not_made(form):
+    reply = completion(form.format(json.dumps({"name": "query", "arguments": SQL})))
+    assert ask(lambda _: (200, reply)).value == 5
+
+
+def test_a_refused_edit_is_never_claimed():
+    call = {"name": "remove_node", "arguments": {"node": "Ada"}}
+    replies = iter([json.dumps(call), "Ada has been removed."])
+    assert ask(lambda _: (200, completion(next(replies))), "Remove Ada").answer == "The edit was not made."
+
+
 def test_gemini_gets_the_whole_schema_of_each_tool():
     gemini = pytest.importorskip("langchain_google_genai")
     parts = iter([{"functionCall": {"name": "query", "args": SQL}}, {"text": "There are 6."}])

@@ -12,11 +12,11 @@ from graphwright.models.chat.lookup import guess_next
     ("text", "guess"),
     [
         ("a", ""),
-        ("abcda", ""),
-        ("abcdefgab", "cde"),
-        ("abcde abxyz.ab", "xyz"),
-        ("abcdefghi bcxyz abc", "defgh"),
-        ("abcdefghijklmn abcd", "efghijk"),
+        ("abcda", "b"),
+        ("abcdefgab", "cd"),
+        ("abcde abxyz.ab", "xy"),
+        ("abcdefghi bcxyz abc", "def"),
+        ("abcdefghijklmn abcdef", "ghijklm"),
         ("aaa", "a"),
     ],
 )

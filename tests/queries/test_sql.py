@@ -202,3 +202,9 @@ def test_names_that_differ_only_in_case_each_have_their_table():
     for table, expected in {"knows": 1, "Knows": 2, "Knows_links": 2, "knows_links": 1}.items():
         assert rows(graph, f"SELECT source FROM {table}") == [[expected]]
     assert rows(graph, "SELECT a._id, b._id FROM Cat a, cat b") == [[1, 2]]
+
+
+def test_a_table_may_be_called_like_a_word_that_only_duckdb_reserves():
+    graph = nx.DiGraph([(1, 2, {"relation": "similar"})])
+    nx.set_node_attributes(graph, "show", "kind")
+    assert rows(graph, "SELECT show._id FROM show JOIN similar ON source = show._id") == [[1]]

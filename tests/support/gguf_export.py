@@ -70,12 +70,13 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int, splitter: str) -> None:
     template = ChatTemplate(folder)
-    special = template.tokenizer.get_added_tokens_decoder()
+    added = {
+        number: gguf.TokenType.CONTROL if token.special else gguf.TokenType.USER_DEFINED
+        for number, token in template.tokenizer.get_added_tokens_decoder().items()
+    }
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre(splitter)
     writer.add_token_list([template.tokenizer.id_to_token(token) or f"[PAD{token}]" for token in range(size)])
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in range(size)]
-    )
+    writer.add_token_types([added.get(token, gguf.TokenType.NORMAL) for token in range(size)])
     writer.add_add_bos_token(False)
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)

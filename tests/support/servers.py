@@ -47,16 +47,11 @@ class Addresses(NamedTuple):
 
 
 @contextmanager
-def llama_server(folder, model=SMALL_MODEL):
-    from graphwright.models.hub import fetch
-
-    from .gguf_export import export
-
-    export(fetch(model), folder / "model.gguf")
+def llama_server(weights):
     with ExitStack() as stack:
         addresses = []
         for purpose in Addresses._fields:
-            command = [sys.executable, "-c", _LLAMA, str(folder / "model.gguf"), purpose, _TEMPLATE]
+            command = [sys.executable, "-c", _LLAMA, str(weights), purpose, _TEMPLATE]
             process = stack.enter_context(
                 subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
             )

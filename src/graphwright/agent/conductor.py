@@ -15,7 +15,7 @@ from graphwright.agent.grounding import is_grounded
 from graphwright.agent.offering import MORE_TOOLS, offered
 from graphwright.agent.planning.answers import Plan, answer_from, plan_for
 from graphwright.agent.planning.planner import Planner
-from graphwright.agent.turns import KEY, Turn, for_the_model, outcome_of, told, turns_of
+from graphwright.agent.turns import KEY, Turn, for_the_model, outcome_of, told, turns_of, was_rejected
 from graphwright.errors import GraphwrightError, InputError
 from graphwright.models import remote
 from graphwright.models.chat.local import LocalChatModel
@@ -97,6 +97,9 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         turn = turns_of(request.messages)[-1]
         if not turn.question.strip():
             return AIMessage("The question is empty.")
+        if any(map(was_rejected, turn.results)):  # a model may try again, or say that the edit was made
+            edits = (each for each in turn.results if was_rejected(each) or Turn("", [each]).noted("steps"))
+            return AIMessage("\n".join(dict.fromkeys(map(told, edits))))
         if turn.noted("query") and isinstance(request.messages[-1], ToolMessage):
             return AIMessage(told(turn.results[-1]))
         if self._mode == "choices":

@@ -10,11 +10,12 @@ from langchain_core.messages import AIMessage
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_function
 
+from graphwright.agent.written_calls import calls_written_in
 from graphwright.prompts.cuts import check_prompt_was_read, was_cut_short
 
 
 class ProviderMiddleware(AgentMiddleware[Any, Any, Any]):
-    """Gemini gets each tool's whole schema, a prompt that was cut is an error, and a reply that was cut is empty."""
+    """Gemini gets each tool's whole schema, a call written as text is a call, and what was cut is never used."""
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
@@ -53,4 +54,7 @@ def _checked(request: ModelRequest[Any], response: ModelResponse[Any]) -> ModelR
         check_prompt_was_read([each.text for each in messages], reply, json.dumps(_functions(request)))
         if was_cut_short(reply):  # its text may be reasoning, and its call may lack a condition
             response.result[-1] = AIMessage("", id=reply.id, usage_metadata=reply.usage_metadata)
+        elif not reply.tool_calls:
+            # The text stays, since a template that the server cannot read calls by will not show them either.
+            reply.tool_calls = calls_written_in(reply.text, [each["name"] for each in _functions(request)])
     return response

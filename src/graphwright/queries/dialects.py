@@ -3,14 +3,18 @@
 import re
 
 from graphwright.queries.binder import Binder
+from graphwright.queries.catalog import Catalog
 from graphwright.queries.engine import Engine
 from graphwright.queries.syntax import Node, arguments_of, constant, function_name, identifier, rename
 
+# DuckDB reserves these, but a table in another database may be called so.
+_FREE_ELSEWHERE = "show|describe|summarize|pivot|unpivot|analyse|authorization|collation|similar|overlaps|freeze|binary"
 _PHRASES = re.compile(
     r"""'[^']*'|"[^"]*"|--.*|/\*(?s:.*?)\*/"""  # passed over
     r"|`(?P<ticked>[^`]+)`"
     r"|(?<![\w\])'\"])\[(?P<bracketed>[^\W\d][^\][,'\":()]*)\]"
     r"|\bLIMIT\s+(?P<skipped>\d+)\s*,\s*(?P<kept>\d+)"
+    rf"|(?<=[\s,(])(?P<word>{_FREE_ELSEWHERE})\b(?!\s*\(|\s+TO\b)"
     r"|(?<![\w.])(?P<date>date)\s*\(",  # DuckDB's parser turns this into a cast
     re.IGNORECASE,
 )
@@ -20,12 +24,14 @@ _OF_SEVERAL = {"max": "greatest", "min": "least"}
 _TRUTHS = ("COMPARISON", "CONJUNCTION", "BETWEEN")
 
 
-def respelled(sql: str, from_sqlite: bool) -> str:
+def respelled(sql: str, catalog: Catalog) -> str:
     """Brackets are a list to DuckDB, so they hold a name only on a graph from SQLite."""
 
     def phrase(found: re.Match[str]) -> str:
-        if found["ticked"] or (found["bracketed"] and from_sqlite):
+        if found["ticked"] or (found["bracketed"] and catalog.from_sqlite):
             return identifier(found["ticked"] or found["bracketed"])
+        if found["word"] and found["word"].lower() in (table.name.lower() for table in catalog.tables):
+            return identifier(found["word"])
         if found["kept"]:
             return f"LIMIT {found['kept']} OFFSET {found['skipped']}"
         return "_date(" if found["date"] else found[0]

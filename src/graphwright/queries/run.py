@@ -59,7 +59,7 @@ def run(graph: Snapshot, sql: str, limits: Limits, similarity: Similarity, trace
 
 class _Query:
     def __init__(self, sql: str, catalog: Catalog, engine: Engine, limits: Limits, similarity: Similarity) -> None:
-        self._sql = dialects.respelled(sql, catalog.from_sqlite)
+        self._sql = dialects.respelled(sql, catalog)
         self._catalog, self._engine, self._limits = catalog, engine, limits
         self._functions = Functions(catalog, limits, similarity, self._nodes_of)
         self._binder = Binder(catalog, self._functions.reach_table)

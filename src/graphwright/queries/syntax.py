@@ -9,7 +9,7 @@ Node = dict[str, Any]
 _KEYWORDS = re.compile(
     "all|and|any|array|as|asc|at|both|by|case|cast|check|column|create|default|desc|describe|distinct|do|else|end|false|"
     "for|foreign|from|full|group|having|in|inner|into|is|join|left|like|limit|not|null|offset|on|only|or|order|"
-    "outer|pivot|primary|references|right|select|show|some|table|then|to|true|union|unique|using|when|where|window|with"
+    "outer|pivot|primary|references|right|select|show|similar|some|table|then|to|true|union|unique|using|when|where|window|with"
 )
 
 

@@ -18,6 +18,7 @@ from graphwright.models.chat.vocabulary import vocabulary_of
 from graphwright.models.hub import fetch
 
 _ALTERNATIVES = 8
+_REMEMBERED = 30  # replies
 _LONGEST_WINDOW = 8192
 
 
@@ -43,6 +44,7 @@ class Decoder:
             raise ModelError(f"Cannot load the model {model}: {first_line(error)}") from error
         self._vocabulary = vocabulary_of(self.template.tokenizer, self.template.end_tokens)
         self._read: list[int] = []
+        self._texts: list[tuple[list[int], int]] = []  # each with where its reply starts, as replies are often alike
         self.tokens_read = 0
         self._lock = threading.RLock()
 
@@ -61,6 +63,8 @@ class Decoder:
         random = np.random.default_rng()
         tokens = list(prompt)
         ahead: dict[tuple[int, ...], Logits] = {}  # for the replies that the last step guessed at
+        earlier, self._texts = self._texts, [*self._texts[-_REMEMBERED:], (tokens, len(prompt))]
+        written = [token for text, start in earlier for token in text[start:]]
         while (room := limit - (len(tokens) - len(prompt))) > 0:
             if matcher and (forced := matcher.compute_ff_tokens()[:room]):
                 matcher.consume_tokens(forced)
@@ -72,7 +76,7 @@ class Decoder:
             if matcher and matcher.is_stopped():
                 return
             if (reply := tuple(tokens[len(prompt) :])) not in ahead:
-                guess = self._guess(tokens, matcher)[: room - 1]
+                guess = self._guess(written + tokens, matcher)[: room - 1]
                 rows = self._logits(tokens + guess, reuse_prefix, last=len(guess) + 1)
                 ahead, reuse_prefix = {(*reply, *guess[:count]): row for count, row in enumerate(rows)}, True
             scores = self._scores(ahead[reply], matcher)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-# How many tokens to guess after a match of each length. A guess from one token costs about what it saves.
-_GUESSED = {1: 0, 2: 3, 3: 5, 4: 7}
+# How many tokens to guess after a match of each length. Without VNNI, a step of five costs far more than one of four.
+_GUESSED = {1: 1, 2: 2, 3: 3, 4: 3, 5: 3, 6: 7}
 
 
 def guess_next(tokens: list[int]) -> list[int]:

@@ -1,0 +1,32 @@
+"""Tool calls that arrive as text, because the server does not know the model's format."""
+
+import json
+import re
+import uuid
+from collections.abc import Collection
+
+from langchain_core.messages import ToolCall
+
+from graphwright.prompts.replies import without_reasoning
+
+_OPENING = "<tool_call>"
+_BETWEEN = re.compile(r"(?:\s|[\[\],;]|</?tool_call>|```(?:json)?|<\|python_tag\|>)*")
+
+
+def calls_written_in(reply: str, tools: Collection[str]) -> list[ToolCall]:
+    """None unless the reply ends in calls of these tools. Without a tag, a call among other words may be a quote."""
+    text, calls = without_reasoning(reply), []
+    place = max(text.find(_OPENING), 0)
+    while (gap := _BETWEEN.match(text, place)) and gap.end() < len(text):
+        try:
+            call, place = json.JSONDecoder(strict=False).raw_decode(text, gap.end())
+        except (ValueError, RecursionError):
+            return []
+        match call:
+            case {"name": str(name), "arguments": dict(given)} | {"name": str(name), "parameters": dict(given)} if (
+                name in tools
+            ):
+                calls.append(ToolCall(name=name, args=given, id=f"call_{uuid.uuid4().hex[:24]}", type="tool_call"))
+            case _:
+                return []
+    return calls
