@@ -1,7 +1,7 @@
 """The agent in `tools` mode on `examples/crm`, with SmolLM3-3B in 8 bits behind `llama-server` and `ollama`, which must
-be on the PATH. The 20 questions are model-written. An answer is right if it holds the expected figure, or the expected
-names and no other. Where the model calls no tool, the agent reads the question itself, and that is counted apart. Then
-an edit is asked for and refused; the graph must be as it was, and the answer must say so.
+be on the PATH. The 20 questions are model-written. An answer is right if its first figure is the expected one, or it
+holds the expected names and no other. Where the model calls no tool, the agent reads the question itself, and that is
+counted apart. Then an edit is asked for and refused; the graph must be as it was, and the answer must say so.
 """
 
 import re
@@ -48,8 +48,11 @@ QUESTIONS = {
 
 def is_right(answer: str, question: str, names: list[str]) -> bool:
     text = re.sub(r"(?<=\d),(?=\d{3})", "", answer)
-    others = [] if QUESTIONS[question][0].isdigit() else names
-    said = {each for each in (*others, *QUESTIONS[question]) if re.search(rf"(?i)\b{each}\b", text)}
+    if QUESTIONS[question][0].isdigit():
+        return [each for each in re.findall(r"\b\d+\b(?! rows?:)", text) if each not in question][:1] == QUESTIONS[
+            question
+        ]
+    said = {each for each in (*names, *QUESTIONS[question]) if re.search(rf"(?i)\b{each}\b", text)}
     return {each for each in said if each not in question} == set(QUESTIONS[question])
 
 

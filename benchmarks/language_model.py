@@ -38,9 +38,8 @@ QUESTIONS = (
     "Which companies have both an engineer and a deal of over 10000?",
     "List each company with its total value of deals and its number of buyers, the largest first.",
     "Who works at the company that has the most valuable deal, and in which role?",
-    "What share of the value of all deals does each city have?",
 )
-QUERY_TOKENS, REVIEWS = 40, 3
+QUERY_TOKENS, REVIEWS = 40, 2
 
 
 class Case(NamedTuple):

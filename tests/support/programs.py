@@ -22,7 +22,7 @@ You are provided with function signatures within <tools></tools> XML tags:
 
 <tools>
 {{- range .Tools }}
-{"type": "function", "function": {{ .Function }}}
+{{ json . }}
 {{- end }}
 </tools>
 
@@ -33,8 +33,11 @@ For each function call, return a json object with function name and arguments wi
 {{- end }}<|im_end|>
 {{ range .Messages }}
 {{- if eq .Role "assistant" }}<|im_start|>assistant
-{{ .Content }}
-{{- if .ToolCalls }}<tool_call>
+<think>
+
+</think>
+{{ if .Content }}{{ .Content }}
+{{- else if .ToolCalls }}<tool_call>
 {{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
 {{ end }}</tool_call>
 {{- end }}<|im_end|>

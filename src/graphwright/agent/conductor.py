@@ -135,7 +135,7 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
             return self._chosen(request).model_copy(update={"id": message.id})
         text, shown = without_reasoning(message.text), [*filter(None, [request.system_message]), *request.messages]
         if text and is_grounded(text, shown, self._toolkit.workspace().graph.snapshot()):
-            return reply if text == message.text.strip() else message.model_copy(update={"content": text})  # type: ignore[return-value]
+            return reply if text == message.text else message.model_copy(update={"content": text})  # type: ignore[return-value]
         return AIMessage(told(turn.results[-1]), id=message.id)
 
     def _chosen(self, request: ModelRequest[Any]) -> AIMessage:

@@ -132,7 +132,9 @@ class EncoderOptions:
     embedding_base_url: Annotated[
         str | None, Option(metavar="URL", envvar="GRAPHWRIGHT_EMBEDDING_BASE_URL", help="A server for embeddings.")
     ] = None
-    no_cache: Annotated[bool, Option("--no-cache", help="Neither use nor keep vectors and learned models.")] = False
+    no_cache: Annotated[
+        bool, Option("--no-cache", help="Neither use nor keep vectors, prompts and learned models.")
+    ] = False
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", envvar="GRAPHWRIGHT_RAY", help="A Ray cluster to spread the work over.")
     ] = None

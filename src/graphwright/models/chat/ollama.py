@@ -25,7 +25,14 @@ class OllamaChatModel(ChatOllama):
     def at(cls, model: str, address: str | None = None, key: str | None = None) -> "OllamaChatModel":
         """Without an address and a key, the client takes OLLAMA_HOST and OLLAMA_API_KEY."""
         client = {"timeout": remote.TIMEOUT_SECONDS, "headers": {"authorization": f"Bearer {key}"} if key else {}}
-        return cls(model=model, base_url=address, temperature=0, num_predict=remote.REPLY_TOKENS, client_kwargs=client)
+        return cls(
+            model=model,
+            base_url=address,
+            temperature=0,
+            repeat_penalty=1,  # Ollama's default of 1.1 keeps a model from copying names, columns and tags
+            num_predict=remote.REPLY_TOKENS,
+            client_kwargs=client,
+        )
 
     @property
     def _identifying_params(self) -> dict[str, Any]:
