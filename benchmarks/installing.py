@@ -1,5 +1,5 @@
 """each into an empty virtual environment outside the clone, with the committed code. The first result is that of
-`complete examples/studio --top 3` with an empty cache. The models' 3.5 GB are on disk already, and the packages come
+`complete examples/studio --top 3` with an empty cache. The models are on disk already, and the packages come
 from a nearby mirror, so add your own download times.
 """
 

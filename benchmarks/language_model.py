@@ -1,8 +1,8 @@
-"""Mean seconds for two jobs, each after one run to warm up. A query is the first 40 tokens of the SQL for a question on
-`examples/crm`, whose tables the runtime has read already. A review is a new prompt about a Citeseer link, and its
-verdict. Each peer gets the same prompt, reuses the start that it shares with the last, and writes as many tokens.
-llama.cpp and Ollama run a Q8_0 file, and their programs must be on the PATH. openvino-genai reads that file too, but
-only for the architecture of the smaller model.
+"""Seconds for three queries, as their mean, and for one review, each after a run to warm up. A query is the first 40
+tokens of the SQL for a question on `examples/crm`, whose tables the runtime has read already. A review is a new prompt
+about a Citeseer link, and its verdict. Each peer gets the same prompt, reuses the start that it shares with the last,
+and writes as many tokens. llama.cpp and Ollama, here conda-forge's builds, run a Q8_0 file and must be on the PATH.
+openvino-genai is given such a file of the smaller model.
 """
 
 from collections.abc import Callable, Iterator
