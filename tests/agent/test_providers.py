@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 from support.asking import office
 from support.servers import completion, refusal, scripted_server
 
@@ -62,6 +64,25 @@ def test_a_call_that_is_written_as_text_is_made(form):
 def test_a_call_among_other_text_is_not_made(form):
     reply = completion(form.format(json.dumps({"name": "query", "arguments": SQL})))
     assert ask(lambda _: (200, reply)).value == 5
+
+
+def test_a_call_that_cannot_be_made_is_no_answer():
+    replies = iter([json.dumps({"name": "query", "arguments": json.dumps(SQL)}), '<tool_call>{"name": "shell"}'])
+    assert ask(lambda _: (200, completion(next(replies)))).answer.startswith("1 row")
+
+
+@pytest.mark.parametrize("by_hook", [True, False])
+def test_a_reason_for_a_refusal_reaches_the_model_which_cannot_claim_the_edit(by_hook):
+    replies = iter([json.dumps({"name": "remove_node", "arguments": {"node": "Ada"}}), "Done, it is removed."])
+    settings = {"approve": False, "before_edit": lambda _: False} if by_hook else {}
+    with scripted_server(lambda _: (200, completion(next(replies)))) as (address, requests):
+        agent = gw.create_graph_agent(office(), "m", base_url=address, checkpointer=InMemorySaver(), **settings)
+        state = agent.invoke({"messages": "Remove Ada"}, thread := {"configurable": {"thread_id": "1"}})
+        if not by_hook:
+            state = agent.invoke(Command(resume={"decisions": [{"type": "reject", "message": "Keep her"}]}), thread)
+            assert "Keep her" in requests[-1]["messages"][-1]["content"]
+    assert len(requests) == 2
+    assert "Done" not in state["messages"][-1].text
 
 
 def test_a_refused_edit_is_never_claimed():

@@ -85,6 +85,7 @@ def test_every_table_comes_back_whole_from_a_store(path, store, table):
         "SELECT DISTINCT * FROM Visits ORDER BY hour",
         "SELECT [bookTitle] FROM [Books] WHERE bookTitle <> '[Moss]' ORDER BY 1 LIMIT 1, 5",
         "SELECT CAST(price AS INTEGER), CAST(-price AS INT), CAST(price AS REAL) / 7, max(price, 5) FROM Books LIMIT 2",
+        "SELECT CAST(2.12345 AS NUMERIC), substr(date('2024-03-05'), 1, 7), 1 AS [2024 Weight (kg)]",
         "SELECT total(price), avg(price > 5), CAST('7.9' AS INTEGER) FROM Books",
         "SELECT count(*) FROM Books WHERE date('2024-01-15', 'start of month', '+1 month', '-1 day') = '2024-01-31'",
         "SELECT strftime('%s', '2024-01-02') - strftime('%s', '2024-01-01'), strftime('%Y', 1e9, 'unixepoch')",

@@ -119,3 +119,21 @@ def test_an_edit_is_not_undone_from_under_an_update_or_a_later_edit(store):
     gw.update(store, export([("a", "b"), ("b", "c")]))
     with pytest.raises(gw.InputError, match="before step 3"):
         store.undo(2)
+
+
+def test_edits_stay_where_other_cells_now_tell_the_rows_of_a_table_apart(write, tmp_path):
+    def export(more=""):
+        write("g/guests.csv", "guest_id,name\n1,Ines\n2,Omar\n")
+        return gw.load(
+            write("g/stays.csv", f"guest_id,town,cost\n1,Oslo,5\n1,Bern,6\n2,Rome,7\n2,Lima,9\n{more}").parent
+        )
+
+    gw.save(export(), tmp_path / "stays.gw")
+    store = gw.load(tmp_path / "stays.gw")
+    with store.edit() as edit:
+        edit.remove_node("stay:2,Lima")
+        edit.change_node("stay:1,Bern", {"note": "cold"})
+    for _ in range(2):
+        assert gw.update(store, export("1,Oslo,8\n")).conflicts == []
+        rows = gw.query(store, "SELECT cost, note FROM stays ORDER BY cost").rows
+        assert rows == [[5, None], [6, "cold"], [7, None], [8, None]]

@@ -120,6 +120,11 @@ def test_numbers_among_text_keep_their_order_inside_an_expression(key):
     assert gw.query(graph, f"SELECT id FROM nodes WHERE v <> 'closed' ORDER BY {key}").nodes == [3, 0, 1]
 
 
+def test_alternatives_of_several_types_are_ranked_and_added_as_numbers():
+    assert column([900, 1000.5, None], "max(coalesce(v, ''))") == [1000.5]
+    assert column(["8", "10", "XL"], "sum(CASE WHEN v = 'XL' THEN 14.5 ELSE v END)") == [32.5]
+
+
 def test_a_mark_for_a_missing_number_can_be_asked_for():
     graph = holding(["9", "NA", "100"])
     assert gw.query(graph, "SELECT id FROM nodes WHERE v = 'NA'").nodes == [1]

@@ -15,7 +15,8 @@ from graphwright.agent.grounding import is_grounded
 from graphwright.agent.offering import MORE_TOOLS, offered
 from graphwright.agent.planning.answers import Plan, answer_from, plan_for
 from graphwright.agent.planning.planner import Planner
-from graphwright.agent.turns import KEY, Turn, for_the_model, outcome_of, told, turns_of, was_rejected
+from graphwright.agent.turns import KEY, Turn, for_the_model, has_reason, outcome_of, told, turns_of, was_rejected
+from graphwright.agent.written_calls import holds_a_call
 from graphwright.errors import GraphwrightError, InputError
 from graphwright.models import remote
 from graphwright.models.chat.local import LocalChatModel
@@ -97,9 +98,8 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         turn = turns_of(request.messages)[-1]
         if not turn.question.strip():
             return AIMessage("The question is empty.")
-        if any(map(was_rejected, turn.results)):  # a model may try again, or say that the edit was made
-            edits = (each for each in turn.results if was_rejected(each) or Turn("", [each]).noted("steps"))
-            return AIMessage("\n".join(dict.fromkeys(map(told, edits))))
+        if any(was_rejected(each) and not has_reason(each) for each in turn.results):  # a model may try again
+            return AIMessage(self._edits_told(turn))
         if turn.noted("query") and isinstance(request.messages[-1], ToolMessage):
             return AIMessage(told(turn.results[-1]))
         if self._mode == "choices":
@@ -133,10 +133,19 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         if all(each.name == self._toolkit.prefix + MORE_TOOLS for each in turn.results):
             # Nothing was computed: a server may take tools that its model's template never shows.
             return self._chosen(request).model_copy(update={"id": message.id})
+        if (edits := self._edits(turn)) and edits[-1].status == "error":  # a model may say that it was made
+            return AIMessage(self._edits_told(turn), id=message.id)
         text, shown = without_reasoning(message.text), [*filter(None, [request.system_message]), *request.messages]
-        if text and is_grounded(text, shown, self._toolkit.workspace().graph.snapshot()):
+        if text and not holds_a_call(text) and is_grounded(text, shown, self._toolkit.workspace().graph.snapshot()):
             return reply if text == message.text else message.model_copy(update={"content": text})  # type: ignore[return-value]
         return AIMessage(told(turn.results[-1]), id=message.id)
+
+    def _edits(self, turn: Turn) -> list[ToolMessage]:
+        editing = [tool.name for tool in self._tools if (tool.metadata or {})["effect"] != "reads"]
+        return [each for each in turn.results if each.name in editing]
+
+    def _edits_told(self, turn: Turn) -> str:
+        return "\n".join(dict.fromkeys(map(told, self._edits(turn))))
 
     def _chosen(self, request: ModelRequest[Any]) -> AIMessage:
         *before, turn = turns_of(request.messages)

@@ -86,6 +86,10 @@ def was_rejected(result: ToolMessage) -> bool:
     return result.status == "error" and result.text.startswith("User rejected")
 
 
+def has_reason(rejection: ToolMessage) -> bool:
+    return "with reason:" in rejection.text
+
+
 def told(result: ToolMessage) -> str:
     return NOT_MADE if was_rejected(result) else result.text
 

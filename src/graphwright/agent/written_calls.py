@@ -4,10 +4,11 @@ import json
 import re
 import uuid
 from collections.abc import Collection
+from typing import Any
 
 from langchain_core.messages import ToolCall
 
-from graphwright.prompts.replies import without_reasoning
+from graphwright.prompts.replies import is_json, without_reasoning
 
 _OPENING = "<tool_call>"
 _BETWEEN = re.compile(r"(?:\s|[\[\],;]|</?tool_call>|```(?:json)?|<\|python_tag\|>)*")
@@ -23,10 +24,19 @@ def calls_written_in(reply: str, tools: Collection[str]) -> list[ToolCall]:
         except (ValueError, RecursionError):
             return []
         match call:
-            case {"name": str(name), "arguments": dict(given)} | {"name": str(name), "parameters": dict(given)} if (
-                name in tools
-            ):
+            case {"name": str(name), **rest} if name in tools and (given := _arguments(rest)) is not None:
                 calls.append(ToolCall(name=name, args=given, id=f"call_{uuid.uuid4().hex[:24]}", type="tool_call"))
             case _:
                 return []
     return calls
+
+
+def _arguments(call: dict[Any, Any]) -> dict[str, Any] | None:
+    given = call.get("arguments", call.get("parameters", None if call else {}))
+    given = json.loads(given) if isinstance(given, str) and is_json(given) else given
+    return given if isinstance(given, dict) else None
+
+
+def holds_a_call(reply: str) -> bool:
+    """Whether it has any call, even one that cannot be made. Such a reply is no answer."""
+    return bool(re.search(rf'{_OPENING}|\{{\s*"name"\s*:', reply))

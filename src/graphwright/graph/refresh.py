@@ -14,7 +14,7 @@ from graphwright.graph.editor import Editor, updated
 from graphwright.graph.journal import UPDATE, Change, LinkChange, NodeChange, Step, inverse
 from graphwright.graph.memory import MemoryStorage
 from graphwright.graph.origins import ORIGIN, is_unapproved
-from graphwright.graph.renumbering import numbered_kinds, with_old_numbers
+from graphwright.graph.renumbering import keyless_kinds, with_old_ids
 from graphwright.graph.undo import standing
 from graphwright.graph.values import comparable, same
 
@@ -27,8 +27,10 @@ def refresh(edit: Editor, export: GraphData) -> list[str]:
     edits = [step for step in standing(edit.storage.steps()) if step.origin != UPDATE]
     export = _with_ids_of(current, export, edits)
     if edits:
-        if numbered_kinds(export):
-            export = with_old_numbers(export, _without(edits, current), {*current.nodes.ids, *_edited_nodes(edits)})
+        if keyless_kinds(export) or keyless_kinds(current):
+            links = (each for step in edits for each in step.changes if isinstance(each, LinkChange))
+            edited = {*_edited_nodes(edits), *(end for each in links for end in (each.source, each.target))}
+            export = with_old_ids(export, _without(edits, current), edited)
         _check_alike(current, export, edits)
     replay = _Replay(export, current)
     for step in reversed(edits):

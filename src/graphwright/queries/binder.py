@@ -5,11 +5,12 @@ DuckDB binds the query again. What is not found here is left for it to find, or 
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from graphwright.errors import InputError
 from graphwright.queries.catalog import Catalog
-from graphwright.queries.syntax import Node, alternatives, arguments_of, children, constant, function_name
+from graphwright.queries.syntax import Node, alternatives, arguments_of, children, constant, function_name, is_word
 from graphwright.queries.table import Column, Table
 
 ONLY_SELECT = "A query is one SELECT statement, and cannot change the graph."
@@ -243,10 +244,18 @@ class Binder:
             self.orderings.append((node["expression"], scope))
 
     def _pass_on(self, node: Node, parts: list[Node]) -> None:
-        if origin := next(filter(_is_no_plain_text, map(self.origin, parts)), None):
-            self._note(
-                node, Origin(replace(origin.column, node_rows=None, node_ids=None, compute=lambda: origin.column.typed))
-            )
+        """Text that stands for numbers or dates is still ranked as those when it is one of an expression's `parts`."""
+        has_words = any(map(is_word, parts))
+        for origin in filter(None, map(self.origin, parts)):
+            typed = origin.column.typed if origin.column.role == "value" or has_words else None
+            if typed and has_words and (typed.values.dtype.is_numeric() or typed.values.dtype.is_temporal()):
+                typed = replace(typed, values=typed.values.cast(str), partly=typed.values)
+            elif not typed or not _is_no_plain_text(origin):
+                continue
+            if len(parts) > 1 and typed.partly is not None and typed.partly.dtype.is_integer():
+                typed = replace(typed, partly=typed.partly.cast(float))  # another part may have a fraction
+            self._note(node, Origin(Column(origin.column.name, partial(replace, typed))))
+            return
 
     def _column(self, node: Node, scope: Scope) -> None:
         found, origin = _resolve(node["column_names"], scope)

@@ -12,7 +12,7 @@ _FREE_ELSEWHERE = "show|describe|summarize|pivot|unpivot|analyse|authorization|c
 _PHRASES = re.compile(
     r"""'[^']*'|"[^"]*"|--.*|/\*(?s:.*?)\*/"""  # passed over
     r"|`(?P<ticked>[^`]+)`"
-    r"|(?<![\w\])'\"])\[(?P<bracketed>[^\W\d][^\][,'\":()]*)\]"
+    r"|(?<![\w\])'\"])\[(?P<bracketed>[\d ]*[^\W\d][^\][,'\":]*)\]"
     r"|\bLIMIT\s+(?P<skipped>\d+)\s*,\s*(?P<kept>\d+)"
     rf"|(?<=[\s,(])(?P<word>{_FREE_ELSEWHERE})\b(?!\s*\(|\s+TO\b)"
     r"|(?<![\w.])(?P<date>date)\s*\(",  # DuckDB's parser turns this into a cast
@@ -49,7 +49,7 @@ def translate(binder: Binder, engine: Engine, from_sqlite: bool) -> None:
 
 def _cast(node: Node, engine: Engine, from_sqlite: bool) -> None:
     wanted = node["type_expr"]
-    if wanted["type_name"] == "FLOAT":  # which DuckDB takes for 32 bits
+    if wanted["type_name"] in ("FLOAT", "DECIMAL") and not wanted["children"]:  # to DuckDB, 32 bits and 3 decimals
         wanted.update(type_name="DOUBLE", qualified_name={"path": ["DOUBLE"]})
     elif wanted["type_name"] in ("INTEGER", "BIGINT") and from_sqlite:
         wanted.update(type_name="BIGINT", qualified_name={"path": ["BIGINT"]})

@@ -20,6 +20,7 @@ from graphwright.queries.syntax import (
     constant,
     function_name,
     identifier,
+    is_word,
     literal,
 )
 
@@ -92,16 +93,16 @@ class Rewriter:
             if typed and not typed.is_text and mark is not None and re.search(GAP_MARK, mark or "-"):
                 node["type"] = _WITH_NULLS[node["type"]]
                 self._engine.fill(other, "NULL")
+                self.notes.append(f"{mark!r} is taken for any missing value.")
 
     def _alternatives(self, options: list[Node]) -> None:
         """DuckDB wants them all of one type."""
-        texts = [text for each in options if (text := constant(each, "STRING")) is not None]
         for option in options:
             if not (typed := self._typed(option)):
                 continue
             if typed.partly is not None and any(map(_is_figure, options)):
                 self._as_measured(option)
-            elif not typed.is_text and not all(re.search(r"\d|^(true|false)$", text) for text in texts):
+            elif not typed.is_text and any(map(is_word, options)):
                 self._engine.fill(option, "_::VARCHAR")
 
     def _membership(self, node: Node) -> None:
@@ -127,7 +128,8 @@ class Rewriter:
         typed = self._typed(arguments[0]) if name in (*_ON_TEXT, *_MIDDLES) else None
         if name in LIKES:
             self._unquote(arguments)
-        if name in _ON_TEXT and typed and (typed.values.dtype.is_numeric() or typed.values.dtype.is_temporal()):
+        is_figure = typed and (typed.values.dtype.is_numeric() or typed.values.dtype.is_temporal())
+        if name in _ON_TEXT and (is_figure or function_name(arguments[0]) in ("_date", "datetime")):
             self._engine.fill(arguments[0], "_::VARCHAR")
         elif name in _MIDDLES and typed and _has_large_integers(typed):
             self._engine.fill(

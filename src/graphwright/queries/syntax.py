@@ -81,6 +81,12 @@ def constant(node: Node, kind: str) -> str | None:
     return str(node["literal"]["text"]) if is_wanted else None
 
 
+def is_word(node: Node) -> bool:
+    """Whether it is constant text that DuckDB could take for no number, date or truth value."""
+    text = constant(node, "STRING")
+    return text is not None and not re.search(r"\d|^(true|false)$", text)
+
+
 def become(node: Node, other: Node) -> None:
     """Replaces a node where it stands. It keeps its alias."""
     alias = node.get("alias", "")

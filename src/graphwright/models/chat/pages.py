@@ -8,6 +8,7 @@ from graphwright.files import fingerprint
 
 PAGE_TOKENS = 32  # fixed by OpenVINO's CPU plugin
 _KIND = "prefixes"
+_MOST_TOKENS = 4096  # of one prompt; more would push its own start out of the cache
 
 
 class Span(NamedTuple):
@@ -49,5 +50,5 @@ def save(pages: Pages, tokens: list[int], start: int) -> None:
 def _keys(pages: Pages, tokens: list[int]) -> Iterator[str]:
     """A page depends on every token up to its end."""
     key = pages.layout
-    for end in range(PAGE_TOKENS, len(tokens) + 1, PAGE_TOKENS):
+    for end in range(PAGE_TOKENS, min(len(tokens), _MOST_TOKENS) + 1, PAGE_TOKENS):
         yield (key := fingerprint(key, str(tokens[end - PAGE_TOKENS : end])))
