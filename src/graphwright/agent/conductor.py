@@ -1,6 +1,5 @@
 """The middleware that decides how each step of the agent is taken, and how a turn ends."""
 
-import uuid
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
 
@@ -20,6 +19,7 @@ from graphwright.agent.written_calls import holds_a_call
 from graphwright.errors import GraphwrightError, InputError
 from graphwright.models import remote
 from graphwright.models.chat.local import LocalChatModel
+from graphwright.models.chat.tool_calls import new_call_id
 from graphwright.operations.history import latest_step, roll_back
 from graphwright.operations.query import QueryResult
 from graphwright.prompts.asking import is_refusal, takes_other_requests
@@ -172,7 +172,7 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
             except InputError as error:
                 return AIMessage(defused(str(error)))
             arguments, notes["plan"] = {"sql": compiled.compiled.sql}, compiled.model_dump()
-        call = self._pinned(ToolCall(name=name, args=arguments, id=f"call_{uuid.uuid4().hex[:24]}"))
+        call = self._pinned(ToolCall(name=name, args=arguments, id=new_call_id()))
         return AIMessage("", tool_calls=[call], response_metadata={KEY: notes})
 
     def _pinned(self, call: ToolCall) -> ToolCall:

@@ -51,10 +51,11 @@ def _checked(request: ModelRequest[Any], response: ModelResponse[Any]) -> ModelR
     reply = response.result[-1]
     if isinstance(reply, AIMessage):
         messages = filter(None, [request.system_message, *request.messages])
-        check_prompt_was_read([each.text for each in messages], reply, json.dumps(_functions(request)))
+        functions = _functions(request)
+        check_prompt_was_read([each.text for each in messages], reply, json.dumps(functions))
         if was_cut_short(reply):  # its text may be reasoning, and its call may lack a condition
             response.result[-1] = AIMessage("", id=reply.id, usage_metadata=reply.usage_metadata)
         elif not reply.tool_calls:
             # The text stays, since a template that the server cannot read calls by will not show them either.
-            reply.tool_calls = calls_written_in(reply.text, [each["name"] for each in _functions(request)])
+            reply.tool_calls = calls_written_in(reply.text, [each["name"] for each in functions])
     return response

@@ -2,22 +2,21 @@
 
 import json
 import re
-import uuid
 from collections.abc import Collection
 from typing import Any
 
 from langchain_core.messages import ToolCall
 
+from graphwright.models.chat.tool_calls import HERMES, new_call_id
 from graphwright.prompts.replies import is_json, without_reasoning
 
-_OPENING = "<tool_call>"
 _BETWEEN = re.compile(r"(?:\s|[\[\],;]|</?tool_call>|```(?:json)?|<\|python_tag\|>)*")
 
 
 def calls_written_in(reply: str, tools: Collection[str]) -> list[ToolCall]:
     """None unless the reply ends in calls of these tools. Without a tag, a call among other words may be a quote."""
     text, calls = without_reasoning(reply), []
-    place = max(text.find(_OPENING), 0)
+    place = max(text.find(HERMES.opening), 0)
     while (gap := _BETWEEN.match(text, place)) and gap.end() < len(text):
         try:
             call, place = json.JSONDecoder(strict=False).raw_decode(text, gap.end())
@@ -25,7 +24,7 @@ def calls_written_in(reply: str, tools: Collection[str]) -> list[ToolCall]:
             return []
         match call:
             case {"name": str(name), **rest} if name in tools and (given := _arguments(rest)) is not None:
-                calls.append(ToolCall(name=name, args=given, id=f"call_{uuid.uuid4().hex[:24]}", type="tool_call"))
+                calls.append(ToolCall(name=name, args=given, id=new_call_id(), type="tool_call"))
             case _:
                 return []
     return calls
@@ -39,4 +38,4 @@ def _arguments(call: dict[Any, Any]) -> dict[str, Any] | None:
 
 def holds_a_call(reply: str) -> bool:
     """Whether it has any call, even one that cannot be made. Such a reply is no answer."""
-    return bool(re.search(rf'{_OPENING}|\{{\s*"name"\s*:', reply))
+    return bool(re.search(rf'{HERMES.opening}|\{{\s*"name"\s*:', reply))

@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -27,7 +26,7 @@ from graphwright.models.chat.decoder import Token, decoder_for
 from graphwright.models.chat.defaults import default_model
 from graphwright.models.chat.grammars import calls_grammar, json_grammar, regex_grammar
 from graphwright.models.chat.template import Tool
-from graphwright.models.chat.tool_calls import Call, CallFormat
+from graphwright.models.chat.tool_calls import Call, CallFormat, new_call_id
 
 
 class Continuation(NamedTuple):
@@ -204,9 +203,7 @@ def _grammar(
 
 
 def _call_chunk(call: Call, index: int) -> ToolCallChunk:
-    return tool_call_chunk(
-        name=call.name, args=json.dumps(call.arguments), id=f"call_{uuid.uuid4().hex[:24]}", index=index
-    )
+    return tool_call_chunk(name=call.name, args=json.dumps(call.arguments), id=new_call_id(), index=index)
 
 
 def _logprob_entry(token: Token) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import uuid
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -63,6 +64,10 @@ LLAMA_3 = CallFormat(
 )
 # For a model that is told the format in its prompt. Allowed several calls, it would repeat one.
 PROMPTED = replace(HERMES, parallel=False)
+
+
+def new_call_id() -> str:
+    return f"call_{uuid.uuid4().hex[:24]}"
 
 
 def format_asked_by(template: str) -> CallFormat:
