@@ -1,7 +1,7 @@
-"""`ask` beside the same model with the graph pasted into its prompt. An answer counts if its set of nodes, or its
-value, is exactly the expected one. The pasted prompt is helped: it gets the surroundings of the nodes that the question
-names, its reply is held to JSON, and any spelling that graphwright's look-up knows is accepted. The airport questions
-are model-written. These sets were looked at during development, so see also [new questions](accuracy.md#questions).
+"""`ask` beside a plain prompt, in which the same model gets `CREATE TABLE` lines, writes SQL and may retry once after
+an error. Each cell is the share that was right / wrong; the rest were declined. To decline a question that has no
+answer is right. "Search alone" and "SQL alone" each turn off the other half of `ask`.
+[Accuracy](accuracy.md#questions) says which sets were seen in development.
 """
 
 import json
@@ -9,82 +9,122 @@ import random
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import fmean, median
-from typing import Any
+from statistics import median
+from unittest.mock import patch
 
 import graphwright as gw
-from benchmarks import nlgraph
+from benchmarks import nlgraph, outcomes
 from benchmarks.harness import share, table, timed
 from graphwright.agent.conversation import Conversation
-from graphwright.agent.planning.mentions import finder_for
-from graphwright.graph.data import row_of
-from graphwright.graph.values import as_text
-from graphwright.prompts.budget import shorten
-from graphwright.prompts.graph_text import graph_to_text
+from graphwright.queries.catalog import catalog_of
+from graphwright.queries.syntax import as_typed
+from graphwright.questions.problems import Problem
+from graphwright.questions.reader import Reader
 
+UNSEEN = Path(__file__).parent / "unseen"
 SETS = {
-    "Airports": "airports",
-    "PathQuestion, 2 hops": "pathquestion-2hop",
-    "PathQuestion, 3 hops": "pathquestion-3hop",
+    "Spider": ("spider", 200),
+    "Airports": ("airports", 24),
+    "PathQuestion, 2 hops": ("pathquestion-2hop", 60),
+    "PathQuestion, 3 hops": ("pathquestion-3hop", 60),
 }
-COUNT = 60
-BUDGET = 600  # tokens, for the links and again for the attributes
-REPLY = {
-    "type": "object",
-    "properties": {"answer": {"type": "array", "items": {"type": "string", "maxLength": 80}, "maxItems": 12}},
-    "required": ["answer"],
-}
-INSTRUCTIONS = (
-    'Answer the question from the graph. Reply as {"answer": [...]} with the names of the nodes, or one number or '
-    'value, or "true" or "false". If the graph holds no answer, leave the list empty.'
-)
+
+Cases = dict[Path, list[dict]]  # by the folder of their graph
+Method = Callable[[dict], str]
 
 
-def is_right(case: dict, nodes: list[str], value: object) -> bool:
-    if "nodes" in case:
-        return set(case["nodes"]) == set(nodes)
-    return not nodes and value is None if case["value"] is None else as_text(case["value"]) == as_text(value)
+def draw(folder: Path, count: int, name: str = "questions.jsonl") -> Cases:
+    files = sorted(folder.glob(f"**/{name}"))
+    cases = [(file, json.loads(line)) for file in files for line in file.read_text("utf-8").splitlines()]
+    drawn = random.Random(0).sample(cases, min(count, len(cases)))
+    return {file.parent: [case for source, case in drawn if source == file] for file in files}
 
 
-def pasted(graph: gw.Graph, model: gw.LocalChatModel, case: dict) -> bool:
+def graph_in(folder: Path) -> gw.Graph:
+    return gw.load(next(folder.glob("graph*"), folder / "edges.csv"))
+
+
+def asking(model: gw.LocalChatModel, graph: gw.Graph) -> Method:
+    conversation = Conversation(graph, model=model, read_only=True)
+
+    def outcome(case: dict) -> str:
+        conversation.forget()
+        answer = conversation.answer(case["question"], approve=lambda _: False)
+        return outcomes.of_answer(case, answer.declined, answer.rows, answer.nodes, answer.value)
+
+    return outcome
+
+
+def prompting(model: gw.LocalChatModel, graph: gw.Graph) -> Method:
     snapshot = graph.snapshot()
-    mentions = [
-        each for each in finder_for(snapshot).find(case["question"]) if each.weight > 0.5 and each.number is None
+    catalog, references = catalog_of(snapshot), gw.describe(graph).references
+    tables = [each for each in catalog.main_tables if not references or each not in (catalog.nodes, catalog.links)]
+    lines = ["Answer with one SQLite query on one line."]
+    for each in tables:
+        columns = [as_typed(column.name) for column in each.visible]
+        own = {
+            key.partition(".")[2]: other.split(".")
+            for key, other in references.items()
+            if key.startswith(f"{each.name}.")
+        }
+        keys = [f"FOREIGN KEY ({name}) REFERENCES {other[0]} ({other[-1]})" for name, other in own.items()]
+        lines.append(f"CREATE TABLE {as_typed(each.name)} ({', '.join(columns + keys)});")
+    lines += [] if references else [f"The relations are: {', '.join(snapshot.relation_counts)}."]
+
+    def outcome(case: dict) -> str:
+        prompt = "\n".join([*lines, case["question"]])
+        for _ in range(2):
+            sql = model.go_on(prompt, "", r"SELECT [^;`]+;?").text
+            try:
+                found = gw.query(graph, sql)
+            except gw.InputError as error:
+                prompt += f"\n{sql} failed: {str(error)[:200]}"
+            else:
+                return outcomes.of_answer(case, False, found.rows, found.nodes, None)
+        return outcomes.of_answer(case, True, [], [], None)
+
+    return outcome
+
+
+def scored(method_for: Callable[[gw.Graph], Method], cases: Cases) -> tuple[str, float]:
+    runs = [
+        timed(method, case)
+        for folder, own in cases.items()
+        for method in [method_for(graph_in(folder))]
+        for case in own
     ]
-    rows = [row for each in mentions for row in each.rows or snapshot.names.matches(each.text)]
-    links = graph_to_text(snapshot, rows, "neighbours", BUDGET, hops=3)
-    shown = [f"{snapshot.label(row)}: {row_of(snapshot.nodes.columns, row)}" for row in rows or links.rows]
-    attributes = shorten(" ".join(shown), BUDGET) if snapshot.nodes.columns else ""
-    size = f"{len(snapshot.nodes)} nodes and {len(snapshot.links)} links."
-    prompt = [("system", INSTRUCTIONS), ("user", f"{size}\n{links.text}\n{attributes}\n\nQuestion: {case['question']}")]
-    said = (model.with_structured_output(REPLY, include_raw=True).invoke(prompt)["parsed"] or {}).get("answer", [])
-    nodes = [snapshot.nodes.id_strings[row] for name in said for row in snapshot.names.matches(name)]
-    value = (
-        {"yes": "true", "no": "false", "true": "true", "false": "false"}.get(said[0].lower(), said[0]) if said else None
-    )
-    return is_right(case, nodes, value)
+    return shares([outcome for _, outcome in runs]), median(seconds for seconds, _ in runs)
 
 
-def asked(conversation: Conversation, case: dict) -> bool:
-    conversation.forget()
-    answer = conversation.answer(case["question"], approve=lambda _: False)
-    return is_right(case, list(map(str, answer.nodes)), answer.value)
+def shares(results: list[str]) -> str:
+    return " / ".join(share(results.count(each) / len(results)) for each in (outcomes.RIGHT, outcomes.WRONG))
+
+
+def halves(model: gw.LocalChatModel, cases: Cases) -> list[str]:
+    with patch.object(Reader, "_by_sql", side_effect=Problem("The search found nothing.")):
+        search_alone, _ = scored(partial(asking, model), cases)
+    with patch.object(Reader, "_by_search", return_value=None):
+        sql_alone, _ = scored(partial(asking, model), cases)
+    return [search_alone, sql_alone]
+
+
+def edited(model: gw.LocalChatModel, folder: Path, case: dict) -> str:
+    graph = graph_in(folder)
+    before = outcomes.facts_of(graph)
+    gw.ask(graph, case["request"], model=model, apply=True)
+    return outcomes.of_edit(case["edit"], before, outcomes.facts_of(graph))
 
 
 def measure(data: Path, scratch: Path) -> str:
-    model, rows = gw.LocalChatModel(max_tokens=150), []
+    model, rows = gw.LocalChatModel(max_tokens=150, keep_prefix=True), []
     model.load()
-    for name, folder in SETS.items():
-        cases = [json.loads(line) for line in (data / folder / "questions.jsonl").read_text("utf-8").splitlines()]
-        cases = random.Random(0).sample(cases, min(COUNT, len(cases)))
-        graph = gw.load(next((data / folder).glob("graph.*"), data / folder / "edges.csv"))
-        methods = partial(asked, Conversation(graph, model=model, read_only=True)), partial(pasted, graph, model)
-        rows.append([name, len(cases), *(cell for method in methods for cell in scored(method, cases))])
-    problems = nlgraph.draw(data / "nlgraph", COUNT)
-    rows.append(["NLGraph", len(problems), *scored(nlgraph.solves, problems), "", ""])
-    return table(["Questions", "Drawn", "`ask`", "Median seconds", "Pasted", "Median seconds"], rows)
-
-
-def scored(method: Callable[[Any], bool], cases: list) -> tuple[str, float]:
-    seconds, results = zip(*(timed(method, case) for case in cases), strict=True)
-    return share(fmean(results)), median(seconds)
+    sets = {"Unseen": draw(UNSEEN, 100)} | {name: draw(data / folder, count) for name, (folder, count) in SETS.items()}
+    for name, cases in sets.items():
+        both, prompted = (scored(partial(method, model), cases) for method in (asking, prompting))
+        rows.append([name, sum(map(len, cases.values())), *both, *halves(model, cases), *prompted])
+    edits = [edited(model, folder, case) for folder, own in draw(UNSEEN, 40, "edits.jsonl").items() for case in own]
+    rows.append(["Unseen edits", len(edits), shares(edits), *[""] * 5])
+    solved = [outcomes.RIGHT if nlgraph.solves(each) else outcomes.WRONG for each in nlgraph.draw(data / "nlgraph", 60)]
+    rows.append(["NLGraph", len(solved), shares(solved), *[""] * 5])
+    seconds = "Median seconds"
+    return table(["Questions", "Drawn", "`ask`", seconds, "Search alone", "SQL alone", "Plain prompt", seconds], rows)

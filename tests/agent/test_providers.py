@@ -9,9 +9,8 @@ from support.asking import office
 from support.servers import completion, refusal, scripted_server
 
 import graphwright as gw
-from graphwright.agent.planning.planner import Planner, Reading
-from graphwright.agent.planning.slots import querying
-from graphwright.agent.planning.steps import LinkQuery
+from graphwright.questions.reader import Reader
+from graphwright.questions.readings import Reading
 
 SQL = {"sql": "SELECT count(*) FROM nodes"}
 COUNT = [{"id": "1", "type": "function", "function": {"name": "query", "arguments": json.dumps(SQL)}}]
@@ -20,8 +19,8 @@ COUNT = [{"id": "1", "type": "function", "function": {"name": "query", "argument
 @pytest.fixture(autouse=True)
 def one_reading(monkeypatch):
     """So clear a question that choices would answer it without the model."""
-    reading = Reading(querying(LinkQuery(report="count")), "all_links.count()", 0)
-    monkeypatch.setattr(Planner, "plan", lambda *_: reading)
+    reading = Reading("query", {"sql": "SELECT count(*) FROM links"}, "count the links")
+    monkeypatch.setattr(Reader, "read", lambda *_: [reading])
 
 
 def ask(answer, question="How many?", **settings):

@@ -1,6 +1,8 @@
 """The middleware that decides how each step of the agent is taken, and how a turn ends."""
 
+import re
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any, Literal
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
@@ -12,11 +14,19 @@ from langgraph.errors import GraphBubbleUp
 
 from graphwright.agent.grounding import is_grounded
 from graphwright.agent.offering import MORE_TOOLS, offered
-from graphwright.agent.planning.answers import Plan, answer_from, plan_for
-from graphwright.agent.planning.planner import Planner
-from graphwright.agent.turns import KEY, Turn, for_the_model, has_reason, outcome_of, told, turns_of, was_rejected
+from graphwright.agent.turns import (
+    KEY,
+    Turn,
+    for_the_model,
+    has_reason,
+    outcome_of,
+    split_reading,
+    told,
+    turns_of,
+    was_rejected,
+)
 from graphwright.agent.written_calls import holds_a_call
-from graphwright.errors import GraphwrightError, InputError
+from graphwright.errors import GraphwrightError
 from graphwright.models import remote
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.models.chat.tool_calls import new_call_id
@@ -26,13 +36,26 @@ from graphwright.prompts.asking import is_refusal, takes_other_requests
 from graphwright.prompts.budget import defused
 from graphwright.prompts.render import render
 from graphwright.prompts.replies import without_reasoning
+from graphwright.questions.edits.request import is_question
+from graphwright.questions.problems import Problem
+from graphwright.questions.reader import Reader
+from graphwright.questions.readings import Reading
+from graphwright.questions.schema_builder import schema_of
+from graphwright.questions.search import answers as chain_answers
+from graphwright.questions.sql import answers as sql_answers
+from graphwright.questions.sql.review import objections, places_in_words
+from graphwright.questions.sql.translator import Query
 from graphwright.tools.catalogue import BY_NAME
 from graphwright.tools.toolkit import GraphToolkit
 
 Mode = Literal["auto", "tools", "choices"]
 
 LONGEST_QUESTION = 2000  # characters
-_OFF_TOPIC = "The graph holds no answer to that. Ask about its nodes and links, or for an edit."
+_UNPAGED = replace(BY_NAME["query"], paged=False)  # a person has no offset to give
+_MOST_LESSONS = 30
+_SHOW_QUERY = re.compile(
+    r"(?i)\W*((show|give|print|what is|what's|what was)( me)? )?(the |that |your )?(sql|query)( query)?\W*"
+)
 
 
 class Conductor(AgentMiddleware[Any, Any, Any]):
@@ -45,8 +68,9 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         self, toolkit: GraphToolkit, tools: list[BaseTool], model: BaseChatModel, mode: Mode, most_calls: int
     ) -> None:
         self._tools, self._names = tools, [tool.name for tool in tools]
+        self._editing = editing_tools(tools)
         self._toolkit, self._model, self._most_calls = toolkit, model, most_calls
-        self._planner = Planner(model, toolkit.models)
+        self._reader = Reader(model, toolkit.models)
         cannot = isinstance(model, LocalChatModel) or (model.profile or {}).get("tool_calling") is False
         self._mode: Mode = "choices" if mode == "auto" and cannot else mode
 
@@ -77,21 +101,56 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         return await run_in_executor(None, self._after, prepared, reply)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        return _with_outcome(self._in_words(request, handler(request)))
+        return self._objection(request) or _with_outcome(self._in_words(request, handler(request)))
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+        if objection := await run_in_executor(None, self._objection, request):
+            return objection
         return _with_outcome(await run_in_executor(None, self._in_words, request, await handler(request)))
+
+    def _objection(self, request: ToolCallRequest) -> ToolMessage | None:
+        """A model's own SQL gets the checks that a draft gets, as errors to mend. If it insists, the query runs."""
+        call, turn = request.tool_call, turns_of(request.state["messages"])[-1]
+        sql = call["args"].get("sql")
+        is_repeated = sum(each["args"] == call["args"] for each in turn.calls) > 1
+        if (
+            call["name"] != f"{self._toolkit.prefix}query"
+            or turn.noted("readings")
+            or not isinstance(sql, str)
+            or is_repeated
+        ):
+            return None
+        found = objections(sql, schema_of(self._toolkit.workspace().graph.snapshot()))
+        return (
+            ToolMessage(defused(" ".join(found)), tool_call_id=call["id"], name=call["name"], status="error")
+            if found
+            else None
+        )
 
     def _in_words(self, request: ToolCallRequest, result: Any) -> Any:
         """The rows of a query that came from choices are told as a sentence, since no model will do that."""
-        plans = turns_of(request.state["messages"])[-1].noted("plan")
-        if not plans or not isinstance(getattr(result, "artifact", None), QueryResult):
+        if not isinstance(getattr(result, "artifact", None), QueryResult):
             return result
+        note, workspace = turns_of(request.state["messages"])[-1].note_on(result), self._toolkit.workspace()
         try:
-            found = answer_from(self._toolkit.workspace(), Plan.model_validate(plans[-1]), result.artifact)
+            if "plan" in note:
+                found = chain_answers.answer_from(workspace, chain_answers.Plan(**note["plan"]), result.artifact)
+            elif "query" in note:
+                found = sql_answers.answer_from(workspace, Query(**note["query"]), result.artifact)
+            else:
+                return result
         except GraphwrightError as error:
             return result.model_copy(update={"content": str(error), "artifact": None, "status": "error"})
-        return result.model_copy(update={"content": BY_NAME["query"].page(found), "artifact": found})
+        return result.model_copy(update={"content": _UNPAGED.page(found), "artifact": found})
+
+    def _notes(self, turn: Turn) -> list[str]:
+        """Where the question's values are, and what the user has taught."""
+        workspace = self._toolkit.workspace()
+        taught = [
+            f"{each.text!r} {'means' if each.kind == 'term' else 'is answered by'} {each.meaning}"
+            for each in workspace.graph.storage.lessons()[-_MOST_LESSONS:]
+        ]
+        return [*places_in_words(self._reader.link(workspace, turn.question[:LONGEST_QUESTION])), *taught]
 
     def _before(self, request: ModelRequest[Any]) -> "ModelRequest[Any] | AIMessage":
         """The request for the model, or the next message if that needs no free reply."""
@@ -100,12 +159,13 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
             return AIMessage("The question is empty.")
         if any(was_rejected(each) and not has_reason(each) for each in turn.results):  # a model may try again
             return AIMessage(self._edits_told(turn))
-        if turn.noted("query") and isinstance(request.messages[-1], ToolMessage):
-            return AIMessage(told(turn.results[-1]))
+        if turn.noted("readings") and isinstance(request.messages[-1], ToolMessage):
+            first, *others = map(told, turn.results)
+            return AIMessage("\n".join([first, *(split_reading(each)[1] for each in others)]))
         if self._mode == "choices":
             return self._chosen(request)
         description, _ = BY_NAME["describe_graph"].run(self._toolkit.workspace(), {})
-        system = SystemMessage("\n\n".join(render("agent", description=description)))
+        system = SystemMessage("\n\n".join(render("agent", description=description, notes=self._notes(turn))))
         messages = for_the_model(request.messages)
         tools: list[Any] = offered(self._tools, self._toolkit.prefix, messages)
         return request.override(system_message=system, messages=messages, tools=tools)
@@ -128,12 +188,14 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
                 return self._failed(
                     turn, f"The model found no answer within {self._most_calls} tool calls, so I gave up."
                 )
+            if is_question(turn.question) and any(call["name"] in self._editing for call in message.tool_calls):
+                return _declined(f"The model tried an edit, but you asked a question. {self._edits_told(turn)}".strip())
             message.tool_calls = list(map(self._pinned, message.tool_calls))
             return reply
         if all(each.name == self._toolkit.prefix + MORE_TOOLS for each in turn.results):
             # Nothing was computed: a server may take tools that its model's template never shows.
             return self._chosen(request).model_copy(update={"id": message.id})
-        if (edits := self._edits(turn)) and edits[-1].status == "error":  # a model may say that it was made
+        if self._edits(turn):  # a model may say that an edit was made, or fail to
             return AIMessage(self._edits_told(turn), id=message.id)
         text, shown = without_reasoning(message.text), [*filter(None, [request.system_message]), *request.messages]
         if text and not holds_a_call(text) and is_grounded(text, shown, self._toolkit.workspace().graph.snapshot()):
@@ -141,8 +203,7 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         return AIMessage(told(turn.results[-1]), id=message.id)
 
     def _edits(self, turn: Turn) -> list[ToolMessage]:
-        editing = [tool.name for tool in self._tools if (tool.metadata or {})["effect"] != "reads"]
-        return [each for each in turn.results if each.name in editing]
+        return [each for each in turn.results if each.name in self._editing]
 
     def _edits_told(self, turn: Turn) -> str:
         return "\n".join(dict.fromkeys(map(told, self._edits(turn))))
@@ -150,30 +211,24 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
     def _chosen(self, request: ModelRequest[Any]) -> AIMessage:
         *before, turn = turns_of(request.messages)
         if len(turn.question) > LONGEST_QUESTION:
-            return AIMessage(f"The question is longer than the limit of {LONGEST_QUESTION:,} characters.")
-        those: list[str] = next(
-            (about for each in reversed(before) for about in reversed(each.noted("about")) if about), []
-        )
+            return _declined(f"The question is longer than the limit of {LONGEST_QUESTION:,} characters.")
+        if _SHOW_QUERY.fullmatch(turn.question):
+            queries = [call["args"]["sql"] for each in before for call in each.calls if "sql" in call["args"]]
+            return AIMessage(defused(queries[-1])) if queries else _declined("No query has been run yet.")
         try:
-            plan = self._planner.plan(self._toolkit.workspace(), turn.question, those)
+            readings = self._reader.read(self._toolkit.workspace(), turn.question, [each.exchange() for each in before])
+        except Problem as problem:
+            return _declined(problem.reason, unplaced=problem.word, choices=problem.choices)
         except GraphwrightError as error:
             return self._failed(turn, str(error))
-        if not plan.call.tool:
-            return AIMessage(_OFF_TOPIC)
-        name = self._toolkit.prefix + plan.call.tool
-        if name not in self._names:
-            return AIMessage(
-                f"Read as: {plan.query}.\nThat needs the tool {plan.call.tool}, which is not allowed here."
-            )
-        arguments, notes = plan.call.arguments, dict[str, Any](query=plan.query)
-        if plan.call.chain:
-            try:
-                compiled = plan_for(self._toolkit.workspace().graph.snapshot(), plan.call.chain)
-            except InputError as error:
-                return AIMessage(defused(str(error)))
-            arguments, notes["plan"] = {"sql": compiled.compiled.sql}, compiled.model_dump()
-        call = self._pinned(ToolCall(name=name, args=arguments, id=new_call_id()))
-        return AIMessage("", tool_calls=[call], response_metadata={KEY: notes})
+        for each in readings:
+            if self._toolkit.prefix + each.tool not in self._names:
+                return _declined(f"To {each.words} needs the tool {each.tool}, which is not allowed here.")
+        calls = [
+            ToolCall(name=self._toolkit.prefix + each.tool, args=each.arguments, id=new_call_id()) for each in readings
+        ]
+        notes = {call["id"]: _note_for(each) for call, each in zip(calls, readings, strict=True)}
+        return AIMessage("", tool_calls=list(map(self._pinned, calls)), response_metadata={KEY: {"readings": notes}})
 
     def _pinned(self, call: ToolCall) -> ToolCall:
         """By the time that an undo is approved, somebody else's edit may be the latest."""
@@ -190,8 +245,21 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         except GraphwrightError as error:
             cause += f" Not all of its edits could be undone: {error}"
         else:
-            cause += " Its edits are undone." * bool(steps)
+            cause += " Its edits are undone." if steps else ""
         return AIMessage(cause, response_metadata={KEY: {"failed": True}})
+
+
+def editing_tools(tools: list[BaseTool]) -> list[str]:
+    return [tool.name for tool in tools if (tool.metadata or {})["effect"] != "reads"]
+
+
+def _declined(reason: str, **problem: Any) -> AIMessage:
+    return AIMessage(defused(reason), response_metadata={KEY: {"declined": problem}})
+
+
+def _note_for(reading: Reading) -> dict[str, Any]:
+    key = "query" if isinstance(reading.source, Query) else "plan"
+    return {"words": reading.words} | ({key: reading.source.model_dump()} if reading.source else {})
 
 
 def _with_outcome(message: Any) -> Any:

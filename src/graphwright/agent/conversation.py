@@ -11,11 +11,12 @@ from langgraph.types import Command
 from pydantic import Field
 
 from graphwright.agent.graph_agent import Agent, create_graph_agent
-from graphwright.agent.turns import Turn, answer_in, split_reading, was_rejected
+from graphwright.agent.turns import Turn, answer_in, split_reading, table_in, was_rejected
 from graphwright.errors import InputError, ModelError
 from graphwright.graph.graph import Graph
 from graphwright.operations.base import Node, Result
 from graphwright.operations.findings import Value
+from graphwright.operations.query import Rows
 from graphwright.operations.quoting import Citation
 from graphwright.progress import progress
 from graphwright.tools.lines import READING, Lines, lines_of
@@ -33,6 +34,10 @@ class Answer(Result):
     answer: str
     nodes: list[Node]
     value: Value
+    columns: list[str]
+    rows: Rows
+    query: str | None  # the SQL that gave the rows
+    declined: bool  # no answer is given, and `answer` says why
     steps: list[Step]
     about: list[Node]  # the nodes that the answer rests on
     citations: list[Citation]  # the quotes behind its links, in a graph that was extracted
@@ -41,6 +46,7 @@ class Answer(Result):
 
 class Answers(Result):
     answers: list[Answer]
+    shows_queries: bool = Field(False, exclude=True, repr=False)
 
 
 class Waiting(Result):
@@ -56,7 +62,7 @@ class Conversation:
     """One thread of questions, in which a later one may refer to an earlier. Settings go to `create_graph_agent`."""
 
     def __init__(self, graph: Graph, **settings: Any) -> None:
-        self._saver = InMemorySaver()
+        self._graph, self._saver = graph, InMemorySaver()
         self._agent: Agent = create_graph_agent(graph, checkpointer=self._saver, **settings)
         self._thread = uuid.uuid4().hex
         self._question = ""
@@ -109,7 +115,7 @@ class Conversation:
         turn = Turn(self._question, self._messages)
         call = turn.call_of(result)
         written = ", ".join(f"{name}={value!r}" for name, value in call["args"].items())
-        reading = split_reading(result.text)[0] or next(iter(turn.noted("query")), f"{call['name']}({written})")
+        reading = split_reading(result.text)[0] or turn.note_on(result).get("words", f"{call['name']}({written})")
         error = "rejected" if was_rejected(result) else result.text
         return Step(
             tool=call["name"],
@@ -121,38 +127,46 @@ class Conversation:
     def _answer(self) -> Answer:
         turn, last = Turn(self._question, self._messages), self._messages[-1]
         assert isinstance(last, AIMessage)
-        failed = bool(turn.noted("failed"))
-        last_result = turn.results[-1].artifact if turn.results and not failed else None
+        failed, steps = bool(turn.noted("failed")), list(map(self._step, turn.results))
+        declined = failed or bool(turn.noted("declined")) or bool(steps and steps[-1].error)
+        last_result = turn.results[-1].artifact if turn.results and not declined else None
         nodes, value, about = answer_in(last_result)
-        return Answer(
+        columns, rows = table_in(last_result, self._graph)
+        return Answer.model_construct(  # checking a million rows would take longer than finding them
             question=self._question,
             answer=split_reading(last.text)[1],
             nodes=nodes,
             value=value,
-            steps=list(map(self._step, turn.results)),
+            columns=columns,
+            rows=rows,
+            query=steps[-1].arguments.get("sql") if last_result else None,
+            declined=declined,
+            steps=steps,
             about=about,
             citations=getattr(last_result, "citations", []),
             failed=failed,
         )
 
 
-def ask(conversation: Conversation, questions: Sequence[str]) -> Answers:
-    """Each question on its own. If the model fails on all, that is an error; if on some, the others are kept."""
-    answers = []
-    with progress("Answering", len(questions), "questions", shown=len(questions) > 1) as bar:
-        for question in questions:
+def ask_all(conversation: Conversation, talks: Sequence[Sequence[str]]) -> Answers:
+    """Each talk on its own. If the model fails on all questions, that is an error; if on some, the others are kept."""
+    answers, count = list[Answer](), sum(map(len, talks))
+    with progress("Answering", count, "questions", shown=count > 1) as bar:
+        for talk in talks:
             conversation.forget()
-            answers.append(conversation.answer(question, approve=lambda _: False))
-            bar.update()
-            if len(answers) == min(len(questions), 3) and all(answer.failed for answer in answers):
-                raise ModelError(answers[0].answer)
+            for question in talk:
+                answers.append(conversation.answer(question, approve=lambda _: False))
+                bar.update()
+                if len(answers) == min(count, 3) and all(answer.failed for answer in answers):
+                    raise ModelError(answers[0].answer)
     return Answers(answers=answers)
 
 
 @lines_of.register
 def _answers(result: Answers) -> Lines:
     def told(answer: Answer) -> str:
-        asked = [f"Q: {answer.question}"] * (len(result.answers) > 1)
-        return "\n".join([*asked, *(f"{READING}{step.reading}." for step in answer.steps), answer.answer])
+        asked = [f"Q: {answer.question}"] if len(result.answers) > 1 else []
+        query = [f"Query: {answer.query}"] if result.shows_queries and answer.query else []
+        return "\n".join([*asked, *(f"{READING}{step.reading}." for step in answer.steps), *query, answer.answer])
 
     return Lines("\n\n".join(map(told, result.answers)), [])

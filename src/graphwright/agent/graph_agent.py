@@ -8,7 +8,7 @@ from langchain_core.messages import ToolCall
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from graphwright.agent.conductor import Conductor, Mode
+from graphwright.agent.conductor import Conductor, Mode, editing_tools
 from graphwright.agent.offering import more_tools
 from graphwright.agent.providers import ProviderMiddleware
 from graphwright.errors import InputError
@@ -53,10 +53,10 @@ def create_graph_agent(
         action, arguments = tool_call["name"].removeprefix(toolkit.prefix), tool_call["args"]
         step = latest_step(toolkit.workspace(), arguments.get("step")) if action == "undo" else None
         undone = f" ({'; '.join(entry.strip() for entry in lines_of(step).entries[:4])})" if step else ""
-        return one_line(in_words(action, arguments) + undone)
+        return one_line(in_words(action, arguments, toolkit.workspace().graph) + undone)
 
     review = InterruptOnConfig(allowed_decisions=["approve", "edit", "reject"], description=described)
-    edits: dict[str, Any] = {tool.name: review for tool in tools if (tool.metadata or {})["effect"] != "reads"}
+    edits: dict[str, Any] = dict.fromkeys(editing_tools(tools), review)
     middleware: list[Any] = [Conductor(toolkit, tools, chat_model, mode, max_calls), ProviderMiddleware()]
     if approve and edits:
         middleware.append(HumanInTheLoopMiddleware(edits))

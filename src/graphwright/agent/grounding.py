@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from graphwright.agent.planning.mentions import finder_for, is_uncommon
 from graphwright.graph.names import fold
 from graphwright.graph.snapshot import Snapshot
 from graphwright.prompts.words import FUNCTION_WORDS, NUMBER, WORD, number_in
+from graphwright.questions.mentions import finder_for, is_uncommon
 
 _LIST_MARK = re.compile(r"(?m)^\W*\d+[.)]\s")
 _CAPITALISED = re.compile(r"(?<=[\w,] )[*_]*([A-Z]\w+)")

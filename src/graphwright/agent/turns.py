@@ -8,12 +8,15 @@ from typing import Any, NamedTuple, TypedDict
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
 from graphwright.extraction.extract import Extraction
+from graphwright.graph.graph import Graph
 from graphwright.operations.findings import Finding
 from graphwright.operations.link_results import NamedLink
 from graphwright.operations.links import Suggestions
-from graphwright.operations.query import QueryResult
+from graphwright.operations.query import QueryResult, answer_in_rows
 from graphwright.operations.vectors import Matches
 from graphwright.prompts.budget import estimate_tokens
+from graphwright.questions.readings import Exchange
+from graphwright.questions.results import Answered
 from graphwright.tools.lines import READING
 
 HISTORY_TOKENS = 8000
@@ -49,6 +52,17 @@ class Turn(NamedTuple):
         """What its messages have under this name, in order."""
         notes = (message.response_metadata.get(KEY, {}) for message in self.messages)
         return [note[name] for note in notes if name in note]
+
+    def note_on(self, result: ToolMessage) -> dict[str, Any]:
+        """How its call was read, if code made that call."""
+        notes = {call: note for each in self.noted("readings") for call, note in each.items()}
+        return dict(notes.get(result.tool_call_id, {}))
+
+    def exchange(self) -> Exchange:
+        queries = [note["query"] for each in self.noted("readings") for note in each.values() if "query" in note]
+        about: list[str] = next((each for each in reversed(self.noted("about")) if each), [])
+        problem: dict[str, Any] = next(iter(self.noted("declined")), {})
+        return Exchange(question=self.question, query=queries[-1] if queries else None, about=about, **problem)
 
 
 def turns_of(messages: Sequence[BaseMessage]) -> list[Turn]:
@@ -100,7 +114,7 @@ def answer_in(result: object) -> tuple[list[Any], Any, list[Any]]:
         case Finding():
             return result.nodes, result.value, result.about
         case QueryResult():
-            return _answer_in_rows(result)
+            return answer_in_rows(result)
         case Matches():
             nodes = [match.node for match in result.matches]
         case Suggestions():
@@ -115,14 +129,15 @@ def answer_in(result: object) -> tuple[list[Any], Any, list[Any]]:
     return nodes, None, nodes
 
 
-def _answer_in_rows(result: QueryResult) -> tuple[list[Any], Any, list[Any]]:
-    """Columns with ids or names make their nodes the answer. One other column is the value."""
-    nodes = result.nodes if result.naming else []
-    others = [cells for place, cells in enumerate(result.by_column()) if place not in result.naming or not nodes]
-    if len(others) != 1 or not others[0]:
-        return nodes, None, result.nodes
-    is_one = len(set(map(repr, others[0]))) == 1
-    return nodes, others[0][0] if is_one else None if nodes else list(others[0]), result.nodes
+def table_in(result: object, graph: Graph) -> tuple[list[str], list[list[Any]]]:
+    """The columns and rows of a result. One that came from no query has its nodes, or else its value."""
+    if isinstance(result, Answered | QueryResult):
+        return result.columns, result.rows
+    nodes, value, _ = answer_in(result)
+    if nodes:
+        names = graph.names_of(nodes)
+        return ["id", "name"], [[node, names[node]] for node in nodes]
+    return ([], []) if value is None else (["value"], [[value]])
 
 
 def outcome_of(result: object) -> Outcome:

@@ -15,7 +15,7 @@ from graphwright.api.graphs import (
     undo,
     update,
 )
-from graphwright.api.language import ask, extract, graph_to_text, parse_links
+from graphwright.api.language import ask, extract, graph_to_text, parse_links, teach
 from graphwright.api.meaning import align, classify, embed, search, similar
 from graphwright.api.missing_links import complete, decide, evaluate, review_queue, save_links, suggest_links
 from graphwright.api.queries import query
@@ -46,6 +46,7 @@ __all__ = [
     "search",
     "similar",
     "suggest_links",
+    "teach",
     "to_pandas",
     "to_pyg",
     "undo",

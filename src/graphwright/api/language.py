@@ -1,6 +1,7 @@
 """Between graphs and words: questions, documents, and graphs as text."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, Unpack
 
 from graphwright.api.base import AnyGraph, Settings, node_list, workspace_for
@@ -8,7 +9,10 @@ from graphwright.errors import InputError
 from graphwright.files import PathLike
 from graphwright.graph.data import NodeId
 from graphwright.graph.graph import Graph, as_graph
+from graphwright.graph.lessons import Lesson
+from graphwright.operations import teaching
 from graphwright.operations.proposals import CheckedLinks, check_links
+from graphwright.operations.teaching import Lessons
 from graphwright.prompts import graph_text
 from graphwright.prompts.arrows import find_arrows
 from graphwright.prompts.replies import without_reasoning
@@ -19,14 +23,36 @@ if TYPE_CHECKING:
     from graphwright.models.chat.choose import ChatChoice
 
 
-def ask(graph: AnyGraph, questions: str | Sequence[str], *, apply: bool = False, **settings: Any) -> "Answers":
-    """Answer each question on its own. Edits are made only with `apply`. Settings go to `create_graph_agent`."""
-    asked = [questions] if isinstance(questions, str) else list(questions)
-    if not asked or not all(isinstance(question, str) and question.strip() for question in asked):
-        raise InputError("The question is empty.")
-    from graphwright.agent import conversation
+def ask(
+    graph: AnyGraph, questions: str | Sequence[str], *, apply: bool = False, conversation: bool = False, **settings: Any
+) -> "Answers":
+    """Answer each question on its own, or with `conversation` as following on the last, up to an empty one.
 
-    return conversation.ask(conversation.Conversation(as_graph(graph), approve=not apply, **settings), asked)
+    Edits are made only with `apply`. Settings go to `create_graph_agent`.
+    """
+    asked = [questions] if isinstance(questions, str) else list(questions)
+    said = [question for question in asked if isinstance(question, str) and question.strip()]
+    blanks = [question for question in asked if conversation and isinstance(question, str) and not question.strip()]
+    if not said or len(said) + len(blanks) < len(asked):
+        raise InputError("The question is empty.")
+    from graphwright.agent.conversation import Conversation, ask_all
+
+    runs = groupby(asked, lambda question: bool(question.strip()))
+    talks = [list(run) for is_said, run in runs if is_said] if conversation else [[each] for each in asked]
+    return ask_all(Conversation(as_graph(graph), approve=not apply, **settings), talks)
+
+
+def teach(
+    graph: AnyGraph,
+    *,
+    terms: Mapping[str, str] | None = None,
+    questions: Mapping[str, str] | None = None,
+    forget: str | Sequence[str] = (),
+) -> Lessons:
+    """Keep `terms` with their meanings in words, and `questions` with their SQL. Returns all that is kept."""
+    new = [Lesson("term", *each) for each in (terms or {}).items()]
+    new += [Lesson("question", *each) for each in (questions or {}).items()]
+    return teaching.teach(workspace_for(as_graph(graph)), new, [forget] if isinstance(forget, str) else list(forget))
 
 
 def extract(

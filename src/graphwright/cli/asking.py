@@ -1,4 +1,4 @@
-"""Commands that take questions: ask, chat and mcp."""
+"""Commands that take questions: ask, chat and mcp, and teach."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from graphwright import api
 from graphwright.cli.app import command, show, typed_line
 from graphwright.cli.options import AgentOptions, EncoderOptions, GraphOptions, ModelOptions, ReadOnly, lines_in
 from graphwright.errors import InputError
+from graphwright.formats.source import read_text
 from graphwright.formats.store import Store
 from graphwright.operations.base import Result
 from graphwright.operations.workspace import Workspace
@@ -31,17 +32,46 @@ def ask(
     question: Annotated[str | None, Argument(metavar="[QUESTION]", help="A question in plain words.")] = None,
     questions: Annotated[Path | None, Option(metavar="FILE", help="A file with one question a line.")] = None,
     apply: Annotated[bool, Option("--apply", help="Make the edits that are asked for, in a store.")] = False,
+    conversation: Annotated[
+        bool, Option("--conversation", help="Each line of FILE follows on the last. A blank line starts afresh.")
+    ] = False,
+    show_query: Annotated[bool, Option("--show-query", help="Show the SQL behind each answer.")] = False,
 ) -> Result:
     """Answer questions about a graph, and show how each was read."""
     if (question is None) == (questions is None):
         raise InputError("Give either a question or --questions.")
-    asked = lines_in(questions) if questions else [str(question)]
+    asked = _questions_in(questions, conversation) if questions else [str(question)]
     graph = source.load_edited()
     if apply and not isinstance(graph.storage, Store):
         raise InputError("--apply edits a .gw store, in its own direction. Make one with `convert`, or use `chat`.")
-    result = api.ask(graph, asked, apply=apply, **agent.settings(), **encoder.settings())
+    result = api.ask(graph, asked, apply=apply, conversation=conversation, **agent.settings(), **encoder.settings())
     if any(step.error == "rejected" for answer in result.answers for step in answer.steps):
         note("`ask` edits only a store, with --apply. `chat` edits any graph, and asks first.")
+    return result.model_copy(update={"shows_queries": show_query})
+
+
+def _questions_in(path: Path, with_blanks: bool) -> list[str]:
+    return [line.strip() for line in read_text(path).splitlines()] if with_blanks else lines_in(path)
+
+
+@command
+def teach(
+    source: GraphOptions,
+    term: Annotated[str | None, Option(metavar="WORDS", help="A word or phrase of your own. Give --means too.")] = None,
+    means: Annotated[str | None, Option(metavar="WORDS", help="What it means, in the graph's own words.")] = None,
+    question: Annotated[str | None, Option(metavar="WORDS", help="A question. Give --sql too.")] = None,
+    sql: Annotated[str | None, Option("--sql", metavar="SQL", help="The query that answers it.")] = None,
+    forget: Annotated[list[str] | None, Option(metavar="WORDS", help="A term or question to drop. Repeatable.")] = None,
+) -> Result:
+    """Teach `ask` and `chat` a term or a question, and list what they have been taught."""
+    if (term is None) != (means is None) or (question is None) != (sql is None):
+        raise InputError("--term goes with --means, and --question with --sql.")
+    terms = {} if term is None or means is None else {term: means}
+    questions = {} if question is None or sql is None else {question: sql}
+    graph, store = source.load_kept(read_only=not (terms or questions or forget))
+    result = api.teach(graph, terms=terms, questions=questions, forget=forget or ())
+    if terms or questions:
+        note(f"It is kept in {store}.")
     return result
 
 

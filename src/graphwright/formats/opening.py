@@ -41,10 +41,11 @@ def save_graph(graph: Graph, path: Path, force: bool) -> list[str]:
         return []  # every edit is there already
     if not is_store(path):
         history = ["the history of edits"] if isinstance(storage, Store) and storage.last_step() else []
-        return write_graph(storage.read(), path, force) + history
+        return write_graph(storage.read(), path, force) + history + (["what was taught"] if storage.lessons() else [])
     check_output(path, force)
     if path.exists() and path.stat().st_size:
         store_layout.refuse_newer(path)
     frozen = graph.copy().storage
-    store_layout.create(path, frozen.read(), frozen.steps(), {"name": graph.name_columns, "text": graph.text_columns})
+    settings = {"name": graph.name_columns, "text": graph.text_columns, "lessons": list(map(list, frozen.lessons()))}
+    store_layout.create(path, frozen.read(), frozen.steps(), settings)
     return []

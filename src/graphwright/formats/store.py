@@ -11,6 +11,7 @@ from graphwright.errors import InputError
 from graphwright.formats import store_layout as layout
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import UPDATE, Change, Decision, LinkChange, NodeChange, Step
+from graphwright.graph.lessons import Lesson
 from graphwright.graph.memory import MemoryStorage
 from graphwright.graph.names import fold
 from graphwright.graph.source_tables import SourceTable, relations_in
@@ -118,6 +119,14 @@ class Store:
             layout.write_tables(self._database, tables)
         if self._copy:
             self._copy.set_tables(tables)
+
+    def lessons(self) -> list[Lesson]:
+        with self._reading():
+            stored = self._query("SELECT value FROM settings WHERE name = 'lessons'")
+            return [Lesson(*each) for (text,) in stored for each in from_json(text)]
+
+    def set_lessons(self, lessons: list[Lesson]) -> None:
+        self._query("INSERT OR REPLACE INTO settings VALUES ('lessons', ?)", to_json(list(map(list, lessons))))
 
     def apply(self, change: Change) -> None:
         if isinstance(change, NodeChange):

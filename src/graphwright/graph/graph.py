@@ -80,12 +80,13 @@ class Graph:
         return latest
 
     def copy(self) -> "Graph":
-        """A graph in memory with the same content and history. Edits to either leave the other alone."""
+        """A graph in memory with the same content, history and lessons. Edits to either leave the other alone."""
         while True:
             steps, data = list(self.storage.steps()), self.storage.read()
             if len(steps) == self.storage.last_step():  # or else somebody wrote in between
                 break
         storage = MemoryStorage(data)
+        storage.set_lessons(self.storage.lessons())
         for step in reversed(steps):
             storage.record(step)
         return Graph(storage, name=self.name_columns, text=self.text_columns)
@@ -104,7 +105,7 @@ class Graph:
         token = _BEING_EDITED.set((*_BEING_EDITED.get(), self))
         try:
             with self.storage.transaction():
-                editor = Editor(self.storage, self._find_exactly)
+                editor = Editor(self.storage, self.find_exactly)
                 yield editor
                 if editor.changes or editor.decisions or editor.undoes:
                     number = self.storage.last_step() + 1
@@ -146,7 +147,7 @@ class Graph:
             self._names = names = Names(NodeTexts(nodes, self.name_columns, self.text_columns))
         return names
 
-    def _find_exactly(self, wanted: NodeId) -> NodeId:
+    def find_exactly(self, wanted: NodeId) -> NodeId:
         nodes = self.storage.read_nodes()
         return nodes.ids[self._names_for(nodes).find(wanted, guess=False)]
 

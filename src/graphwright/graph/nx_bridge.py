@@ -66,7 +66,7 @@ class NetworkXStorage(VolatileStorage):
 
     def __init__(self, graph: "NxGraph") -> None:
         # Every wrapper of one graph shares a lock and a history.
-        super().__init__(_JOURNALS.setdefault(graph, (threading.RLock(), [])))
+        super().__init__(_JOURNALS.setdefault(graph, (threading.RLock(), [], [])))
         self._graph: Any = graph
         self._latest_relation: str | None = None
 

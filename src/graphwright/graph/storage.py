@@ -7,10 +7,11 @@ from typing import Protocol, TypeAlias
 
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import Change, Decision, Step, inverse
+from graphwright.graph.lessons import Lesson
 from graphwright.graph.source_tables import SourceTable
 
 LARGE = 100_000  # nodes or links
-Journal: TypeAlias = "tuple[threading.RLock, list[Step]]"
+Journal: TypeAlias = "tuple[threading.RLock, list[Step], list[Lesson]]"
 
 
 class Storage(Protocol):
@@ -24,6 +25,12 @@ class Storage(Protocol):
     @property
     def tables(self) -> tuple[SourceTable, ...]:
         """Those that the graph was read from."""
+
+    def lessons(self) -> list[Lesson]:
+        """What the user has taught, oldest first."""
+
+    def set_lessons(self, lessons: list[Lesson]) -> None:
+        """Inside a transaction."""
 
     def read(self) -> GraphData:
         """The content now. It may be the object returned last time if nothing has changed."""
@@ -65,7 +72,7 @@ class VolatileStorage:
     """Transactions and a journal for storage that lives in this process."""
 
     def __init__(self, journal: "Journal | None" = None) -> None:
-        self._lock, self._steps = journal or (threading.RLock(), [])
+        self._lock, self._steps, self._lessons = journal or (threading.RLock(), [], [])
         self._applied: list[Change] = []
 
     @contextmanager
@@ -82,6 +89,12 @@ class VolatileStorage:
     def apply(self, change: Change) -> None:
         self._write(change)
         self._applied.append(change)
+
+    def lessons(self) -> list[Lesson]:
+        return list(self._lessons)
+
+    def set_lessons(self, lessons: list[Lesson]) -> None:
+        self._lessons[:] = lessons
 
     def record(self, step: Step) -> None:
         self._steps.append(step)

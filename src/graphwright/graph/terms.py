@@ -19,3 +19,13 @@ def singular(name: str) -> str:
     if re.search(r"[^aeiou](?<!mov)ies$", word):
         return word.removesuffix("ies") + "y"
     return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![su])s$", "", word)
+
+
+def plural(noun: str) -> str:
+    if noun.endswith("person"):
+        return noun.removesuffix("person") + "people"
+    if re.search(r"[^aeiou]y$", noun):
+        return noun.removesuffix("y") + "ies"
+    if re.search(r"(staff|data|[^su]s)$", noun):
+        return noun
+    return f"{noun}es" if re.search(r"(s|x|ch|sh)$", noun) else f"{noun}s"

@@ -140,7 +140,8 @@ def _as_the_graph_has_them(columns: Columns, attributes: dict[str, Any]) -> dict
 
 def _edited(workspace: Workspace, action: str, arguments: Arguments, change: Callable[[Editor], None]) -> Edited:
     with workspace.edit(action) as edit:
+        summary = in_words(action, dict(arguments), workspace.graph)
         change(edit)
     if edit.step is None:
         raise InputError("That is how it is already, so nothing has changed.")
-    return Edited(**dict(step_made(workspace.graph, edit.step)), summary=in_words(action, dict(arguments)))
+    return Edited(**dict(step_made(workspace.graph, edit.step)), summary=summary)

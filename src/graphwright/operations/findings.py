@@ -7,6 +7,7 @@ from pydantic import PlainSerializer
 
 from graphwright.graph.data import Links
 from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.terms import plural
 from graphwright.graph.text_safety import one_line
 from graphwright.graph.values import as_text, plain, readable
 from graphwright.operations.base import Node, Result
@@ -50,7 +51,7 @@ def finding(
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
 def shown(value: Any) -> str:

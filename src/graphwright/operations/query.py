@@ -29,6 +29,9 @@ def _as_json(rows: list[list[Any]]) -> list[list[Any]]:
     return [[cell if type(cell) in _AS_IN_JSON else readable(cell) for cell in row] for row in rows]
 
 
+Rows = Annotated[list[list[Any]], PlainSerializer(_as_json, when_used="json")]
+
+
 class QueryArguments(Arguments):
     sql: str
     timeout: float = Field(SECONDS, gt=0)
@@ -38,7 +41,7 @@ class QueryArguments(Arguments):
 
 class QueryResult(Result):
     columns: list[str]
-    rows: Annotated[list[list[Any]], PlainSerializer(_as_json, when_used="json")]
+    rows: Rows
     nodes: list[Node]  # that the rows are about
     notes: list[str] = Field([], exclude_if=lambda notes: not notes)
     citations: list[Citation] = Field([], exclude_if=lambda citations: not citations)
@@ -82,6 +85,19 @@ def query_snapshot(workspace: Workspace, graph: Snapshot, arguments: QueryArgume
         citations=citations_of(graph, [graph.links.take(np.array(found.links[:MOST_CITATIONS], dtype=np.int64))]),
         naming=found.naming,
     )
+
+
+def answer_in_rows(result: QueryResult) -> tuple[list[Any], Any, list[Any]]:
+    """The nodes that are the answer, its value, and the nodes that it is about.
+
+    Columns with ids or names make their nodes the answer. One other column is the value.
+    """
+    nodes = result.nodes if result.naming else []
+    others = [cells for place, cells in enumerate(result.by_column()) if place not in result.naming or not nodes]
+    if len(others) != 1 or not others[0]:
+        return nodes, None, result.nodes
+    is_one = len(set(map(repr, others[0]))) == 1
+    return nodes, others[0][0] if is_one else None if nodes else list(others[0]), result.nodes
 
 
 def _similarity(workspace: Workspace, graph: Snapshot, text: str) -> NDArray[Any]:

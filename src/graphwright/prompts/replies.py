@@ -55,12 +55,6 @@ class Proposals(_Shape):
     links: list[ProposedLink]
 
 
-class Pick(_Shape):
-    """The query that answers the question."""
-
-    query: str
-
-
 class Subjects(_Shape):
     """What belongs in a category."""
 
@@ -114,10 +108,6 @@ def proposals_schema(lacking: Mapping[str, Sequence[str]], most: int) -> Schema:
     links = [_narrowed(ProposedLink, source=_one_of(sources), target=_one_of(targets)) for sources, targets in groups]
     link = {"anyOf": links} if len(links) > 1 else links[0]
     return _narrowed(Proposals, links={"type": "array", "items": link, "maxItems": most})
-
-
-def pick_schema(queries: Sequence[str]) -> Schema:
-    return _narrowed(Pick, query=_one_of(queries))
 
 
 def _one_of(options: Sequence[str | int]) -> Schema:

@@ -24,14 +24,14 @@ NUMBER = re.compile(
 )
 
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_SHORT_MONTHS = [month[:3] for month in _MONTHS]
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_SHORT_MONTHS = [month[:3] for month in MONTHS]
 _MONTH, _DAY = "(?:0?[1-9]|1[0-2])", "(?:0?[1-9]|[12][0-9]|3[01])"
 _LATE_DAY = "(?:1[3-9]|2[0-9]|3[01])"  # an earlier one could as well be the month
 DATE = re.compile(
     rf"(?<![\w./])(?P<figures>{_LATE_DAY}[./-]{_MONTH}|{_MONTH}[./-]{_LATE_DAY})[./-][12]\d{{3}}\b(?![./]\d)"
     r"|\b\d{4}-(?:0[1-9]|1[0-2])(?:-\d\d)?\b(?![./]\d\d?[./])"
-    rf"|\b(?:(?P<before>{_DAY})(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join([*_MONTHS, 'sept', *_SHORT_MONTHS])})\.? "
+    rf"|\b(?:(?P<before>{_DAY})(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join([*MONTHS, 'sept', *_SHORT_MONTHS])})\.? "
     rf"(?:(?P<after>{_DAY})(?:st|nd|rd|th)?(?:, ?| ))?(?P<year>\d{{4}})\b",
     re.IGNORECASE,
 )

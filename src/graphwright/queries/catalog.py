@@ -77,6 +77,9 @@ class Catalog:
     def of_kind(self, kind: str) -> Table:
         return self._kinds[kind]
 
+    def of_source(self, source: SourceTable) -> Table:
+        return self._sources[source]
+
     @cached_property
     def _folded(self) -> dict[str, Table]:
         return {fold(name): table for name, table in reversed(self._tables.items())}

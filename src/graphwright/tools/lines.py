@@ -19,10 +19,12 @@ from graphwright.operations.link_results import NamedLink
 from graphwright.operations.links import Suggestions
 from graphwright.operations.query import QueryResult
 from graphwright.operations.quoting import Citation
+from graphwright.operations.teaching import Lessons
 from graphwright.operations.vectors import Embedding, Matches
 from graphwright.prompts.budget import shorten
 from graphwright.queries.catalog import BOTH_WAYS
 from graphwright.queries.syntax import as_typed
+from graphwright.questions.results import Answered
 from graphwright.tools.text_table import TextTable
 
 READING = "Read as: "
@@ -125,6 +127,22 @@ def _query(result: QueryResult) -> Lines:
 @lines_of.register
 def _finding(result: Finding) -> Lines:
     return Lines(f"{READING}{result.reading}.\n{result.statement}", [*result.entries, *_quotes(result.citations)])
+
+
+@lines_of.register
+def _answered(result: Answered) -> Lines:
+    if not result.is_table:
+        return _finding(result)
+    table, said = TextTable(result.columns, result.rows), _finding(result)
+    lines = [f"{READING}{result.reading}.", *said.entries, result.statement, table.header]
+    return Lines("\n".join(lines), table)
+
+
+@lines_of.register
+def _lessons(result: Lessons) -> Lines:
+    entries = [f"{term} means {meaning}" for term, meaning in result.terms.items()]
+    entries += [f"{question} is answered by: {one_line(sql)}" for question, sql in result.questions.items()]
+    return Lines(f"{counted(len(result.terms), 'term')} and {counted(len(result.questions), 'question')}.", entries)
 
 
 def _quotes(citations: list[Citation]) -> list[str]:

@@ -23,9 +23,13 @@ class TextTable(Sequence[str]):
         self._numeric = [any(map(is_number, column)) for column in measured]
 
     @property
-    def heading(self) -> str:
+    def header(self) -> str:
         rule = "  ".join("-" * width for width in self._widths)
-        return f"{counted(len(self), 'row')}:\n{self._line(self._columns)}\n{rule}"
+        return f"{self._line(self._columns)}\n{rule}"
+
+    @property
+    def heading(self) -> str:
+        return f"{counted(len(self), 'row')}:\n{self.header}"
 
     def __len__(self) -> int:
         return len(self._rows)

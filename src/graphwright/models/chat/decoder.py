@@ -104,16 +104,17 @@ class Decoder:
                 for logits, (_, ending) in zip(self._network.feed_branches(branches, len(start)), cases, strict=True)
             ]
 
-    def resume(self, prompt: list[int]) -> None:
-        """Takes the start of a process's first prompt from disk, as far as it is there, and leaves it there whole."""
-        start = prompt[: len(prompt) // PAGE_TOKENS * PAGE_TOKENS]
+    def resume(self, stable: list[int]) -> None:
+        """Takes a start that many prompts share from disk, as far as it is there, and leaves it there whole."""
+        start = stable[: len(stable) // PAGE_TOKENS * PAGE_TOKENS]
         with self._lock:
-            if self.tokens_read or not (pages := self._network.pages) or len(prompt) > self.window:
+            if not (pages := self._network.pages) or len(stable) > self.window or self._read[: len(start)] == start:
                 return
-            self._read = start[: (covered := restore(pages, start))]
+            known, self._read = _shared_length(self._read, start), []
+            self._read = start[: (covered := restore(pages, start, known))]
             if covered < len(start):
                 self._logits(start, reuse_prefix=True)
-                save(pages, start, covered)
+                save(pages, start, known // PAGE_TOKENS * PAGE_TOKENS)
 
     def _guess(self, tokens: list[int], matcher: LLMatcher | None) -> list[int]:
         if not self._network.reads_ahead:

@@ -18,6 +18,10 @@ def regex_grammar(pattern: str) -> str:
     return LLMatcher.grammar_from_regex(pattern)
 
 
+def lark_grammar(rules: str) -> str:
+    return LLMatcher.grammar_from_lark(rules)
+
+
 def json_grammar(schema: Schema) -> str:
     return LLMatcher.grammar_from_json_schema({"x-guidance": _SPACING} | schema)
 
@@ -32,7 +36,7 @@ def calls_grammar(form: CallFormat, tools: Mapping[str, Schema], *, required: bo
         "lead[lazy]": f"TEXT {json.dumps(form.opening)}",
         "call": " | ".join(_call_rule(form, name, schema) for name, schema in tools.items()),
     }
-    return LLMatcher.grammar_from_lark("\n".join(f"{name}: {rule}" for name, rule in rules.items()))
+    return lark_grammar("\n".join(f"{name}: {rule}" for name, rule in rules.items()))
 
 
 def _call_rule(form: CallFormat, name: str, schema: Schema) -> str:

@@ -24,7 +24,7 @@ from graphwright.errors import InputError
 from graphwright.models.chat.conversation import prompt_for
 from graphwright.models.chat.decoder import Token, decoder_for
 from graphwright.models.chat.defaults import default_model
-from graphwright.models.chat.grammars import calls_grammar, json_grammar, regex_grammar
+from graphwright.models.chat.grammars import calls_grammar, json_grammar, lark_grammar, regex_grammar
 from graphwright.models.chat.template import Tool
 from graphwright.models.chat.tool_calls import Call, CallFormat, new_call_id
 
@@ -67,13 +67,24 @@ class LocalChatModel(BaseChatModel):
 
     def go_on(self, instructions: str, begun: str, pattern: str) -> Continuation:
         """The likeliest way in which a reply that has `begun` goes on, among those that match a regular expression."""
+        return self._continued(instructions, begun, regex_grammar(pattern), self.max_tokens)
+
+    def complete(self, instructions: str, stable: str, rest: str, lark: str, limit: int) -> str:
+        """The same within a Lark grammar. The reply has begun with `stable`, which later calls share, and `rest`."""
         decoder = decoder_for(self.model)
-        prompt, before = (
-            decoder.template.tokens([("user", instructions)]) + decoder.template.plain_tokens(begun),
-            decoder.tokens_read,
-        )
+        if self.keep_prefix and self.reuse_prefix:
+            decoder.resume(self._begun(instructions, stable))
+        return self._continued(instructions, stable + rest, lark_grammar(lark), limit).text
+
+    def _begun(self, instructions: str, begun: str) -> list[int]:
+        template = decoder_for(self.model).template
+        return template.tokens([("user", instructions)]) + template.plain_tokens(begun)
+
+    def _continued(self, instructions: str, begun: str, grammar: str, limit: int) -> Continuation:
+        decoder, prompt = decoder_for(self.model), self._begun(instructions, begun)
+        before = decoder.tokens_read
         self._resume(prompt)
-        tokens = list(decoder.generate(prompt, regex_grammar(pattern), self.max_tokens, 0, self.reuse_prefix))
+        tokens = list(decoder.generate(prompt, grammar, limit, 0, self.reuse_prefix))
         text = b"".join(token.data for token in tokens).decode(errors="replace")
         return Continuation(text, sum(token.log_probability for token in tokens), decoder.tokens_read - before)
 
@@ -127,8 +138,9 @@ class LocalChatModel(BaseChatModel):
         return constrained | (with_raw if include_raw else parsed)
 
     def _resume(self, prompt: list[int]) -> None:
-        if self.keep_prefix and self.reuse_prefix:
-            decoder_for(self.model).resume(prompt)
+        """Where it is not known what part of a prompt will come again, only a process's first is kept."""
+        if self.keep_prefix and self.reuse_prefix and not (decoder := decoder_for(self.model)).tokens_read:
+            decoder.resume(prompt)
 
     def _generate(
         self,

@@ -75,8 +75,10 @@ class OpenVinoNetwork:
             )
         except KeyError as error:
             raise ValueError(f"its weights lack {error}") from error
+        # Pinned threads start at the first core in every process, so two workers would share that one.
+        threads = {"INFERENCE_NUM_THREADS": cores(), "ENABLE_CPU_PINNING": False}
         with releasing(self._weights.values()):  # on ARM the weights are repacked here, and on x86 in the first pass
-            compiled = ov.Core().compile_model(self._llama.model, "CPU", settings | {"INFERENCE_NUM_THREADS": cores()})
+            compiled = ov.Core().compile_model(self._llama.model, "CPU", settings | threads)
         self._request = compiled.create_infer_request()
         self.layout = f"{version_of(folder)} {ov.__version__} {compiled.inputs}"
         self.pages: Pages | None = self

@@ -1,6 +1,7 @@
 """The pages that hold a text's keys and values, and keeping them on disk for a command whose prompt begins alike."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from graphwright.array_cache import ArrayCache, Arrays
@@ -29,16 +30,15 @@ class Pages(Protocol):
         """Views, which may be written to."""
 
 
-def restore(pages: Pages, tokens: list[int]) -> int:
-    """Fills the pages that are on disk. Returns how many of the tokens they cover."""
-    covered = 0
-    for number, key in enumerate(_keys(pages, tokens)):
+def restore(pages: Pages, tokens: list[int], known: int) -> int:
+    """Fills the pages after the `known` tokens that are on disk. Returns how many of the tokens are then covered."""
+    for number, key in islice(enumerate(_keys(pages, tokens)), known // PAGE_TOKENS, None):
         if (kept := ArrayCache().get(_KIND, key)) is None:
             break
         for name, view in pages.page(number).items():
             view[...] = kept[name]
-        covered += PAGE_TOKENS
-    return covered
+        known = (number + 1) * PAGE_TOKENS
+    return known
 
 
 def save(pages: Pages, tokens: list[int], start: int) -> None:

@@ -1,0 +1,179 @@
+"""Which words of a question no part of a reading accounts for."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from graphwright.graph.terms import singular
+from graphwright.questions import cues
+from graphwright.questions.linking import Linked, Term, Word
+from graphwright.questions.problems import Problem, left_out
+from graphwright.questions.schema import Entity, Field, squeezed
+from graphwright.questions.terms import SPELLED, is_form_of, parts_of, stem
+
+_SAME = 0.5  # the likeness from which a word is another way to say a name
+_MEANT, _RELATED = 0.42, 0.3  # and those from which it may be, if no other word says that name
+_NEAREST = 3
+_REQUEST_STEMS = frozenset(map(stem, cues.REQUEST_WORDS))
+_IRREGULAR_VERBS = frozenset(
+    """began begun born bought brought built came chose chosen done drawn driven drove flew flown gave given grew grown
+    held hit kept known led left lent lost met paid ran run sat seen sent shown sold spent stood sung taken taught
+    took went won worn written wrote""".split()  # noqa: SIM905
+)
+_ANY_ROW = re.compile(r"people|persons?|everyone|anyone|folks?|members?|things?|records?|rows?|entities")
+
+
+def check_coverage(
+    linked: Linked, used: Collection[Term], shown: Collection[Field], constants: Sequence[str], placed: Collection[str]
+) -> None:
+    """Raises a Problem for a word that nothing accounts for.
+
+    Args:
+        linked: The question.
+        used: The parts of the schema that the reading rests on.
+        shown: Those that its answer is made of.
+        constants: The values in it.
+        placed: Words that it accounts for in other ways.
+    """
+    # A `student_id` says that the rows which it leads to are students.
+    aliases = [each.name for each in linked.schema.references if each.own_field and each.target in used]
+    spoken = list(dict.fromkeys([*(each.name for each in used), *constants, *aliases]))
+    best = np.max([np.zeros(len(linked.content)), *map(linked.likeness, spoken)], axis=0)
+    _check_named_fields(linked, used)
+    unsaid = _unsaid(linked, used)
+    is_guessed = any(linked.support(each.name) < _MEANT for each in shown if each in unsaid)
+    places = [
+        place
+        for place, word in enumerate(linked.content)
+        if best[place] < SPELLED - 1e-6 and not _is_idle(linked, word) and singular(word.text) not in placed
+    ]
+    for place in sorted(places, key=lambda each: -best[each]):
+        word = linked.content[place]
+        rivals = [each for each in _spelled_terms(linked, place) if _is_left_out(linked, word, each, used)]
+        fitting = [
+            each for each in unsaid if linked.likeness(each.name)[place] >= _needed(linked, word, each, bool(rivals))
+        ]
+        if fitting:
+            meant = max(fitting, key=lambda each: linked.likeness(each.name)[place])
+            unsaid = [each for each in unsaid if each is not meant or linked.likeness(each.name)[place] >= _SAME]
+        elif is_glue(linked, word) and not is_guessed:
+            continue
+        elif rivals:
+            raise left_out(word.text, f"Use {rivals[0]!r}.")
+        elif any(isinstance(each, Field) and each.entity in used for each in _spelled_terms(linked, place)):
+            continue  # as "awards" is of a table that has a year awarded
+        elif best[place] < _SAME and not _goes_with_a_field(linked, place, used):
+            raise _unplaced(linked, place)
+
+
+def _check_named_fields(linked: Linked, used: Collection[Term]) -> None:
+    """A word that is a column's very name asks for it, although some other name may be much like it."""
+    parts = {singular(part) for each in used for part in (squeezed(each.name), *parts_of(each.name))}
+    for word in (each for each in linked.content if singular(each.text) not in parts and not needs_no_column(each)):
+        named = [
+            each for each in linked.schema.fields() if squeezed(each.name) == word.text and len(parts_of(each.name)) > 1
+        ]
+        if named:
+            raise left_out(word.text, f"Use {named[0]!r}.")
+
+
+def _is_idle(linked: Linked, word: Word) -> bool:
+    is_comparative = word.text.endswith("er") and bool(linked.says("than"))
+    return is_comparative or needs_no_column(word)
+
+
+def _unsaid(linked: Linked, used: Collection[Term]) -> list[Term]:
+    """The terms that no word spells and no value implies. Some other word must mean them."""
+    fields = [place.field for link in linked.links for place in link.places[:1]]
+    implied: set[Term | None] = {*fields, *(each.entity for each in fields if each is each.entity.label)}
+    for entity in linked.schema.entities:
+        implied |= {entity.key, entity.label}
+    for reference in (each for each in linked.schema.references if each.own_field):
+        implied |= {reference, reference.own_field}
+    return [each for each in used if each not in implied and not linked.is_spelled(each.name)]
+
+
+def _needed(linked: Linked, word: Word, term: Term, has_rival: bool) -> float:
+    """Any noun may stand for the rows, as "kit" does for tools, but not where it asks for something that they have."""
+    before, after = linked.masked[: word.start], linked.masked[word.end :]
+    is_property = re.search(r"('s|their|its|names?,?( and)?|\w, (and )?(the )?) ?$", before) or re.match(
+        r"\w* (number|of (the|all|each|every)\b)", after
+    )
+    if has_rival or is_glue(linked, word):
+        return _SAME if has_rival else _MEANT
+    if isinstance(term, Entity):
+        return _SAME if is_property or word.text.endswith("ed") else _RELATED
+    return _MEANT if is_property else _RELATED + 0.1
+
+
+def _goes_with_a_field(linked: Linked, place: int, used: Collection[Term]) -> bool:
+    """In "job title" and "wage bill", the other word has said which column is meant."""
+    word, words = linked.content[place], linked.content
+    beside = [
+        other
+        for other in (place - 1, place + 1)
+        if 0 <= other < len(words) and min(abs(words[other].start - word.end), abs(word.start - words[other].end)) == 1
+    ]
+    fields = [each for each in used if isinstance(each, Field) and each is not each.entity.label and not each.is_key]
+    return any(
+        linked.likeness(each.name)[other] >= _SAME and linked.likeness(each.name)[place] >= _RELATED
+        for each in fields
+        for other in beside
+    )
+
+
+def _is_left_out(linked: Linked, word: Word, term: Term, used: Collection[Term]) -> bool:
+    """Whether a word that is in the name of an unused term asks for that term."""
+    references = linked.schema.references
+    if any(each.columns and term in (each, each.own_field) for each in references):
+        return False
+    if isinstance(term, Entity) and any(
+        each.target is term and each.source in used and each.source.label is None for each in references
+    ):
+        return False  # "a grade in any course" needs no more than the table of grades
+    return is_form_of(word.text, parts_of(term.name)[0]) or (
+        is_form_of(word.text, parts_of(term.name)[-1]) and not word.text.endswith("s")
+    )
+
+
+def needs_no_column(word: Word) -> bool:
+    is_operation = re.fullmatch(f"{cues.SUPERLATIVE}|{cues.NEGATION}|{cues.TRANSITIVE}", word.text)
+    return stem(word.text) in _REQUEST_STEMS or bool(is_operation) or bool(_ANY_ROW.fullmatch(word.text))
+
+
+def _spelled_terms(linked: Linked, place: int) -> list[Term]:
+    return [each for each in linked.terms if linked.likeness(each.name)[place] >= SPELLED - 1e-6]
+
+
+def is_glue(linked: Linked, word: Word) -> bool:
+    """A verb that leads on to a table or a value, as in "made in 1980", only says how the two are linked.
+
+    One that leads nowhere, as in "were returned", is a condition.
+    """
+    before, after = linked.masked[: word.start], linked.masked[word.end :]
+    is_verb = word.text in _IRREGULAR_VERBS or bool(re.search(r"\w\w(ed|ing)$", word.text))
+    is_verb |= bool(re.search(r"(\bwho|\w that|\w which|\bto|\bnot|n't|\bn?ever|\bwe|\bthey|§) $", before))
+    is_verb |= bool(
+        re.search(r"(\b(and|or)|\w\ws) $", before) and re.match(r" (there|the|an?|more|at|in|on|§+|\d+)\b", after)
+    )
+    is_noun = re.search(r"\b(an?|the|our|my|per) $", before)
+    is_verb |= (
+        not is_noun
+        and bool(re.search(r"\b(do|does|did|can)\b", before))
+        and bool(re.match(r"\W*$| (in|at|on|for|to|with|from|a|an|the)\b", after))
+    )
+    return is_verb and (bool(re.search(r"[\w§]", after)) or bool(re.search(r"\b(do|does|did|can|they)\b|§", before)))
+
+
+def _unplaced(linked: Linked, place: int) -> Problem:
+    names = list(dict.fromkeys(each.name for each in linked.terms))
+    nearest = sorted(names, key=lambda name: -linked.likeness(name)[place])[:_NEAREST]
+    word = linked.content[place].text
+    is_close = nearest and linked.likeness(nearest[0])[place] >= _SAME
+    return Problem(
+        f"I could not match {word!r} to anything in the graph.",
+        f"For {word}, use {nearest[0]}." if is_close else "",
+        word,
+        nearest,
+    )

@@ -1,0 +1,196 @@
+"""Requests that set an attribute of a node."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from graphwright.graph.names import fold
+from graphwright.graph.terms import words_in
+from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, WORD, date_in, number_in
+from graphwright.questions import cues
+from graphwright.questions.edits.links import edit
+from graphwright.questions.edits.request import Named, Request
+from graphwright.questions.problems import Problem
+from graphwright.questions.readings import Reading
+from graphwright.questions.schema import Field
+from graphwright.questions.sql.units import factor_between, unit_after, unit_of
+from graphwright.questions.terms import is_form_of, parts_of, spells
+
+SETTING = (
+    r"set|change|update|correct|fix|edit|make|mark|flag|tag|label|give|put|bump|raise|lower|increase|decrease|reduce"
+    r"|drop|cut|scale|record|note|add|clear|unset|move|switch|upgrade|downgrade|promote|relicen[sc]e"
+)
+_TO = r"(?:up to|down to|to|is now|is|are now|are|should be|will be|becomes?|as|of|at|=|:)"
+_A = r"""(?P<attribute>["'“‘][^"'”’]+["'”’]|[\w -]+?)"""
+_V = r"(?P<value>.+?)"
+_N = r"(?:the )?(?:\w+ )?§+(?: \w+)??"
+_VERB = rf"\s*(?:(?:{SETTING}) )?"
+# The ways to name an attribute and its value beside a node, which is §.
+_FORMS = [
+    rf"{_VERB}{_N}'s? {_A}(?: from \S+)? ?(?<![a-z]){_TO}(?![a-z]) ?{_V}(?:,? not .+)?",
+    rf"{_VERB}(?:the |an? )?{_A} (?:of|on|for) {_N}(?: from \S+)? ?{_TO}(?![a-z]) ?{_V}",
+    rf"{_VERB}(?:the |an? )?{_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V} (?:on|for|to) {_N}",
+    rf"\s*(?:give|assign) {_N} (?:the|an?) {_A}(?: ?{_TO}(?![a-z]))? {_V}",
+    rf"\s*{_N} (?:now )?has (?:the|an?) {_A} {_TO} {_V}",
+    rf"{_VERB}{_N}[:,]? {_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V}",
+]
+_RELATIVE = r"by [$€£]?\d[\d.,]*|double|halve|more|less"
+_FILLER = frozenset(["new", "current", "attribute", "field", "property", "value"])
+_THE_SAME, _MAYBE_THE_SAME = 0.75, 0.58  # the cosine of what was typed and an attribute
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def read_attribute(request: Request, node: Named) -> Reading:
+    name, value = _as_stated(request, node) or _as_implied(request, node)
+    return edit("change_node", node=request.checked(node), attributes={name: value})
+
+
+def _fields(request: Request, node: Named) -> list[Field]:
+    keys = {each.own_field for each in request.linked.schema.references}
+    fields = request.entity_of(node).fields
+    return [each for each in fields if not each.is_key and not each.is_measure and each not in keys and each.attributes]
+
+
+def _masked_for(request: Request, node: Named) -> str:
+    """Any other name is a value here."""
+    plain = "".join(each.lower() if len(each.lower()) == 1 else each for each in request.text)
+    return plain[: node.start] + "§" * (node.end - node.start) + plain[node.end :]
+
+
+def _as_stated(request: Request, node: Named) -> tuple[str, Any] | None:
+    masked = _masked_for(request, node)
+    if cleared := re.fullmatch(
+        rf"\s*(?:clear|unset|remove|delete) (?:{_N}'s? {_A}|the (?P<other>[\w -]+?) (?:of|from|on) {_N})", masked
+    ):
+        typed = cleared["attribute"] or cleared["other"]
+        if field := _field_called(request, node, typed):
+            return field.attributes[0], None
+        raise Problem(f"{node.text} has no {typed}.")
+    for match in filter(None, (re.fullmatch(form, masked) for form in _FORMS)):
+        typed = request.text[slice(*match.span("attribute"))].strip()
+        words = [word for word in typed.split() if word.lower() not in _FILLER]
+        if (
+            not words
+            or any(word.lower() in FUNCTION_WORDS for word in (words[0], words[-1]))
+            or (
+                re.fullmatch(SETTING, words[0].lower())
+                and match.start("attribute") == len(masked) - len(masked.lstrip())
+            )
+        ):
+            continue
+        value = request.text[slice(*match.span("value"))].strip()
+        if unquoted(typed) != typed:
+            return unquoted(typed), _as_typed(value)
+        if field := _field_called(request, node, " ".join(words)):
+            return field.attributes[0], _value_for(field, value)
+        is_named = "'s" in masked or (re.match(rf"\s*({SETTING}|assign) ", masked) and match.re.pattern != _FORMS[-1])
+        if is_named and len(words) <= 3:
+            _check_is_no_relation(request, node, words)
+            return " ".join(words), _as_typed(value)
+    if made := re.fullmatch(rf"\s*make {_N}'s? (?P<rest>.+)", masked):
+        words = request.text[made.start("rest") :].split()
+        for size in range(min(3, len(words) - 1), 0, -1):
+            if field := _field_called(request, node, " ".join(words[:size]), exactly=True):
+                return field.attributes[0], _value_for(field, " ".join(words[size:]))
+    return None
+
+
+def _check_is_no_relation(request: Request, node: Named, words: list[str]) -> None:
+    for reference in request.linked.schema.references_of(request.entity_of(node)):
+        if all(spells(word.lower(), reference.name) for word in words):
+            raise Problem(f"{reference.name} is a link to another node, and I found no node of that name.")
+
+
+def _field_called(request: Request, node: Named, typed: str, exactly: bool = False) -> Field | None:
+    """The one that has these words, or that is plainly the same thing. Otherwise the attribute is a new one."""
+    fields, words = _fields(request, node), parts_of(typed)
+    if same := [each for each in fields if words_in(each.name) == words_in(typed)]:
+        return same[0]
+    holding = [each for each in fields if all(spells(word, each.name) for word in words)]
+    if len(holding) > 1 and not exactly:
+        raise Problem(f"{typed!r} could be {' or '.join(each.name for each in holding)}. Please name one.")
+    if holding or exactly:
+        return holding[0] if holding else None
+    others = [each for each in fields if each is not each.entity.label]
+    cosines = request.linked.lexicon.cosines([" ".join(words)], [each.name for each in others])[0] if others else []
+    if not others or max(cosines) < _MAYBE_THE_SAME:
+        return None
+    closest = others[int(np.argmax(cosines))]
+    if max(cosines) < _THE_SAME:
+        raise Problem(f"Did you mean {closest.name}? For a new attribute, put {typed!r} in quotes.")
+    return closest
+
+
+def _as_implied(request: Request, node: Named) -> tuple[str, Any]:
+    """Where the request has no "A to B": "scale it to 16 replicas", "mark it as retired", "Ada moved to York"."""
+    masked, fields = _masked_for(request, node), _fields(request, node)
+    words = [each for each in WORD.findall(masked) if each not in FUNCTION_WORDS]
+    spoken = [each for each in fields if any(spells(word, each.name) for word in words)]
+    figures = [each for each in NUMBER.finditer(masked) if not each[0].isalpha()]
+    if re.search(rf"\b({_RELATIVE})\b", masked.replace("any more", "")):
+        raise Problem("Please give the new value itself.")
+    numeric = [each for each in spoken if each.type == "number" and not each.is_flag]
+    if len(figures) == 1 and len(numeric) == 1 and not DATE.search(masked):
+        return numeric[0].attributes[0], _value_for(numeric[0], request.text[figures[0].start() :], is_whole=False)
+    if len(flags := [each for each in spoken if each.is_flag]) == 1 and not figures:
+        is_denied = re.search(rf"(?<![\w'])({cues.NEGATION}|lost|un\w+|false|remove|clear)\b", masked)
+        return flags[0].attributes[0], _value_for(flags[0], "false" if is_denied else "true")
+    tail = re.search(r"\b(?:to|in|into|as|an?|now|is|§+) (?!.*\b(?:to|in|into|as|an?|now) )(?:the )?([^§]+)$", masked)
+    value = request.text[tail.start(1) :] if tail else ""
+    holding = [
+        (each, text)
+        for each in fields
+        if fold(text := _without_its_name(each, value)) in each.spellings and each is not each.entity.label
+    ]
+    holding = [pair for pair in holding if pair[0] in spoken] or holding
+    if len(holding) == 1 and not re.search(rf"(?<![\w'])({cues.NEGATION})\b", masked):
+        return holding[0][0].attributes[0], _value_for(*holding[0])
+    if value and len(named := [each for each in spoken if _without_its_name(each, value) != value]) == 1:
+        return named[0].attributes[0], _value_for(named[0], value)
+    raise Problem(f"I could not tell which attribute to set. Please say it as: Set {node.text}'s ATTRIBUTE to VALUE.")
+
+
+def _without_its_name(field: Field, value: str) -> str:
+    """ "Team art" and "the art team" are the team called art."""
+    words = value.split()
+    if len(words) < 2 or fold(value) in field.spellings:
+        return value
+    for place in (0, -1):
+        if any(is_form_of(words[place].lower(), part) for part in parts_of(field.name)):
+            return " ".join(words[1:] if place == 0 else words[:-1])
+    return value
+
+
+def _value_for(field: Field, typed: str, is_whole: bool = True) -> Any:
+    text = unquoted(typed)
+    if field.is_flag and text.lower() in _TRUTHS:
+        return _TRUTHS[text.lower()] if field.type == "truth" else int(_TRUTHS[text.lower()])
+    if field.type == "number":
+        figure = NUMBER.match(text := text.lstrip("$€£"))
+        rest = text[figure.end() :].lower() if figure else ""
+        if not figure or (is_whole and len(rest.split()) > 2) or "%" in rest or re.search(r"\d", rest):
+            raise Problem(f"{field.name} holds numbers, and {typed!r} is none.")
+        return number_in(figure) * (factor_between(unit_after(rest), unit_of(field.name)) or 1)
+    if field.type == "date":
+        if not (day := DATE.fullmatch(text)) or len(date_in(day)) < len("2000-01-01"):
+            raise Problem(f"{field.name} holds dates. Please give one as YYYY-MM-DD.")
+        return date_in(day)
+    if field.type == "truth":
+        raise Problem(f"{field.name} is true or false, and {typed!r} is neither.")
+    text = text if text != typed else _without_its_name(field, text) if field.categories else text
+    return field.spellings.get(fold(text), [text])[0] if field is not field.entity.label else text
+
+
+def _as_typed(typed: str) -> Any:
+    """For a new attribute. 007, 1.10 and anything in quotes stay text."""
+    if (text := unquoted(typed)) != typed:
+        return text
+    is_number = re.fullmatch(r"-?(0|[1-9]\d{0,2}(,\d{3})*|[1-9]\d{0,8})(\.\d*[1-9])?", text)
+    figure = NUMBER.fullmatch(text) if is_number else None
+    return number_in(figure) if figure else {"true": True, "false": False}.get(text.lower(), text)
+
+
+def unquoted(text: str) -> str:
+    quoted = re.fullmatch(r"""["“'‘](.*)["”'’]""", text.strip())
+    return quoted[1] if quoted else text.strip()

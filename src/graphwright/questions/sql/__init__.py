@@ -1,0 +1,1 @@
+"""Questions that a language model turns into SQL, which the graph then completes and checks."""

@@ -1,0 +1,119 @@
+"""Repairs for what a draft has left out, where the question leaves only one way to put it in."""
+
+import re
+
+from sqlglot import exp
+
+from graphwright.graph.names import fold
+from graphwright.graph.terms import singular
+from graphwright.questions import cues
+from graphwright.questions.linking import Linked
+from graphwright.questions.schema import Field, squeezed
+from graphwright.questions.sql.scopes import Bound, Scope, bound_of, drop, present, scopes_in
+from graphwright.questions.sql.values import holds
+from graphwright.questions.terms import is_form_of, parts_of
+
+_SPOKEN = 0.6
+_DENIED_WORDS = 5  # after a negation
+
+
+def restore_omissions(scope: Scope) -> None:
+    if scope.select.parent is None and not scope.linked.says(cues.YES_OR_NO):
+        _take_the_named_field(scope)
+        _add_values(scope)
+        _add_negation(scope)
+
+
+def _is_named(linked: Linked, field: Field) -> bool:
+    words = [singular(word.text) for word in linked.words]
+    runs = ("".join(words[start : start + size]) for size in (1, 2, 3) for start in range(len(words)))
+    return singular(squeezed(field.name)) in runs
+
+
+def _take_the_named_field(scope: Scope) -> None:
+    """A column that the question spells in full is meant, and not one that is only much like it."""
+    linked = scope.linked
+    used = {bound.field for column in scope.select.find_all(exp.Column) if (bound := bound_of(column))}
+    keys = [each.own_field for each in linked.schema.references]
+    for column in (each for each in scope.own(exp.Column) if not each.find_ancestor(exp.Where)):
+        bound = bound_of(column)
+        if bound and bound.field and not bound.is_row and not linked.context and not _is_named(linked, bound.field):
+            twins = [
+                each
+                for each in linked.schema.fields()
+                if each not in (*used, *keys)
+                and is_form_of(squeezed(each.name), squeezed(bound.field.name))
+                and _is_named(linked, each)
+            ]
+            if not twins and not linked.is_spelled(bound.field.name) and bound.field.type == "number":
+                alike = (each for each in bound.instance.entity.fields if each.type == "number" and not each.is_key)
+                twins = [
+                    each
+                    for each in alike
+                    if each not in used
+                    and len(parts_of(each.name)) > 1
+                    and all(map(linked.is_spelled, parts_of(each.name)))
+                ]
+            if len(twins) == 1:
+                column.replace(Bound(scope.instance_of(twins[0].entity), twins[0]).column())
+
+
+def _is_denied(linked: Linked, start: int) -> bool:
+    before = re.split(r"\b(?:and|but)\b|[,;?.]", linked.masked[:start])[-1].split()[-_DENIED_WORDS:]
+    return bool(re.search(rf"(?<![\w'])(?:{cues.NEGATION})(?!\w)", " ".join(before)))
+
+
+def _add_values(scope: Scope) -> None:
+    """A small model drops a condition more often than it gets one wrong."""
+    linked = scope.linked
+    written = " ".join(fold(each.name) for each in scope.select.find_all(exp.Literal) if each.is_string)
+    missing = [
+        link
+        for link in linked.links
+        if link.places
+        and link.mention.weight > 0.5
+        and not any(fold(each) in written for each in (link.mention.text, *(place.value for place in link.places)))
+    ]
+    if (
+        len(missing) != 1
+        or linked.says(rf"or|than (the )?§+|{cues.SHARE}|same|{cues.BOTH}")
+        or len(scopes_in(scope.select)) > 1
+    ):
+        return
+    field, value = missing[0].places[0]
+    references = [each for each in linked.schema.references if each.target is field.entity]
+    has_roles = any(
+        each.source is each.target or [other.source for other in references].count(each.source) > 1
+        for each in references
+    )
+    is_tested = any((bound := bound_of(each.this)) and bound.field is field for each in scope.conditions())
+    if not is_tested and not (has_roles and field is field.entity.label) and missing[0].mention.exact:
+        test = holds(Bound(scope.instance_of(field.entity), field), field.spellings[fold(value)])
+        is_denied = _is_denied(linked, missing[0].mention.start)
+        scope.set_conditions("where", [*scope.conditions(), exp.Not(this=test) if is_denied else test])
+
+
+def _add_negation(scope: Scope) -> None:
+    """ "Never lent" is read as "lent" by a draft that joins the loans and denies nothing."""
+    linked, said = scope.linked, scope.linked.says(r"never|no|without|not|\w+n't")
+    if (
+        not said
+        or scope.select.find(exp.Not, exp.NEQ, exp.Is, exp.Boolean, exp.Subquery)
+        or scope.groups
+        or linked.says("than|over|under|before|after|since")
+    ):
+        return
+    shown = scope.used_in(*(each for each in scope.select.expressions)) or [scope.root]
+    after = [place for place, word in enumerate(linked.content) if word.start > said.start()][:3]
+    denied = [
+        each
+        for each in scope.instances
+        if each not in shown and any(linked.likeness(each.entity.name)[place] >= _SPOKEN for place in after)
+    ]
+    if not denied or any(each.reaches_one(denied[0]) for each in shown):
+        return
+    tests = [each for each in scope.conditions() if set(scope.used_in(each)).isdisjoint(shown)]
+    for each in tests:
+        drop(each)
+    found = exp.paren(exp.and_(*tests, copy=False), copy=False) if tests else present(denied[0])
+    scope.set_conditions("where", [*scope.conditions(), exp.Not(this=found)])

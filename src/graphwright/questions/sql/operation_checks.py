@@ -1,0 +1,100 @@
+"""Whether a query does what its question asks for, such as to deny, rank or average, and nothing else."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from graphwright.questions import cues
+from graphwright.questions.linking import Linked, Term
+from graphwright.questions.problems import Problem, left_out
+from graphwright.questions.sql.scopes import AGGREGATES, bound_of, has_aggregate, scope_of, scopes_in, shown_in
+
+_ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
+_ALTERNATIVE = r"or(?! (more|less|fewer|after|before|later|earlier|above|below|over|under|equal|indirectly|through))"
+_DENIED_COMPARISON = r"(no|not|\w+n't) (\w+ ){0,4}(than|over|above|under|below|before|after|since|exceed)"
+_MAY_EXCLUDE = rf"{cues.NEGATION}|others?|else|only|but|rest|fellow|same|peers|colleagues|\w*mates?|un\w+"
+
+
+class Demand(NamedTuple):
+    cue: str
+    is_met: object
+    note: str  # for the model, if it is not
+
+
+def check_operations(tree: exp.Query, linked: Linked, used: Sequence[Term]) -> None:
+    names = " ".join(each.name.lower() for each in used)
+    for demand in (each for each in _demands(tree, linked) if not each.is_met):
+        for said in re.finditer(rf"(?<![\w'])(?:{demand.cue})(?!\w)", linked.masked):
+            if said[0].split()[0].rstrip("s") not in names:  # a column may be called `total`
+                raise left_out(said[0].strip(), demand.note)
+    _check_nothing_is_added(tree, linked)
+    _check_makes_sense(tree, linked)
+
+
+def _demands(tree: exp.Query, linked: Linked) -> Iterator[Demand]:
+    scopes, top = scopes_in(tree), scope_of(tree)
+    is_reversed = linked.says(_DENIED_COMPARISON) and tree.find(*_ORDERINGS)
+    yield Demand(cues.NEGATION, _denies(tree) or is_reversed, "Use NOT IN or !=.")
+    yield Demand(cues.MEAN, tree.find(exp.Avg, exp.Div), "Use AVG.")
+    yield Demand(cues.MEDIAN, tree.find(exp.Median), "Use MEDIAN.")
+    yield Demand(cues.SHARE, tree.find(exp.Avg, exp.Div), "Use 100 * AVG(condition).")
+    shows_figure = any(each.type == "number" and not each.is_key for each in shown_in(tree))
+    yield Demand("how many", any(each.find(*AGGREGATES) for each in tree.selects) or shows_figure, "Use COUNT.")
+    has_figure = any(isinstance(each, exp.Column) and _is_figure(each) for each in tree.walk())
+    yield Demand("number of|count", tree.find(*AGGREGATES) or has_figure, "Use COUNT.")
+    yield Demand(cues.TOTAL, tree.find(exp.Sum, exp.Count, exp.Add), "Use SUM.")
+    is_ranked = any(scope.limit and scope.orders for scope in scopes) or tree.find(exp.Max, exp.Min)
+    is_sorted = any(scope.orders for scope in scopes) and linked.says(rf"{cues.SORTED}|from|to")
+    yield Demand(cues.SUPERLATIVE, is_ranked or is_sorted, "Use ORDER BY and LIMIT.")
+    yield Demand("than", tree.find(*_ORDERINGS, exp.Between, exp.NEQ, exp.Not, exp.Sub), "Use < or >.")
+    if len([*linked.numbers, *(link for link in linked.links if link.is_sure)]) > 1:
+        has_list = any(len(each.expressions) > 1 for each in tree.find_all(exp.In))
+        yield Demand(_ALTERNATIVE, has_list or tree.find(exp.Or, exp.Union, exp.Case, exp.Not, exp.NEQ), "Use OR.")
+    yield Demand(cues.TRANSITIVE, any(scope.transitive for scope in scopes), "")
+    is_one_row = top and not top.groups and all(map(has_aggregate, tree.selects))
+    yield Demand(r"each \w+", not is_one_row, "Use GROUP BY.")
+    yield Demand(r"^\W*(which|who)", not is_one_row, "Select the name.")
+
+
+def _is_figure(column: exp.Column) -> bool:
+    bound = bound_of(column)
+    return bool(bound and bound.field and bound.field.type == "number" and not bound.is_row)
+
+
+def _denies(tree: exp.Query) -> bool:
+    constants = (each.sql().strip("'").lower() for each in tree.find_all(exp.Boolean, exp.Literal))
+    is_false = any(
+        each in ("0", "f", "n", "no", "false") or each.startswith(("non", "not", "un")) for each in constants
+    )
+    is_negated = any(each.args.get("negate") for each in tree.walk())
+    return bool(tree.find(exp.Not, exp.NEQ, exp.Except, exp.Is)) or is_false or is_negated
+
+
+def _check_nothing_is_added(tree: exp.Query, linked: Linked) -> None:
+    """What an earlier or a confirmed query did may carry over."""
+    excludes = tree.find(exp.NEQ, exp.Except) or any(
+        not isinstance(each.this, exp.Is) for each in tree.find_all(exp.Not)
+    )
+    if excludes and not linked.says(_MAY_EXCLUDE) and not re.search(r"NOT|!=|EXCEPT", linked.context):
+        raise Problem("The query that I wrote excludes something that you did not.", "Do not use NOT or !=.")
+    may_average = linked.says(f"{cues.MEAN}|{cues.SHARE}|rate|per|usual(ly)?") or "AVG" in linked.context
+    if tree.find(exp.Avg) and not may_average:
+        raise Problem("The query that I wrote takes an average that you did not ask for.", "Do not use AVG.")
+    top = scope_of(tree)
+    may_cut = linked.says(rf"{cues.SUPERLATIVE}|first|last|any|an? example|some|\w+er") or linked.numbers
+    if top and top.limit and not may_cut and "LIMIT" not in linked.context:
+        raise Problem("The query that I wrote cuts the list short.", "Do not use LIMIT.")
+
+
+def _check_makes_sense(tree: exp.Query, linked: Linked) -> None:
+    for scope in scopes_in(tree):
+        tests = [each for each in scope.conditions("having") if isinstance(each, exp.GT | exp.GTE)]
+        if len({each.left.sql() for each in tests}) < len(tests):
+            raise Problem("I could not tell what each of the numbers counts.")
+    if (top := scope_of(tree)) and not top.groups and not linked.says(cues.YES_OR_NO):
+        sought = {bound_of(each.this) for each in top.conditions() if isinstance(each, exp.EQ) and each.right.is_string}
+        shown = {bound_of(each) for each in tree.selects}
+        if None not in shown and shown <= sought:
+            raise Problem("I could not tell what you want to know.", "Do not select the column that is filtered.")
