@@ -62,12 +62,8 @@ def prompting(model: gw.LocalChatModel, graph: gw.Graph) -> Method:
     lines = ["Answer with one SQLite query on one line."]
     for each in tables:
         columns = [as_typed(column.name) for column in each.visible]
-        own = {
-            key.partition(".")[2]: other.split(".")
-            for key, other in references.items()
-            if key.startswith(f"{each.name}.")
-        }
-        keys = [f"FOREIGN KEY ({name}) REFERENCES {other[0]} ({other[-1]})" for name, other in own.items()]
+        own = {key.partition(".")[2]: other for key, other in references.items() if key.startswith(f"{each.name}.")}
+        keys = [f"FOREIGN KEY ({name}) REFERENCES {as_typed(other)}" for name, other in own.items()]
         lines.append(f"CREATE TABLE {as_typed(each.name)} ({', '.join(columns + keys)});")
     lines += [] if references else [f"The relations are: {', '.join(snapshot.relation_counts)}."]
 

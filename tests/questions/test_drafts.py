@@ -81,7 +81,9 @@ def graph(tmp_path_factory):
             [[2]],
         ),
         ("Which customers have no orders?", "SELECT name FROM customers JOIN orders", [["Mai Tran"]]),
-        # Groups and ranks
+        # Groups, ranks and shares
+        ("average price by category", "SELECT AVG(price) FROM products", [["black", 8.5], ["green", 8], ["herbal", 4]]),
+        ("What percentage of the products is black?", "SELECT COUNT(*) FROM products WHERE category = 'black'", [[50]]),
         (
             "How many orders for each customer?",
             "SELECT COUNT(*) FROM orders GROUP BY customer_id",

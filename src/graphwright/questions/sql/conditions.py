@@ -30,6 +30,9 @@ _SPOKEN = 0.5
 
 
 def repair_conditions(scope: Scope) -> None:
+    for test in scope.own(exp.EQ):  # a join that the draft spelled in two ways
+        if bound_of(test.left) and bound_of(test.left) == bound_of(test.right):
+            drop(test)
     _correlate(scope)
     _match_identities(scope)
     _repair_absence(scope)

@@ -35,7 +35,7 @@ def _take_the_named_field(scope: Scope) -> None:
     linked = scope.linked
     used = {bound.field for column in scope.select.find_all(exp.Column) if (bound := bound_of(column))}
     keys = [each.own_field for each in linked.schema.references]
-    for column in (each for each in scope.own(exp.Column) if not each.find_ancestor(exp.Where)):
+    for column in [each for each in scope.select.find_all(exp.Column) if not _is_tested(each)]:
         bound = bound_of(column)
         if bound and bound.field and not bound.is_row and not linked.context and not _is_named(linked, bound.field):
             twins = [
@@ -55,7 +55,17 @@ def _take_the_named_field(scope: Scope) -> None:
                     and all(map(linked.is_spelled, parts_of(each.name)))
                 ]
             if len(twins) == 1:
-                column.replace(Bound(scope.instance_of(twins[0].entity), twins[0]).column())
+                is_beside = twins[0].entity is bound.instance.entity
+                column.replace(
+                    Bound(bound.instance if is_beside else scope.instance_of(twins[0].entity), twins[0]).column()
+                )
+
+
+def _is_tested(column: exp.Column) -> bool:
+    """Against a constant, which has chosen its column already."""
+    return isinstance(column.parent, exp.Predicate) and any(
+        isinstance(each, exp.Literal) for each in column.parent.iter_expressions()
+    )
 
 
 def _is_denied(linked: Linked, start: int) -> bool:

@@ -9,7 +9,15 @@ from sqlglot import exp
 from graphwright.questions import cues
 from graphwright.questions.linking import Linked, Term
 from graphwright.questions.problems import Problem, left_out
-from graphwright.questions.sql.scopes import AGGREGATES, bound_of, has_aggregate, scope_of, scopes_in, shown_in
+from graphwright.questions.sql.scopes import (
+    AGGREGATES,
+    COMPARISONS,
+    bound_of,
+    has_aggregate,
+    scope_of,
+    scopes_in,
+    shown_in,
+)
 
 _ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 _ALTERNATIVE = r"or(?! (more|less|fewer|after|before|later|earlier|above|below|over|under|equal|indirectly|through))"
@@ -39,7 +47,8 @@ def _demands(tree: exp.Query, linked: Linked) -> Iterator[Demand]:
     yield Demand(cues.NEGATION, _denies(tree) or is_reversed, "Use NOT IN or !=.")
     yield Demand(cues.MEAN, tree.find(exp.Avg, exp.Div), "Use AVG.")
     yield Demand(cues.MEDIAN, tree.find(exp.Median), "Use MEDIAN.")
-    yield Demand(cues.SHARE, tree.find(exp.Avg, exp.Div), "Use 100 * AVG(condition).")
+    has_share = tree.find(exp.Div) or any(not isinstance(each.this, exp.Boolean) for each in tree.find_all(exp.Avg))
+    yield Demand(cues.SHARE, has_share, "Use 100 * AVG(condition).")
     shows_figure = any(each.type == "number" and not each.is_key for each in shown_in(tree))
     yield Demand("how many", any(each.find(*AGGREGATES) for each in tree.selects) or shows_figure, "Use COUNT.")
     has_figure = any(isinstance(each, exp.Column) and _is_figure(each) for each in tree.walk())
@@ -90,11 +99,18 @@ def _check_nothing_is_added(tree: exp.Query, linked: Linked) -> None:
 
 def _check_makes_sense(tree: exp.Query, linked: Linked) -> None:
     for scope in scopes_in(tree):
+        if any(bound_of(each.left) and bound_of(each.left) == bound_of(each.right) for each in scope.own(*COMPARISONS)):
+            raise Problem("I could not tell what is to be compared.", "Use few conditions.")
         tests = [each for each in scope.conditions("having") if isinstance(each, exp.GT | exp.GTE)]
         if len({each.left.sql() for each in tests}) < len(tests):
             raise Problem("I could not tell what each of the numbers counts.")
     if (top := scope_of(tree)) and not top.groups and not linked.says(cues.YES_OR_NO):
         sought = {bound_of(each.this) for each in top.conditions() if isinstance(each, exp.EQ) and each.right.is_string}
         shown = {bound_of(each) for each in tree.selects}
-        if None not in shown and shown <= sought:
+        shows_keys = all(each and each.field and each.field.is_key for each in shown)
+        asks_for_keys = linked.says(
+            rf"\w*ids?|keys?|codes?|which|who|list|{re.escape(top.root.entity.noun)}s? (number|no)s?"
+        )
+        is_named = any(each and each.field is each.instance.entity.label for each in sought)
+        if None not in shown and (shown <= sought or (shows_keys and is_named and not asks_for_keys)):
             raise Problem("I could not tell what you want to know.", "Do not select the column that is filtered.")

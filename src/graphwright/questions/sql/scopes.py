@@ -224,6 +224,8 @@ def drop(condition: Expression) -> None:
         drop(parent)
     elif isinstance(parent, exp.Where | exp.Having):
         parent.pop()
+    elif isinstance(parent, exp.Avg):
+        condition.replace(exp.true())  # for `repair_share` to fill
     else:
         raise Problem("The query that I wrote has a condition that you did not ask for.", "Use few conditions.")
 

@@ -26,6 +26,7 @@ from graphwright.questions.sql.scopes import (
     number_of,
     reference_of,
     row_of,
+    shown_in,
 )
 from graphwright.questions.sql.units import factor_between, unit_named, unit_of
 from graphwright.questions.terms import is_form_of, parts_of, spells
@@ -142,9 +143,14 @@ def _add_missing_group(scope: Scope) -> None:
     if scope.groups or not any(map(has_aggregate, parts)):
         return
     groups = [each.copy() for each in select.expressions if not has_aggregate(each) and scope.used_in(each)]
-    for phrase in phrases_after(linked, "each|per|every") if not groups and scope.outer is None else ():
-        aggregated = [bound.field for column in scope.own(exp.Column) if (bound := bound_of(column)) and bound.field]
-        if not any(fit_of(phrase, each.name) for each in aggregated) and (found := _group_for(scope, phrase)):
+    cue = (
+        "each|per|every"
+        if linked.says(cues.SUPERLATIVE) or linked.says(r"\w+(ed|en|t) by|by §+")
+        else "each|per|every|by"
+    )
+    for phrase in phrases_after(linked, cue) if not groups and scope.outer is None else ():
+        is_summed_up = any(fit_of(phrase, each.name) > 1 for each in shown_in(select))
+        if not is_summed_up and (found := _group_for(scope, phrase)):
             groups = [found]
     if not groups and scope.outer is None and scope.orders and linked.says(r"^\W*who"):
         named = [each for each in scope.instances if each.entity.label and each not in scope.used_in(*parts)]

@@ -28,6 +28,7 @@ from graphwright.questions.sql.scopes import (
     scope_of,
     scopes_in,
 )
+from graphwright.questions.sql.shares import repair_share
 from graphwright.questions.sql.values import repair_values
 from graphwright.questions.sql.wording import in_words
 
@@ -51,6 +52,7 @@ _REPAIRS = (
     repair_values,
     restore_omissions,
     repair_conditions,
+    repair_share,
     shapes.repair_shape,
     require_listed,
     shapes.follow_to_any_depth,
