@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from support.asking import office
 from support.shop import answers, drafting, shop
 
 import graphwright as gw
@@ -24,11 +25,16 @@ def test_they_are_those_of_the_last_answer_even_if_the_draft_forgets(graph):
 
 
 def test_the_model_sees_the_last_query_only_for_a_follow_up(graph):
-    model = drafting(SPANISH, SPANISH.replace("Spain", "Vietnam"), "SELECT COUNT(*) FROM products")
-    asked = ["Which customers are in Spain?", "what about Vietnam?", "How many products are there?"]
+    model = drafting(SPANISH, f"{SPANISH} AND year(born) < 1980", "SELECT COUNT(*) FROM products")
+    asked = ["Which customers are in Spain?", "only those born before 1980", "How many products are there?"]
     found = gw.ask(graph, asked, model=model, mode="choices", conversation=True).answers
-    assert (found[1].nodes, found[2].value) == (["customer:3"], 4)
+    assert (found[1].nodes, found[2].value) == (["customer:4"], 4)
     assert [SPANISH in messages[1].text for messages in model.asked[-3:]] == [False, True, False]
+
+
+def test_what_about_another_value_asks_the_last_question_again():
+    asked = ["Who does Dev report to?", "what about Ben?", "and Ada?"]
+    assert [each.nodes for each in answers(office(), asked, "nonsense", conversation=True)] == [["Ben"], ["Ada"], []]
 
 
 def test_a_choice_that_was_offered_can_be_taken(graph):

@@ -259,7 +259,9 @@ def _declined(reason: str, **problem: Any) -> AIMessage:
 
 def _note_for(reading: Reading) -> dict[str, Any]:
     key = "query" if isinstance(reading.source, Query) else "plan"
-    return {"words": reading.words} | ({key: reading.source.model_dump()} if reading.source else {})
+    return {"words": reading.words, "question": reading.question} | (
+        {key: reading.source.model_dump()} if reading.source else {}
+    )
 
 
 def _with_outcome(message: Any) -> Any:

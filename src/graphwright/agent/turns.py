@@ -59,10 +59,16 @@ class Turn(NamedTuple):
         return dict(notes.get(result.tool_call_id, {}))
 
     def exchange(self) -> Exchange:
-        queries = [note["query"] for each in self.noted("readings") for note in each.values() if "query" in note]
-        about: list[str] = next((each for each in reversed(self.noted("about")) if each), [])
+        notes = [note for each in self.noted("readings") for note in each.values()]
+        last: dict[str, Any] = notes[-1] if notes else {}
         problem: dict[str, Any] = next(iter(self.noted("declined")), {})
-        return Exchange(question=self.question, query=queries[-1] if queries else None, about=about, **problem)
+        return Exchange(
+            question=last.get("question") or self.question,
+            query=last.get("query"),
+            about=next((each for each in reversed(self.noted("about")) if each), []),
+            was_edit=bool(self.noted("steps")),
+            **problem,
+        )
 
 
 def turns_of(messages: Sequence[BaseMessage]) -> list[Turn]:

@@ -47,12 +47,8 @@ class Word(NamedTuple):
 class Linked:
     """One question, linked to one schema."""
 
-    def __init__(
-        self, question: str, graph: Snapshot, schema: Schema, lexicon: Callable[[], Lexicon], context: str = ""
-    ) -> None:
-        """`context` is what else a query may take its values from: earlier queries, and what the user has taught."""
-        self.context = context
-        self.known_text = f"{question}\n{context}"
+    def __init__(self, question: str, graph: Snapshot, schema: Schema, lexicon: Callable[[], Lexicon]) -> None:
+        self.context = ""  # the earlier and the confirmed queries, from which a query may take values too
         self.question, self.graph, self.schema, self._lexicon = question, graph, schema, lexicon
         self.text = question.lower().replace("’", "'")
         self.words = [Word(match[0].lower(), *match.span()) for match in WORD.finditer(question)]
@@ -68,6 +64,10 @@ class Linked:
         ]
         self.mentions.sort(key=lambda each: each.start)
         self._likeness: dict[str, np.ndarray] = {}
+
+    @property
+    def known_text(self) -> str:
+        return f"{self.question}\n{self.context}"
 
     @cached_property
     def lexicon(self) -> Lexicon:

@@ -10,16 +10,15 @@ from langchain_core.language_models import BaseChatModel
 
 from graphwright.array_cache import ArrayCache
 from graphwright.errors import InputError
-from graphwright.graph.names import fold
 from graphwright.graph.text_safety import composed, one_line
 from graphwright.models.chosen import Models
 from graphwright.operations.query import QueryArguments, query_snapshot
 from graphwright.operations.workspace import Workspace
-from graphwright.prompts.words import words_of
 from graphwright.questions import cues, lessons
 from graphwright.questions.completer import Completer
 from graphwright.questions.dates import with_plain_dates
 from graphwright.questions.edits.requests import read_edit
+from graphwright.questions.follow_ups import dangling_pronoun, follows_up, with_choice, with_other_value
 from graphwright.questions.linking import Linked
 from graphwright.questions.mentions import finder_for
 from graphwright.questions.problems import Problem
@@ -29,7 +28,7 @@ from graphwright.questions.search.answers import Plan, plan_for
 from graphwright.questions.search.checks import check_call
 from graphwright.questions.search.intent import IntentModel, intent_model
 from graphwright.questions.search.searcher import Candidate, contested, reranked, search
-from graphwright.questions.search.steps import Follow, LinkQuery, NodeQuery
+from graphwright.questions.search.steps import Follow, NodeQuery
 from graphwright.questions.sql.asking import ask_for_query
 from graphwright.questions.sql.translator import Query
 from graphwright.questions.sql.writer import name_class
@@ -57,8 +56,20 @@ class Reader:
     def read(self, workspace: Workspace, message: str, earlier: Sequence[Exchange] = ()) -> list[Reading]:
         """The calls that answer it. Raises a Problem if it cannot be read with confidence."""
         message = one_line(composed(message))
-        if earlier and (mended := _with_choice(earlier[-1], message)):
-            message, earlier = mended, earlier[:-1]
+        if earlier and (again := self._asked_again(workspace, earlier[-1], message)):
+            message, earlier = again, earlier[:-1]
+        return [each._replace(question=message) for each in self._read(workspace, message, earlier)]
+
+    def _asked_again(self, workspace: Workspace, last: Exchange, message: str) -> str:
+        """The last question with one word changed, if that is all that the message does."""
+        if chosen := with_choice(last, message):
+            return chosen
+        is_question = (last.query or last.about) and not last.was_edit
+        return (
+            with_other_value(self.link(workspace, last.question), self.link(workspace, message)) if is_question else ""
+        )
+
+    def _read(self, workspace: Workspace, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
         taught = workspace.graph.storage.lessons()
         if sql := lessons.confirmed(message, taught):
             query = Query(sql=sql, draft=sql, reading="the query that was confirmed for this question")
@@ -76,14 +87,14 @@ class Reader:
             raise
 
     def _two_questions(self, workspace: Workspace, parts: list[str], earlier: list[Exchange]) -> list[Reading]:
-        first = self._by_sql(workspace, parts[0], earlier if _follows_up(self.link(workspace, parts[0])) else [])
+        first = self._by_sql(workspace, parts[0], earlier)
         assert isinstance(first.source, Query)
         return [first, self._by_sql(workspace, parts[1], [Exchange(question=parts[0], query=first.source)])]
 
     def _question(self, workspace: Workspace, question: str, earlier: list[Exchange]) -> Reading:
         linked = self.link(workspace, question)
-        earlier = earlier if _follows_up(linked) else []
-        if not earlier and (pronoun := _dangling_pronoun(linked)):
+        earlier = earlier if follows_up(linked) else []
+        if not earlier and (pronoun := dangling_pronoun(linked)):
             raise Problem(f"I do not know what {pronoun!r} refers to. Please name them.")
         if reading := self._by_search(workspace, linked, earlier):
             return reading
@@ -96,17 +107,12 @@ class Reader:
     def _by_search(self, workspace: Workspace, linked: Linked, earlier: list[Exchange]) -> Reading | None:
         """None where the question is for SQL."""
         candidates, shown = search(workspace, self._intents, linked.question, earlier[-1].about if earlier else ())
-        has_keys = any(each.own_field for each in linked.schema.references)
         fitting: list[Candidate] = []
         for each in candidates:
-            is_for_sql = each.call.chain and (
-                (has_keys and not _stays_in_one_kind(linked, each.call.chain))
-                or (earlier and not each.query.startswith(("those", "node(")))
-            )
             if not each.call.tool or each.doubt > candidates[0].doubt + _MOST_BEHIND:
                 break
             with suppress(Problem):
-                if not is_for_sql:
+                if not _is_better_as_sql(each, linked, is_follow_up=bool(earlier)):
                     check_call(each.call, linked)
                     fitting.append(each)
         if not fitting:
@@ -126,9 +132,12 @@ class Reader:
     def _by_sql(self, workspace: Workspace, question: str, earlier: list[Exchange]) -> Reading:
         graph = workspace.graph.snapshot()
         examples = lessons.examples_for(question, workspace.graph.storage.lessons(), self._models.embedder)
-        context = [*(each.draft for each in examples), *(each.query.draft for each in earlier if each.query)]
         schema = schema_of(graph, partial(name_class, self._completer))
-        linked = Linked(question, graph, schema, lambda: self._intents.lexicon, "\n".join(context))
+        linked = Linked(question, graph, schema, lambda: self._intents.lexicon)
+        earlier = earlier if follows_up(linked) else []  # again, since only now do the classes have names
+        linked.context = "\n".join(
+            [*(each.draft for each in examples), *(each.query.draft for each in earlier if each.query)]
+        )
         query = ask_for_query(workspace, self._completer, linked, examples, earlier)
         return Reading("query", {"sql": query.sql}, query.reading, query)
 
@@ -144,39 +153,18 @@ def _finds_anything(workspace: Workspace, linked: Linked, plan: Plan) -> bool:
     return any(row[-1] is not None for row in rows)
 
 
-def _stays_in_one_kind(linked: Linked, chain: NodeQuery | LinkQuery) -> bool:
-    """Among linked tables, SQL does better, except at following a table's links to itself."""
-    if not isinstance(chain, NodeQuery) or not chain.start:
+def _is_better_as_sql(candidate: Candidate, linked: Linked, is_follow_up: bool) -> bool:
+    """SQL can build on its last query. It also does better among linked tables, except within a single one."""
+    chain = candidate.call.chain
+    if chain is None:
         return False
-    relations = [step.relation for step in chain.steps if isinstance(step, Follow)]
-    one_way = finder_for(linked.graph).vocabulary.one_way
-    return bool(relations) and all(relation and not one_way(relation) for relation in relations)
-
-
-def _follows_up(linked: Linked) -> bool:
-    """It does unless it names its own subject and has no word that points back."""
-    has_subject = any(linked.is_spelled(each.name) for each in linked.schema.shown)
-    has_subject |= any(
-        link.places[0].field is link.places[0].field.entity.label for link in linked.links if link.places
+    has_start = isinstance(chain, NodeQuery) and bool(chain.start)
+    if is_follow_up and not has_start:
+        return True
+    if not any(each.own_field for each in linked.schema.references):
+        return False
+    relations = (
+        [step.relation for step in chain.steps if isinstance(step, Follow)] if isinstance(chain, NodeQuery) else []
     )
-    is_fragment = not linked.says(r"how many|how much|what|which|who|list|show|find|give|is|are|does|do")
-    return bool(linked.says(cues.REFERS_BACK)) or not has_subject or (is_fragment and len(linked.content) < 2)
-
-
-def _dangling_pronoun(linked: Linked) -> str:
-    """One that nothing before it in the question can stand for."""
-    said = linked.says(r"they|them|he|she|him|those(?! (who|that|which|with|in|from|whose))|these")
-    before = linked.masked[: said.start()] if said else ""
-    has_clause = re.search(r"[,;.?§]|\w \w+ (and|who|that|which|whose|where|with|by|if|when)\b", before)
-    return said[0] if said and not has_clause else ""
-
-
-def _with_choice(declined: Exchange, reply: str) -> str:
-    """The declined question again, if the reply is one of the choices that were offered for its unplaced word."""
-    said = re.sub(r"^(yes|i mean|i meant|use|the|\W)+\b|\W+$", "", fold(reply)).strip()
-    chosen = [each for each in declined.choices if said in (fold(each), words_of(each))]
-    if not chosen and len(declined.choices) == 1 and re.fullmatch(r"y|yes\W*", fold(reply)):
-        chosen = declined.choices
-    if not chosen or not declined.unplaced:
-        return ""
-    return re.sub(rf"(?i)(?<!\w){re.escape(declined.unplaced)}(?!\w)", lambda _: chosen[0], declined.question)
+    one_way = finder_for(linked.graph).vocabulary.one_way
+    return not (has_start and relations and all(relation and not one_way(relation) for relation in relations))

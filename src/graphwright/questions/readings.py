@@ -15,6 +15,7 @@ class Reading(NamedTuple):
     arguments: dict[str, Any]
     words: str
     source: Plan | Query | None = None
+    question: str = ""  # in full, where the message only changed a word of the last one
 
 
 class Exchange(BaseModel):
@@ -23,5 +24,6 @@ class Exchange(BaseModel):
     question: str
     query: Query | None = None
     about: list[str] = []  # the ids of the nodes that its answer rested on
+    was_edit: bool = False
     unplaced: str = ""  # the word for which it was declined
     choices: list[str] = []  # that were offered for that word

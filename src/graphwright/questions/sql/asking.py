@@ -75,7 +75,7 @@ def _within(linked: Linked, draft: str, earlier: Sequence[Exchange]) -> list[str
         return last.query.within
     if last.query and last.query.within is None:
         is_lost = not set(_CONSTANT.findall(last.query.draft)) <= set(_CONSTANT.findall(draft))
-        if not is_lost or not pronoun or not last.about:
+        if not is_lost or not pronoun:
             return None
     if linked.says(rf"(except|apart from|other than|not|besides)( for| among| in)? ({cues.PRONOUN})|the (rest|others)"):
         raise Problem("I could not tell which to leave out. Please ask that as a whole question.")

@@ -365,7 +365,7 @@ def _group_names(scope: Scope) -> Iterator[Expression]:
         if bound is None or bound.field:
             yield group.copy()
             continue
-        if not _shows(scope, bound.instance):
+        if bound.instance.entity.label or not _shows(scope, bound.instance):
             yield Bound(bound.instance, bound.shown).column()
         if scope.linked.says("ids?"):
             yield Bound(bound.instance, bound.instance.entity.key).column()
