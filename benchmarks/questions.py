@@ -19,7 +19,7 @@ from graphwright.agent.conversation import Conversation
 from graphwright.queries.catalog import catalog_of
 from graphwright.queries.syntax import as_typed
 from graphwright.questions.problems import Problem
-from graphwright.questions.reader import Reader
+from graphwright.questions.reader import MessageReader
 
 UNSEEN = Path(__file__).parent / "unseen"
 SETS = {
@@ -97,9 +97,9 @@ def shares(results: list[str]) -> str:
 
 
 def halves(model: gw.LocalChatModel, cases: Cases) -> list[str]:
-    with patch.object(Reader, "_by_sql", side_effect=Problem("The search found nothing.")):
+    with patch.object(MessageReader, "_by_sql", side_effect=Problem("The search found nothing.")):
         search_alone, _ = scored(partial(asking, model), cases)
-    with patch.object(Reader, "_by_search", return_value=None):
+    with patch.object(MessageReader, "_by_search", return_value=None):
         sql_alone, _ = scored(partial(asking, model), cases)
     return [search_alone, sql_alone]
 

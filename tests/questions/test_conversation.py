@@ -37,6 +37,19 @@ def test_what_about_another_value_asks_the_last_question_again():
     assert [each.nodes for each in answers(office(), asked, "nonsense", conversation=True)] == [["Ben"], ["Ada"], []]
 
 
+def test_how_many_is_that(graph):
+    asked = ["the different countries of the customers", "how many is that?"]
+    assert answers(graph, asked, "SELECT DISTINCT country FROM customers", conversation=True)[1].value == 3
+
+
+def test_nothing_builds_on_a_question_that_was_declined(graph):
+    asked = ["Which customers are in Spain?", "Which customers were refunded?", "How many orders did they place?"]
+    found = answers(
+        graph, asked, SPANISH, "SELECT name FROM customers", "SELECT COUNT(*) FROM orders", conversation=True
+    )
+    assert [each.declined for each in found] == [False, True, True]
+
+
 def test_a_choice_that_was_offered_can_be_taken(graph):
     drafts = "SELECT AVG(postage) FROM orders", "SELECT AVG(freight) FROM orders"
     declined, answered = answers(graph, ["average postage of the orders", "freight"], *drafts, conversation=True)
@@ -55,6 +68,16 @@ def test_a_term_is_read_as_its_meaning(graph):
     model = drafting(draft)
     assert gw.ask(graph, "total takings", model=model, mode="choices").answers[0].value == 106
     assert "Question: total price times quantity" in model.asked[-1][1].text
+
+
+def test_a_term_inside_a_name_is_left_alone(graph):
+    gw.teach(graph, terms={"stone": "salary under 50"})
+    assert (
+        answers(graph, "What is the salary of Rhea Stone?", "SELECT salary FROM staff WHERE name = 'Rhea Stone'")[
+            0
+        ].value
+        == 90
+    )
 
 
 def test_a_confirmed_question_needs_no_model(graph):

@@ -64,6 +64,12 @@ def graph(tmp_path_factory):
         ("How many orders were there in 2023?", "SELECT COUNT(*) FROM orders WHERE order_date = 2023", [[3]]),
         ("average price of the black products", "SELECT AVG(price) FROM products", [[8.5]]),
         ("average price of the products", "SELECT AVG(price) FROM products WHERE category = 'herbal'", [[7.25]]),
+        ("products with a price not over 5", "SELECT name FROM products WHERE price > 5", [["Assam"], ["Chamomile"]]),
+        (
+            "How many orders were there after 2022?",
+            "SELECT COUNT(*) FROM orders WHERE order_date > '2022-01-01'",
+            [[3]],
+        ),
         # And, or, not
         (
             "How many customers are in Norway or Vietnam?",
@@ -105,6 +111,16 @@ def graph(tmp_path_factory):
             "SELECT name FROM customers ORDER BY born ASC LIMIT 1",
             [["Mai Tran", date(2001, 9, 30)]],
         ),
+        (
+            "Which two products have the highest price?",
+            "SELECT name FROM products ORDER BY price DESC LIMIT 1",
+            [["Lapsang", 12], ["Sencha", 8]],
+        ),
+        (
+            "Which product has the second highest price?",
+            "SELECT name FROM products ORDER BY price DESC LIMIT 1",
+            [["Sencha", 8]],
+        ),
         ("Which product has the highest price?", "SELECT name, MAX(price) FROM products", [["Lapsang", 12]]),
         (
             "average number of orders per customer",
@@ -143,6 +159,15 @@ def test_a_draft_is_mended(graph, question, draft, rows):
         ("What is the average price?", "SELECT SUM(price) FROM products", "'average'"),
         ("products with a price over 5", "SELECT name FROM products", "'5'"),
         ("How many orders did they place?", "SELECT COUNT(*) FROM orders", "what 'they' refers to"),
+        ("Which staff have no salary?", "SELECT name FROM staff WHERE salary IS NOT NULL", "'no'"),
+        ("What is the total freight?", "SELECT COUNT(freight) FROM orders", "'total'"),
+        ("Are all products discontinued?", "SELECT COUNT(*) > 0 FROM products WHERE discontinued = 1", "'are all'"),
+        ("Which customers used to be in Spain?", "SELECT name FROM customers WHERE country = 'Spain'", "'used to'"),
+        (
+            "black products with a price over 5",
+            "SELECT name FROM products WHERE category = 'black' OR price > 5",
+            "an OR",
+        ),
         ("List the products", "DROP TABLE products", "could not turn that into a query"),
     ],
 )

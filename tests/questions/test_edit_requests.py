@@ -3,7 +3,7 @@
 import networkx as nx
 import pytest
 from support.asking import office
-from support.shop import answers, drafting
+from support.shop import answers, drafting, shop
 
 import graphwright as gw
 from graphwright.agent.conversation import Conversation, Waiting
@@ -36,8 +36,10 @@ def put_to_the_user(message):
         ("Eve now reports to Cleo", ["add the link Eve -[reports_to]-> Cleo"]),
         (
             "Dev now reports to Cleo",
-            ["remove the link Dev -[reports_to]-> Ben", "add the link Dev -[reports_to]-> Cleo"],
+            ["replace the link Dev -[reports_to]-> Ben by Dev -[reports_to]-> Cleo"],
         ),
+        ("Move Dev to Borealis", ["replace the link Dev -[works_on]-> Atlas by Dev -[works_on]-> Borealis"]),
+        ('set Ada\'s motto to "if in doubt, test"', ["give Ada the motto 'if in doubt, test', where there was none"]),
         ("put Eve on Atlas", ["add the link Eve -[works_on]-> Atlas"]),
         ("Ben no longer works on Atlas", ["remove the link Ben -[works_on]-> Atlas"]),
         ("Add a person called Finn", ["add the node Finn, with the kind 'person'"]),
@@ -58,7 +60,7 @@ def test_an_edit_is_shown_in_words(message, edits):
         ("raise Atlas's budget by 10", "the new value itself"),
         ("Remove Eve from Atlas", "no such link"),
         ("Remove Ben from Zephyr", "No node is called 'Zephyr'"),
-        ("delete all people", "one edit at a time"),
+        ("delete all people", "one plain edit at a time"),
     ],
 )
 def test_an_edit_that_is_not_clear_is_declined(message, reason):
@@ -68,12 +70,55 @@ def test_an_edit_that_is_not_clear_is_declined(message, reason):
 
 
 @pytest.mark.parametrize(
-    "question", ["Did anyone remove Eve?", "Give me Ben's age", "who moved to Oslo", "Is Ben's age 53?"]
+    "message",
+    [
+        "Did anyone remove Eve?",
+        "Give me Ben's age",
+        "who moved to Oslo",
+        "Is Ben's age 53?",
+        "Could you combine Ben's and Ada's ages?",
+        "Could you give Ben's city as text?",
+        "Could you create a report?",
+        "Add salaries",
+        "Check Cleo moved to Oslo",
+        "Ben and Dev are the same age",
+        "Ben is the same age as Dev",
+        "Atlas is not a duplicate of Borealis",
+        "Merge Ben into Atlas",
+        "Delete the duplicate Borealis, not Atlas",
+        "Eve has left, please do not remove her",
+        "Dev has not left Atlas",
+        "Delete Eve, but only if she is over 60.",
+        "Delete Eve, Zed and Yan.",
+        "Delete project Ben",
+        "Remove Ben's city and then delete it",
+        "Dev now reports to Dev",
+        "Ben's city is not Oslo",
+        "Ben's city is Lima, right",
+        "Ben's manager is older than 40",
+        "Add 500 to Atlas's budget",
+        "Set Atlas's budget to 3 hundred",
+        "Set Ben's city to Lima and age to 53",
+        "Set Ben's city to Cleo's city",
+        "Set Ben's joined to 2024-02-30",
+        "Rename Eve to Eva and move her to Oslo",
+        "Add a person called Finn aged 30",
+        "Undo the first edit",
+    ],
 )
-def test_a_question_is_never_an_edit(question):
+def test_what_is_no_plain_request_changes_nothing(message):
     graph = gw.Graph(team())
-    answers(graph, question, "nonsense", apply=True)
-    assert graph.last_step() == 0
+    graph.add_edge("Eve", "Cleo")
+    answers(graph, message, "nonsense", apply=True)
+    assert graph.last_step() == 1
+
+
+def test_a_move_is_one_step_and_counts_as_truth(tmp_path):
+    graph = shop(tmp_path)
+    answers(graph, "Change Uri Dahl's manager to Rhea Stone", "", apply=True)
+    assert gw.query(graph, "SELECT manager_id FROM staff WHERE name = 'Uri Dahl'").rows == [[1]]
+    answers(graph, "Undo that", "", apply=True)
+    assert gw.query(graph, "SELECT manager_id FROM staff WHERE name = 'Uri Dahl'").rows == [[2]]
 
 
 def test_the_answer_tells_of_the_edit_or_of_its_refusal():

@@ -46,7 +46,7 @@ from graphwright.questions.sql import answers as sql_answers
 from graphwright.questions.sql.review import objections, places_in_words
 from graphwright.questions.sql.translator import Query
 from graphwright.tools.catalogue import BY_NAME
-from graphwright.tools.toolkit import GraphToolkit
+from graphwright.tools.toolkit import GraphToolkit, as_typed_by_the_user
 
 Mode = Literal["auto", "tools", "choices"]
 
@@ -101,12 +101,14 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         return await run_in_executor(None, self._after, prepared, reply)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        return self._objection(request) or _with_outcome(self._in_words(request, handler(request)))
+        with as_typed_by_the_user(_was_read_by_code(request)):
+            return self._objection(request) or _with_outcome(self._in_words(request, handler(request)))
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
         if objection := await run_in_executor(None, self._objection, request):
             return objection
-        return _with_outcome(await run_in_executor(None, self._in_words, request, await handler(request)))
+        with as_typed_by_the_user(_was_read_by_code(request)):
+            return _with_outcome(await run_in_executor(None, self._in_words, request, await handler(request)))
 
     def _objection(self, request: ToolCallRequest) -> ToolMessage | None:
         """A model's own SQL gets the checks that a draft gets, as errors to mend. If it insists, the query runs."""
@@ -251,6 +253,10 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
 
 def editing_tools(tools: list[BaseTool]) -> list[str]:
     return [tool.name for tool in tools if (tool.metadata or {})["effect"] != "reads"]
+
+
+def _was_read_by_code(request: ToolCallRequest) -> bool:
+    return any(request.tool_call["id"] in each for each in turns_of(request.state["messages"])[-1].noted("readings"))
 
 
 def _declined(reason: str, **problem: Any) -> AIMessage:

@@ -67,6 +67,7 @@ class Turn(NamedTuple):
             query=last.get("query"),
             about=next((each for each in reversed(self.noted("about")) if each), []),
             was_edit=bool(self.noted("steps")),
+            was_declined=bool(self.noted("declined")),
             **problem,
         )
 

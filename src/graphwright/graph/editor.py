@@ -95,6 +95,27 @@ class Editor:
         for link in self._links(source, target, relation):
             self.apply(LinkChange(*link, updated(link.attributes, attributes)))
 
+    def move_link(
+        self,
+        source: NodeId,
+        target: NodeId,
+        relation: str | None,
+        new_source: NodeId | None,
+        new_target: NodeId | None,
+        attributes: NewValues = None,
+    ) -> None:
+        """It keeps its attributes, and each end that is None."""
+        ends = (source if new_source is None else new_source), (target if new_target is None else new_target)
+        moved = Link(self.resolve(ends[0]), self.resolve(ends[1]), {})
+        links = self._links(source, target, relation)
+        if moved.source == moved.target:
+            raise InputError(f"{ends[0]} cannot be linked to itself.")
+        if repeats(links[0].relation, (other.relation for other in self.storage.links_between(*moved[:2]))):
+            raise InputError(f"The link {ends[0]} -> {ends[1]} exists already.")
+        for link in links:
+            self.apply(LinkChange(*link, None))
+            self.apply(LinkChange(moved.source, moved.target, None, updated(link.attributes, attributes)))
+
     def remove_link(self, source: NodeId, target: NodeId, relation: str | None = None) -> None:
         """Parallel links of one relation go together."""
         for link in self._links(source, target, relation):

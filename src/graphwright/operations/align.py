@@ -43,7 +43,7 @@ class Alignment(Result):
     aligner: Any = Field(exclude=True, repr=False)
 
 
-@operation("train_aligner", "Align a text model and a GNN, for the other tools. Slow.")
+@operation("train_aligner", "Align a text model and a GNN. Slow.")
 def train_aligner(workspace: Workspace, arguments: AlignArguments) -> Alignment:
     """From here on, this workspace's other operations use the aligner."""
     result = align(workspace, TrainingArguments(**dict(arguments)))

@@ -55,7 +55,7 @@ class _Job:
         return finding(self.graph, [reading + self.scope], statement, **answer)
 
 
-@operation("analyse_graph", "Analyse the whole graph's shape.")
+@operation("analyse_graph", "Analyse the graph's shape.")
 def analyse(workspace: Workspace, arguments: AnalyseArguments) -> Finding:
     graph = workspace.graph.snapshot()
     relation = known_relation(graph, arguments.relation or None)

@@ -64,7 +64,7 @@ class Description(Result):
     references: dict[str, str]  # for `table.column`, the table that it refers to
 
 
-@operation("describe_graph", "List the graph's size, kinds, relations and tables.")
+@operation("describe_graph", "List the size, kinds, relations and tables.")
 def describe(workspace: Workspace, arguments: DescribeArguments) -> Description:
     graph = workspace.graph.snapshot()
     catalog = catalog_of(graph)

@@ -12,6 +12,7 @@ _IN_WORDS = {
     "add_edge": "add the link {source} {joint} {target}",
     "remove_edge": "remove the link {source} {joint} {target}",
     "change_edge": "set {values} on the link {source} {joint} {target}",
+    "move_edge": "replace the link {source} {joint} {target} by {new_source} {joint} {new_target}{with_values}",
     "add_node": "add the node {node}{with_values}",
     "change_node": "set {values} on {node}",
     "remove_node": "remove {node} and its links",
@@ -35,6 +36,9 @@ def in_words(action: str, arguments: dict[str, Any], graph: Graph | None = None)
         "with_values": "".join(f", with the {name} {_shown(value)}" for name, value in attributes.items()),
         "step": f"step {given['step']}" if "step" in given else "the latest edit",
     }
+    if action == "change_edge" and given.keys() & {"new_source", "new_target"}:
+        action = "move_edge"
+        parts = {f"new_{end}": given.get(end) for end in ("source", "target")} | parts
     try:
         return _IN_WORDS[action].format_map(parts)
     except KeyError:  # a call that lacks an argument, or one that needs no wording of its own

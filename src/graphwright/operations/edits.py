@@ -26,7 +26,9 @@ class LinkArguments(Arguments):
 
 
 class ChangeLinkArguments(LinkArguments):
-    attributes: dict[str, Any]
+    attributes: dict[str, Any] = Field({})
+    new_source: Node | None = None
+    new_target: Node | None = None
 
 
 class NodeArguments(Arguments):
@@ -55,7 +57,7 @@ class Edited(StepMade):
     summary: str
 
 
-@operation("add_edge", "Link two existing nodes, by exact name or id.", "adds")
+@operation("add_edge", "Link two nodes, by exact name or id.", "adds")
 def add_edge(workspace: Workspace, arguments: LinkArguments) -> AddedLink:
     with workspace.edit("add_edge") as edit:
         link = edit.add_link(arguments.source, arguments.target, arguments.relation, workspace.mark("add_edge"))
@@ -77,13 +79,19 @@ def remove_edge(workspace: Workspace, arguments: LinkArguments) -> Edited:
     return _edited(workspace, "remove_edge", arguments, lambda edit: edit.remove_link(source, target, relation))
 
 
-@operation("change_edge", "Set a link's attributes. Null removes one.", "destroys")
+@operation("change_edge", "Move a link, or set attributes.", "destroys")
 def change_edge(workspace: Workspace, arguments: ChangeLinkArguments) -> Edited:
     if find_column(arguments.attributes, [ORIGIN]):
         raise InputError("A link's origin cannot be changed by a tool.")
     values = _as_the_graph_has_them(workspace.graph.snapshot().links.columns, arguments.attributes)
     link = arguments.source, arguments.target, arguments.relation or None
-    return _edited(workspace, "change_edge", arguments, lambda edit: edit.change_link(*link, values))
+
+    def change(edit: Editor) -> None:
+        edit.change_link(*link, values)
+        if (arguments.new_source, arguments.new_target) != (None, None):
+            edit.move_link(*link, arguments.new_source, arguments.new_target, workspace.mark("change_edge"))
+
+    return _edited(workspace, "change_edge", arguments, change)
 
 
 @operation("add_node", "Add a node by name.", "adds")

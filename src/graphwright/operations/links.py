@@ -78,7 +78,7 @@ class Suggestions(Result):
     note: str | None
 
 
-@operation("suggest_links", "List the likeliest missing links, of a node or of all.")
+@operation("suggest_links", "List likely missing links, of a node or all.")
 def suggest_links(workspace: Workspace, arguments: SuggestArguments) -> Suggestions:
     graph = workspace.graph.snapshot()
     row = None if arguments.node is None else graph.names.find(arguments.node)

@@ -115,6 +115,11 @@ class Workspace:
         """The attributes that say where a new link came from. One that the user made needs none."""
         return {} if self._own_reason is not None else {ORIGIN: self.origin(action)}
 
+    def as_approved(self) -> "Workspace":
+        other = copy.copy(self)
+        other._approved = True
+        return other
+
     def for_the_user(self, reason: str = "") -> "Workspace":
         """One whose edits are a person's own, and no model's."""
         other = copy.copy(self)

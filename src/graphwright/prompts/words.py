@@ -14,11 +14,11 @@ FUNCTION_WORDS = frozenset(
 )
 
 WORD = re.compile(r"[^\W_]+")
-_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman"}
 _SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
 NUMBER = re.compile(
-    rf"(?<![\w.-])(?P<count>-?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|-?\d*\.?\d+|(?:{'|'.join(_COUNTS)})\b)"
+    rf"(?<![\w.-])(?P<count>-?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|-?\d*\.?\d+|(?:{'|'.join(COUNTS)})\b)"
     r"(?:(?P<scale>k|(?-i:M)| ?thousand| ?million| ?billion)\b)?",
     re.IGNORECASE,
 )
@@ -50,7 +50,7 @@ def date_in(match: re.Match[str]) -> str:
 
 def number_in(match: re.Match[str]) -> float:
     written = match["count"].lower()
-    count = _COUNTS.index(written) if written in _COUNTS else float(written.replace(",", ""))
+    count = COUNTS.index(written) if written in COUNTS else float(written.replace(",", ""))
     number = round(count * _SCALES.get((match["scale"] or "").strip().lower(), 1), 10)
     return int(number) if number % 1 == 0 else number
 

@@ -46,7 +46,7 @@ def check_coverage(
     places = [
         place
         for place, word in enumerate(linked.content)
-        if best[place] < SPELLED - 1e-6 and not _is_idle(linked, word) and singular(word.text) not in placed
+        if best[place] < SPELLED and not _is_idle(linked, word) and singular(word.text) not in placed
     ]
     for place in sorted(places, key=lambda each: -best[each]):
         word = linked.content[place]
@@ -61,7 +61,7 @@ def check_coverage(
             continue
         elif rivals:
             raise left_out(word.text, f"Use {rivals[0]!r}.")
-        elif any(isinstance(each, Field) and each.entity in used for each in _spelled_terms(linked, place)):
+        elif any(_owner_of(each) in used for each in _spelled_terms(linked, place)):
             continue  # as "awards" is of a table that has a year awarded
         elif best[place] < _SAME and not _goes_with_a_field(linked, place, used):
             raise _unplaced(linked, place)
@@ -78,8 +78,14 @@ def _check_named_fields(linked: Linked, used: Collection[Term]) -> None:
             raise left_out(word.text, f"Use {named[0]!r}.")
 
 
+def _owner_of(term: Term) -> Entity | None:
+    return term.entity if isinstance(term, Field) else None if isinstance(term, Entity) else term.source
+
+
 def _is_idle(linked: Linked, word: Word) -> bool:
-    is_comparative = word.text.endswith("er") and bool(linked.says("than"))
+    is_comparative = word.text.endswith("er") and bool(
+        re.match(r"( (?!more|less|fewer)\w+){0,3} than\b", linked.masked[word.end :])
+    )
     return is_comparative or needs_no_column(word)
 
 
@@ -103,7 +109,8 @@ def _needed(linked: Linked, word: Word, term: Term, has_rival: bool) -> float:
     if has_rival or is_glue(linked, word):
         return _SAME if has_rival else _MEANT
     if isinstance(term, Entity):
-        return _SAME if is_property or word.text.endswith("ed") else _RELATED
+        is_counted = re.search(r"(how many|number of) $", before)
+        return _SAME if is_property or is_counted or term.of == "links" or word.text.endswith("ed") else _RELATED
     return _MEANT if is_property else _RELATED + 0.1
 
 
@@ -132,18 +139,26 @@ def _is_left_out(linked: Linked, word: Word, term: Term, used: Collection[Term])
         each.target is term and each.source in used and each.source.label is None for each in references
     ):
         return False  # "a grade in any course" needs no more than the table of grades
+    if re.search(r"\b(an?|any) $", linked.masked[: word.start]) and any(
+        each.target is term and each.source in used and each.to_one for each in references
+    ):
+        return False
     return is_form_of(word.text, parts_of(term.name)[0]) or (
         is_form_of(word.text, parts_of(term.name)[-1]) and not word.text.endswith("s")
     )
 
 
+def is_request_word(word: str) -> bool:
+    return stem(word) in _REQUEST_STEMS
+
+
 def needs_no_column(word: Word) -> bool:
     is_operation = re.fullmatch(f"{cues.SUPERLATIVE}|{cues.NEGATION}|{cues.TRANSITIVE}", word.text)
-    return stem(word.text) in _REQUEST_STEMS or bool(is_operation) or bool(_ANY_ROW.fullmatch(word.text))
+    return is_request_word(word.text) or bool(is_operation) or bool(_ANY_ROW.fullmatch(word.text))
 
 
 def _spelled_terms(linked: Linked, place: int) -> list[Term]:
-    return [each for each in linked.terms if linked.likeness(each.name)[place] >= SPELLED - 1e-6]
+    return [each for each in linked.terms if linked.likeness(each.name)[place] >= SPELLED]
 
 
 def is_glue(linked: Linked, word: Word) -> bool:

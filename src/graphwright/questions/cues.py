@@ -12,7 +12,9 @@ MEAN = r"average|avg|(?<!i )mean|typical(ly)?"
 MEDIAN = r"median"
 TOTAL = r"totals?|sum|combined|altogether|overall|in all|together"
 SHARE = r"percent(age)?s?|proportion|fraction|(what|which) share|share of (the |all |our )?\w+s|ratio|%"
-EACH = r"each|per|every|by|broken down|breakdown|across"
+OR = r"or(?! (more|less|fewer|after|before|later|earlier|above|below|over|under|equal|indirectly|through))"
+PAST = r"used to|former(ly)?|previous(ly)?|no longer|ex"
+ORDINAL = r"(?<!per )(?<!a )(second|third|fourth|fifth|2nd|3rd|[4-9]th)(?= (most|least|\w+est))"
 DIFFERENT = r"different|distinct(ive)?|unique|various"
 BOTH = r"both|shared|in common"
 EITHER = r"or|either"
@@ -48,6 +50,7 @@ COMPARISONS = {
         r"at most|no (more|later|greater) than|not (more|greater) than|up to|maximum of",
         r"(or|and) (less|fewer|under|below|before|earlier|lower|younger)",
     ),
+    "=": (r"exactly|equal to|equals", r"(?!)"),
     ">": (r"(more|greater|higher|larger|bigger|longer|heavier|later) than|over|above|after|exceed(s|ing)?", r"(?!)"),
     "<": (r"(less|fewer|lower|smaller|shorter|lighter|earlier|cheaper) than|under|below|before", r"(?!)"),
 }

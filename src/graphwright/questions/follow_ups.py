@@ -8,8 +8,10 @@ from graphwright.questions import cues
 from graphwright.questions.linking import Linked
 from graphwright.questions.mentions import Mention
 from graphwright.questions.readings import Exchange
+from graphwright.questions.sql.translator import Query
 
 _OPENING = r"\W*(and|(and |so |ok,? )?(what|how) about|same for|now for)( (in|for|at|from|with|the))* "
+_HOW_MANY = r"\W*(and |so )?how many( (of|them|those|these|are|is|that|there|exist|in|total|all))*\W*"
 
 
 def follows_up(linked: Linked) -> bool:
@@ -19,6 +21,21 @@ def follows_up(linked: Linked) -> bool:
     has_subject = names_a_table or any(each is each.entity.label for each in fields)
     is_fragment = not linked.says(r"how many|how much|what|which|who|list|show|find|give|is|are|does|do")
     return bool(linked.says(cues.REFERS_BACK)) or not has_subject or (is_fragment and len(linked.content) < 2)
+
+
+def builds_on_the_last(linked: Linked) -> bool:
+    """Whether it cannot stand alone."""
+    return bool(dangling_pronoun(linked) or linked.says(r"^\W*(\w+ ){0,3}(also|only|just|their|ones)|(what|how) about"))
+
+
+def row_count(last: Exchange, linked: Linked) -> Query | None:
+    """For "how many is that?", which asks for the number of rows of the last answer."""
+    if not last.query or not last.query.is_listing or not re.fullmatch(_HOW_MANY, linked.text):
+        return None
+    sql, reading = f"SELECT count(*) FROM ({last.query.sql})", "count the rows of the last answer"
+    return last.query.model_copy(
+        update={"sql": sql, "reading": reading, "form": "count", "about": last.query.sql, "is_listing": False}
+    )
 
 
 def dangling_pronoun(linked: Linked) -> str:

@@ -5,19 +5,25 @@ from collections.abc import Sequence
 
 from graphwright.graph.lessons import Lesson, key_of
 from graphwright.models.embedding.embedder import Embedder
+from graphwright.questions.mentions import Mention
 from graphwright.questions.sql.writer import Example
 
 _ALIKE = 0.6  # the cosine of two questions from which one is an example for the other
 _MOST_EXAMPLES = 2
 
 
-def spelled_out(question: str, lessons: Sequence[Lesson]) -> str:
+def spelled_out(question: str, lessons: Sequence[Lesson], names: Sequence[Mention]) -> str:
     """With each term replaced by its meaning, so that the meaning is linked and checked like the rest."""
     meanings = {key_of(each.text): each.meaning for each in lessons if each.kind == "term"}
-    if not meanings:
-        return question
+
+    def meaning(said: re.Match[str]) -> str:
+        is_in_a_name = any(
+            each.start <= said.start() and said.end() <= each.end and each.text != said[0] for each in names
+        )
+        return said[0] if is_in_a_name else meanings.get(key_of(said[1]), said[0])
+
     terms = "|".join(r"\s+".join(map(re.escape, each.split())) for each in sorted(meanings, key=len, reverse=True))
-    return re.sub(rf"(?i)(?<!\w)({terms})s?(?!\w)", lambda said: meanings.get(key_of(said[1]), said[0]), question)
+    return re.sub(rf"(?i)(?<!\w)({terms})s?(?!\w)", meaning, question) if meanings else question
 
 
 def confirmed(question: str, lessons: Sequence[Lesson]) -> str | None:

@@ -11,6 +11,7 @@ import numpy as np
 from graphwright.graph.names import fold, slips
 from graphwright.graph.snapshot import Snapshot
 from graphwright.prompts.words import FUNCTION_WORDS, WORD
+from graphwright.questions import cues
 from graphwright.questions.lexicon import Lexicon
 from graphwright.questions.mentions import Mention, finder_for
 from graphwright.questions.schema import Entity, Field, Reference, Schema
@@ -109,6 +110,11 @@ class Linked:
         """Looks for whole words, outside the names and values."""
         return re.search(rf"(?<![\w'])(?:{pattern})(?!\w)", self.masked)
 
+    def is_denied(self, start: int, words: int = 5) -> bool:
+        """Whether a negation comes shortly before this place, in the same clause."""
+        before = re.split(r"\b(?:and|but)\b|[,;?]|\. ", self.masked[:start])[-1].split()[-words:]
+        return bool(re.search(rf"(?<![\w'])(?:{cues.NEGATION})(?!\w)", " ".join(before)))
+
     @cached_property
     def masked(self) -> str:
         text = self.text if len(self.text) == len(self.question) else self.question
@@ -133,6 +139,11 @@ class Linked:
             if each.of == "links" and any(spells(word, each.name) for word in passives)
         )
         return [(each[0], each[1]) for each in ends if len(each) == 2 and each[0].target is each[1].target]
+
+    @property
+    def likeliest_places(self) -> list[Place]:
+        """One for each value, since a model that is given several filters on them all."""
+        return list(dict.fromkeys(link.places[0] for link in self.links if link.places and link.is_sure))
 
     def places_of(self, text: str, fields: Sequence[Field]) -> list[Place]:
         """Where this text is held: as it is, or else as a singular, with a slip, or as the noun of an adjective."""
@@ -200,7 +211,7 @@ class Linked:
         return all(word == "id" or any(spells(word, each) for each in self.schema.names) for word in words)
 
     def is_spelled(self, name: str) -> bool:
-        return self.support(name) >= SPELLED - 1e-6
+        return self.support(name) >= SPELLED
 
 
 def _may_be_its_adjective(word: str, name: str) -> bool:

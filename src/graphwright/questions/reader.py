@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
-from functools import partial
+from functools import cache, cached_property, partial
 
 from langchain_core.language_models import BaseChatModel
 
@@ -18,12 +18,19 @@ from graphwright.questions import cues, lessons
 from graphwright.questions.completer import Completer
 from graphwright.questions.dates import with_plain_dates
 from graphwright.questions.edits.requests import read_edit
-from graphwright.questions.follow_ups import dangling_pronoun, follows_up, with_choice, with_other_value
+from graphwright.questions.follow_ups import (
+    builds_on_the_last,
+    dangling_pronoun,
+    follows_up,
+    row_count,
+    with_choice,
+    with_other_value,
+)
 from graphwright.questions.linking import Linked
 from graphwright.questions.mentions import finder_for
 from graphwright.questions.problems import Problem
 from graphwright.questions.readings import Exchange, Reading
-from graphwright.questions.schema_builder import schema_of
+from graphwright.questions.schema_builder import Namer, schema_of
 from graphwright.questions.search.answers import Plan, plan_for
 from graphwright.questions.search.checks import check_call
 from graphwright.questions.search.intent import IntentModel, intent_model
@@ -41,72 +48,85 @@ _FIRST_QUESTION = re.compile(r"(?i)\W*(how many|how much|what|which|who)\b")
 
 
 class Reader:
+    """All users of an agent share it, so it keeps nothing of any graph."""
+
     def __init__(self, model: BaseChatModel, models: Models) -> None:
         self._completer, self._models = Completer(model), models
 
-    @property
-    def _intents(self) -> IntentModel:
-        return intent_model(self._models.embedder, ArrayCache(self._models.cache))
-
     def link(self, workspace: Workspace, question: str) -> Linked:
         """With no language model."""
-        graph = workspace.graph.snapshot()
-        return Linked(question, graph, schema_of(graph), lambda: self._intents.lexicon)
+        return MessageReader(self._completer, self._models, workspace).link(question)
 
     def read(self, workspace: Workspace, message: str, earlier: Sequence[Exchange] = ()) -> list[Reading]:
         """The calls that answer it. Raises a Problem if it cannot be read with confidence."""
-        message = one_line(composed(message))
-        if earlier and (again := self._asked_again(workspace, earlier[-1], message)):
-            message, earlier = again, earlier[:-1]
-        return [each._replace(question=message) for each in self._read(workspace, message, earlier)]
+        return MessageReader(self._completer, self._models, workspace).read(one_line(composed(message)), earlier)
 
-    def _asked_again(self, workspace: Workspace, last: Exchange, message: str) -> str:
+
+class MessageReader:
+    """The reading of one message, on one snapshot."""
+
+    def __init__(self, completer: Completer, models: Models, workspace: Workspace) -> None:
+        self._completer, self._models, self._workspace = completer, models, workspace
+        self._graph, self._lessons = workspace.graph.snapshot(), workspace.graph.storage.lessons()
+        self.link = cache(self._link)
+
+    @cached_property
+    def _intents(self) -> IntentModel:
+        return intent_model(self._models.embedder, ArrayCache(self._models.cache))
+
+    def _link(self, question: str, namer: Namer | None = None) -> Linked:
+        return Linked(question, self._graph, schema_of(self._graph, namer), lambda: self._intents.lexicon)
+
+    def read(self, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
+        if earlier and (again := self._asked_again(earlier[-1], message)):
+            message, earlier = again, earlier[:-1]
+        return [each._replace(question=message) for each in self._readings(message, earlier)]
+
+    def _asked_again(self, last: Exchange, message: str) -> str:
         """The last question with one word changed, if that is all that the message does."""
         if chosen := with_choice(last, message):
             return chosen
         is_question = (last.query or last.about) and not last.was_edit
-        return (
-            with_other_value(self.link(workspace, last.question), self.link(workspace, message)) if is_question else ""
-        )
+        return with_other_value(self.link(last.question), self.link(message)) if is_question else ""
 
-    def _read(self, workspace: Workspace, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
-        taught = workspace.graph.storage.lessons()
-        if sql := lessons.confirmed(message, taught):
-            query = Query(sql=sql, draft=sql, reading="the query that was confirmed for this question")
-            return [Reading("query", {"sql": sql}, query.reading, query)]
-        if edits := read_edit(self.link(workspace, message)):
-            return edits
-        question = with_plain_dates(lessons.spelled_out(message, taught), date.today())
+    def _readings(self, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
+        if sql := lessons.confirmed(message, self._lessons):
+            return [_of(Query(sql=sql, draft=sql, reading="the query that was confirmed for this question"))]
+        if edit := read_edit(linked := self.link(message)):
+            return [edit]
+        if earlier and earlier[-1].was_declined and builds_on_the_last(linked):
+            raise Problem("I had no answer to the last question, so I cannot build on it. Please ask this one in full.")
+        if earlier and (counted := row_count(earlier[-1], linked)):
+            return [_of(counted)]
+        names = [link.mention for link in linked.links if link.places]
+        question = with_plain_dates(lessons.spelled_out(message, self._lessons, names), date.today())
         answered = [each for each in earlier if each.query or each.about][-_REMEMBERED:]
         try:
-            return [self._question(workspace, question, answered)]
+            return [self._question(question, answered)]
         except Problem:
             if len(parts := _SECOND_QUESTION.split(question)) == 2 and _FIRST_QUESTION.match(parts[0]):
                 with suppress(Problem):
-                    return self._two_questions(workspace, parts, answered)
+                    first = self._by_sql(parts[0], answered)
+                    return [_of(first), _of(self._by_sql(parts[1], [Exchange(question=parts[0], query=first)]))]
             raise
 
-    def _two_questions(self, workspace: Workspace, parts: list[str], earlier: list[Exchange]) -> list[Reading]:
-        first = self._by_sql(workspace, parts[0], earlier)
-        assert isinstance(first.source, Query)
-        return [first, self._by_sql(workspace, parts[1], [Exchange(question=parts[0], query=first.source)])]
-
-    def _question(self, workspace: Workspace, question: str, earlier: list[Exchange]) -> Reading:
-        linked = self.link(workspace, question)
+    def _question(self, question: str, earlier: list[Exchange]) -> Reading:
+        linked = self.link(question)
         earlier = earlier if follows_up(linked) else []
         if not earlier and (pronoun := dangling_pronoun(linked)):
             raise Problem(f"I do not know what {pronoun!r} refers to. Please name them.")
-        if reading := self._by_search(workspace, linked, earlier):
+        if reading := self._by_search(linked, earlier):
             return reading
         is_related = linked.links or any(linked.support(each.name) >= _RELATED for each in linked.terms)
         if not earlier and not is_related and not linked.says(f"{cues.SUPERLATIVE}|nodes?|links?"):
             names = ", ".join(each.name for each in linked.schema.shown[:10])
             raise Problem(f"I found nothing in the graph that this is about. It holds: {names}.")
-        return self._by_sql(workspace, question, earlier)
+        return _of(self._by_sql(question, earlier))
 
-    def _by_search(self, workspace: Workspace, linked: Linked, earlier: list[Exchange]) -> Reading | None:
+    def _by_search(self, linked: Linked, earlier: list[Exchange]) -> Reading | None:
         """None where the question is for SQL."""
-        candidates, shown = search(workspace, self._intents, linked.question, earlier[-1].about if earlier else ())
+        those = earlier[-1].about if earlier else ()
+        candidates, shown = search(self._workspace, self._graph, self._intents, linked.question, those)
         fitting: list[Candidate] = []
         for each in candidates:
             if not each.call.tool or each.doubt > candidates[0].doubt + _MOST_BEHIND:
@@ -121,25 +141,27 @@ class Reader:
         if not call.chain:
             return Reading(call.tool, call.arguments, call.tool.replace("_", " "))
         try:
-            plan = plan_for(linked.graph, call.chain)
+            plan = plan_for(self._graph, call.chain)
         except InputError as error:
             raise Problem(str(error)) from None
-        is_spelled = all(linked.is_spelled(each) for each in call.terms if each not in linked.graph.kinds.members)
-        if not is_spelled and not _finds_anything(workspace, linked, plan):
+        is_spelled = all(linked.is_spelled(each) for each in call.terms if each not in self._graph.kinds.members)
+        if not is_spelled and not _finds_anything(self._workspace, linked, plan):
             return None
         return Reading("query", {"sql": plan.compiled.sql}, "; ".join(plan.reading), plan)
 
-    def _by_sql(self, workspace: Workspace, question: str, earlier: list[Exchange]) -> Reading:
-        graph = workspace.graph.snapshot()
-        examples = lessons.examples_for(question, workspace.graph.storage.lessons(), self._models.embedder)
-        schema = schema_of(graph, partial(name_class, self._completer))
-        linked = Linked(question, graph, schema, lambda: self._intents.lexicon)
+    def _by_sql(self, question: str, earlier: list[Exchange]) -> Query:
+        examples = lessons.examples_for(question, self._lessons, self._models.embedder)
+        # A NetworkX graph gives a new snapshot each time, and the model is not to name its classes again.
+        namer = self._workspace.graph.memo.setdefault("class names", cache(partial(name_class, self._completer)))
+        linked = self._link(question, namer)
         earlier = earlier if follows_up(linked) else []  # again, since only now do the classes have names
-        linked.context = "\n".join(
-            [*(each.draft for each in examples), *(each.query.draft for each in earlier if each.query)]
-        )
-        query = ask_for_query(workspace, self._completer, linked, examples, earlier)
-        return Reading("query", {"sql": query.sql}, query.reading, query)
+        drafts = [*(each.draft for each in examples), *(each.query.draft for each in earlier if each.query)]
+        linked.context = "\n".join(drafts)
+        return ask_for_query(self._workspace, self._completer, linked, examples, earlier)
+
+
+def _of(query: Query) -> Reading:
+    return Reading("query", {"sql": query.sql}, query.reading, query)
 
 
 def _finds_anything(workspace: Workspace, linked: Linked, plan: Plan) -> bool:
@@ -157,7 +179,7 @@ def _is_better_as_sql(candidate: Candidate, linked: Linked, is_follow_up: bool) 
     """SQL can build on its last query. It also does better among linked tables, except within a single one."""
     chain = candidate.call.chain
     if chain is None:
-        return False
+        return is_follow_up and candidate.call.tool == "analyse_graph" and bool(linked.says(cues.PRONOUN))
     has_start = isinstance(chain, NodeQuery) and bool(chain.start)
     if is_follow_up and not has_start:
         return True

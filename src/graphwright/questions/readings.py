@@ -25,5 +25,6 @@ class Exchange(BaseModel):
     query: Query | None = None
     about: list[str] = []  # the ids of the nodes that its answer rested on
     was_edit: bool = False
+    was_declined: bool = False
     unplaced: str = ""  # the word for which it was declined
     choices: list[str] = []  # that were offered for that word

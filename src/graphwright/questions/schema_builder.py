@@ -115,7 +115,7 @@ class _Builder:
             f"{graph.texts.names[graph.links.targets[link]]}"
             for link in first
         ]
-        entity = self._add_nodes(self._namer(names, facts), table, members.rows)
+        entity = self._add_nodes(self._namer(tuple(names), tuple(facts)), table, members.rows)
         ends = (
             f"SELECT {side} FROM {self._catalog.links.name} WHERE relation IN ({', '.join(map(literal, relations))})"
             for side in ("source", "target")

@@ -11,7 +11,7 @@ from graphwright.learning.matrices import Dense
 from graphwright.prompts.words import FUNCTION_WORDS, same_stem
 from graphwright.questions.lexicon import Lexicon
 
-SPELLED = 0.95  # the likeness of a word to a name that holds it
+SPELLED = 0.9375  # the likeness of a word to a name that holds it; 32 bits hold it exactly
 
 
 @lru_cache(maxsize=8192)

@@ -2,7 +2,8 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
@@ -24,6 +25,17 @@ from graphwright.tools.adapter import ToolSpec
 from graphwright.tools.catalogue import chosen_tools
 
 _LOOP: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
+_AS_TYPED = ContextVar("as typed", default=False)
+
+
+@contextmanager
+def as_typed_by_the_user(is_so: bool) -> Iterator[None]:
+    """Within the block, an edit is what a person typed and no model's idea, so its links count as truth."""
+    token = _AS_TYPED.set(is_so)
+    try:
+        yield
+    finally:
+        _AS_TYPED.reset(token)
 
 
 def _consult(hook: Callable[[ProposedEdit], Any], edit: ProposedEdit) -> Any:
@@ -102,15 +114,16 @@ class GraphToolkit(BaseToolkit):
 
     def workspace(self) -> Workspace:
         """The graph for the call in hand, with its models."""
+        workspace = self._workspace.as_approved() if _AS_TYPED.get() else self._workspace
         if not callable(self.graph):
-            return self._workspace
+            return workspace
         try:
             context = get_runtime().context
         except (RuntimeError, KeyError, AttributeError):
             context = None
         if context is None:
             raise InputError("The graph is picked from the runtime context, but this call has none.")
-        return self._workspace.on(self.graph(context))
+        return workspace.on(self.graph(context))
 
     def _tool(self, spec: ToolSpec) -> BaseTool:
         def run(**arguments: Any) -> tuple[str, Result]:

@@ -1,6 +1,7 @@
 """Requests that set an attribute of a node."""
 
 import re
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,11 @@ from graphwright.graph.names import fold
 from graphwright.graph.terms import words_in
 from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, WORD, date_in, number_in
 from graphwright.questions import cues
-from graphwright.questions.edits.links import edit
-from graphwright.questions.edits.request import Named, Request
+from graphwright.questions.edits.request import Named, Request, edit, unquoted, whole_text
 from graphwright.questions.problems import Problem
 from graphwright.questions.readings import Reading
 from graphwright.questions.schema import Field
-from graphwright.questions.sql.units import factor_between, unit_after, unit_of
+from graphwright.questions.sql.units import factor_between, unit_after, unit_named, unit_of
 from graphwright.questions.terms import is_form_of, parts_of, spells
 
 SETTING = (
@@ -25,7 +25,7 @@ _TO = r"(?:up to|down to|to|is now|is|are now|are|should be|will be|becomes?|as|
 _A = r"""(?P<attribute>["'“‘][^"'”’]+["'”’]|[\w -]+?)"""
 _V = r"(?P<value>.+?)"
 _N = r"(?:the )?(?:\w+ )?§+(?: \w+)??"
-_VERB = rf"\s*(?:(?:{SETTING}) )?"
+_VERB = rf"\s*(?:(?:{SETTING}) |(?!(?:{SETTING}) ))"
 # The ways to name an attribute and its value beside a node, which is §.
 _FORMS = [
     rf"{_VERB}{_N}'s? {_A}(?: from \S+)? ?(?<![a-z]){_TO}(?![a-z]) ?{_V}(?:,? not .+)?",
@@ -33,11 +33,15 @@ _FORMS = [
     rf"{_VERB}(?:the |an? )?{_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V} (?:on|for|to) {_N}",
     rf"\s*(?:give|assign) {_N} (?:the|an?) {_A}(?: ?{_TO}(?![a-z]))? {_V}",
     rf"\s*{_N} (?:now )?has (?:the|an?) {_A} {_TO} {_V}",
-    rf"{_VERB}{_N}[:,]? {_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V}",
 ]
-_RELATIVE = r"by [$€£]?\d[\d.,]*|double|halve|more|less"
+_LOOSE_FORM = rf"{_VERB}{_N}[:,]? {_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V}"  # too loose to make a new attribute
+_CLEAR = r"\s*(?:clear|unset|remove|delete)"
+_CLEARS = [rf"{_CLEAR} {_N}'s? {_A}", rf"{_CLEAR} the {_A} (?:of|from|on) {_N}"]
+_LONGEST_NAME = 3  # words
+_RELATIVE = r"by [$€£]?\d|(add|take|subtract|deduct|knock|cut) [$€£]?\d|(double|halve|more|less)\b"
 _FILLER = frozenset(["new", "current", "attribute", "field", "property", "value"])
 _THE_SAME, _MAYBE_THE_SAME = 0.75, 0.58  # the cosine of what was typed and an attribute
+_HARMLESS = ("years", "old", "pounds", "gbp", "€", "$", "£", "units", "left")  # after a number
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -52,45 +56,30 @@ def _fields(request: Request, node: Named) -> list[Field]:
     return [each for each in fields if not each.is_key and not each.is_measure and each not in keys and each.attributes]
 
 
-def _masked_for(request: Request, node: Named) -> str:
-    """Any other name is a value here."""
-    plain = "".join(each.lower() if len(each.lower()) == 1 else each for each in request.text)
-    return plain[: node.start] + "§" * (node.end - node.start) + plain[node.end :]
-
-
 def _as_stated(request: Request, node: Named) -> tuple[str, Any] | None:
-    masked = _masked_for(request, node)
-    if cleared := re.fullmatch(
-        rf"\s*(?:clear|unset|remove|delete) (?:{_N}'s? {_A}|the (?P<other>[\w -]+?) (?:of|from|on) {_N})", masked
-    ):
-        typed = cleared["attribute"] or cleared["other"]
-        if field := _field_called(request, node, typed):
+    masked = request.masking([node])  # any other name is a value here
+    if re.search(rf"\b({_RELATIVE})", masked.replace("any more", "")):
+        raise Problem("Please give the new value itself.")
+    if cleared := next(filter(None, (re.fullmatch(form, masked) for form in _CLEARS)), None):
+        if field := _field_called(request, node, cleared["attribute"]):
             return field.attributes[0], None
-        raise Problem(f"{node.text} has no {typed}.")
-    for match in filter(None, (re.fullmatch(form, masked) for form in _FORMS)):
-        typed = request.text[slice(*match.span("attribute"))].strip()
-        words = [word for word in typed.split() if word.lower() not in _FILLER]
-        if (
-            not words
-            or any(word.lower() in FUNCTION_WORDS for word in (words[0], words[-1]))
-            or (
-                re.fullmatch(SETTING, words[0].lower())
-                and match.start("attribute") == len(masked) - len(masked.lstrip())
-            )
-        ):
-            continue
-        value = request.text[slice(*match.span("value"))].strip()
+        raise Problem(f"{node.text} has no attribute called {cleared['attribute']}.")
+    for match in filter(None, (re.fullmatch(form, masked) for form in (*_FORMS, _LOOSE_FORM))):
+        typed, value = (request.text[slice(*match.span(part))].strip() for part in ("attribute", "value"))
         if unquoted(typed) != typed:
             return unquoted(typed), _as_typed(value)
+        words = [word for word in typed.split() if word.lower() not in _FILLER]
+        if not words or {words[0].lower(), words[-1].lower()} & FUNCTION_WORDS:
+            continue
         if field := _field_called(request, node, " ".join(words)):
             return field.attributes[0], _value_for(field, value)
-        is_named = "'s" in masked or (re.match(rf"\s*({SETTING}|assign) ", masked) and match.re.pattern != _FORMS[-1])
-        if is_named and len(words) <= 3:
+        may_be_new = request.says(r"§+'s") or request.opens_with(f"{SETTING}|assign")
+        if may_be_new and len(words) <= _LONGEST_NAME and any(re.fullmatch(form, masked) for form in _FORMS):
             _check_is_no_relation(request, node, words)
             return " ".join(words), _as_typed(value)
     if made := re.fullmatch(rf"\s*make {_N}'s? (?P<rest>.+)", masked):
         words = request.text[made.start("rest") :].split()
-        for size in range(min(3, len(words) - 1), 0, -1):
+        for size in range(min(_LONGEST_NAME, len(words) - 1), 0, -1):
             if field := _field_called(request, node, " ".join(words[:size]), exactly=True):
                 return field.attributes[0], _value_for(field, " ".join(words[size:]))
     return None
@@ -124,17 +113,15 @@ def _field_called(request: Request, node: Named, typed: str, exactly: bool = Fal
 
 def _as_implied(request: Request, node: Named) -> tuple[str, Any]:
     """Where the request has no "A to B": "scale it to 16 replicas", "mark it as retired", "Ada moved to York"."""
-    masked, fields = _masked_for(request, node), _fields(request, node)
+    masked, fields = request.masking([node]), _fields(request, node)
     words = [each for each in WORD.findall(masked) if each not in FUNCTION_WORDS]
     spoken = [each for each in fields if any(spells(word, each.name) for word in words)]
     figures = [each for each in NUMBER.finditer(masked) if not each[0].isalpha()]
-    if re.search(rf"\b({_RELATIVE})\b", masked.replace("any more", "")):
-        raise Problem("Please give the new value itself.")
     numeric = [each for each in spoken if each.type == "number" and not each.is_flag]
     if len(figures) == 1 and len(numeric) == 1 and not DATE.search(masked):
-        return numeric[0].attributes[0], _value_for(numeric[0], request.text[figures[0].start() :], is_whole=False)
+        return numeric[0].attributes[0], _value_for(numeric[0], masked[figures[0].start() :])
     if len(flags := [each for each in spoken if each.is_flag]) == 1 and not figures:
-        is_denied = re.search(rf"(?<![\w'])({cues.NEGATION}|lost|un\w+|false|remove|clear)\b", masked)
+        is_denied = request.says(rf"{cues.NEGATION}|lost|un\w+|false|remove|clear")
         return flags[0].attributes[0], _value_for(flags[0], "false" if is_denied else "true")
     tail = re.search(r"\b(?:to|in|into|as|an?|now|is|§+) (?!.*\b(?:to|in|into|as|an?|now) )(?:the )?([^§]+)$", masked)
     value = request.text[tail.start(1) :] if tail else ""
@@ -144,10 +131,13 @@ def _as_implied(request: Request, node: Named) -> tuple[str, Any]:
         if fold(text := _without_its_name(each, value)) in each.spellings and each is not each.entity.label
     ]
     holding = [pair for pair in holding if pair[0] in spoken] or holding
-    if len(holding) == 1 and not re.search(rf"(?<![\w'])({cues.NEGATION})\b", masked):
+    if len(holding) == 1 and not request.says(cues.NEGATION):
         return holding[0][0].attributes[0], _value_for(*holding[0])
     if value and len(named := [each for each in spoken if _without_its_name(each, value) != value]) == 1:
         return named[0].attributes[0], _value_for(named[0], value)
+    states = [each for each in fields if each.name.lower() in ("status", "state", "stage")]
+    if value and len(states) == 1 and request.opens_with(r"(mark|flag) .* as"):
+        return states[0].attributes[0], _value_for(states[0], value)
     raise Problem(f"I could not tell which attribute to set. Please say it as: Set {node.text}'s ATTRIBUTE to VALUE.")
 
 
@@ -162,22 +152,26 @@ def _without_its_name(field: Field, value: str) -> str:
     return value
 
 
-def _value_for(field: Field, typed: str, is_whole: bool = True) -> Any:
+def _value_for(field: Field, typed: str) -> Any:
     text = unquoted(typed)
     if field.is_flag and text.lower() in _TRUTHS:
         return _TRUTHS[text.lower()] if field.type == "truth" else int(_TRUTHS[text.lower()])
     if field.type == "number":
         figure = NUMBER.match(text := text.lstrip("$€£"))
         rest = text[figure.end() :].lower() if figure else ""
-        if not figure or (is_whole and len(rest.split()) > 2) or "%" in rest or re.search(r"\d", rest):
+        words = [word for word in re.findall(r"[^\s.,]+", rest) if word not in FUNCTION_WORDS and set(word) != {"§"}]
+        is_plain = all(unit_named(word) or spells(word, field.name) or word in _HARMLESS for word in words)
+        if not figure or not is_plain:
             raise Problem(f"{field.name} holds numbers, and {typed!r} is none.")
         return number_in(figure) * (factor_between(unit_after(rest), unit_of(field.name)) or 1)
     if field.type == "date":
-        if not (day := DATE.fullmatch(text)) or len(date_in(day)) < len("2000-01-01"):
-            raise Problem(f"{field.name} holds dates. Please give one as YYYY-MM-DD.")
-        return date_in(day)
+        try:
+            return date.fromisoformat(date_in(day) if (day := DATE.fullmatch(text)) else "").isoformat()
+        except ValueError:
+            raise Problem(f"{field.name} holds dates, and {typed!r} is none. Please give it as YYYY-MM-DD.") from None
     if field.type == "truth":
         raise Problem(f"{field.name} is true or false, and {typed!r} is neither.")
+    text = text if fold(text) in field.spellings else whole_text(typed)
     text = text if text != typed else _without_its_name(field, text) if field.categories else text
     return field.spellings.get(fold(text), [text])[0] if field is not field.entity.label else text
 
@@ -188,9 +182,4 @@ def _as_typed(typed: str) -> Any:
         return text
     is_number = re.fullmatch(r"-?(0|[1-9]\d{0,2}(,\d{3})*|[1-9]\d{0,8})(\.\d*[1-9])?", text)
     figure = NUMBER.fullmatch(text) if is_number else None
-    return number_in(figure) if figure else {"true": True, "false": False}.get(text.lower(), text)
-
-
-def unquoted(text: str) -> str:
-    quoted = re.fullmatch(r"""["“'‘](.*)["”'’]""", text.strip())
-    return quoted[1] if quoted else text.strip()
+    return number_in(figure) if figure else {"true": True, "false": False}.get(text.lower(), whole_text(text))

@@ -1,11 +1,14 @@
 """Requests that add, remove or move a link."""
 
+import re
+
 import numpy as np
 
+from graphwright.graph.data import Indices
 from graphwright.graph.terms import words_in
-from graphwright.operations.edit_wording import in_words
 from graphwright.questions.classes import classes_of
-from graphwright.questions.edits.request import Named, Request
+from graphwright.questions.coverage import is_request_word
+from graphwright.questions.edits.request import Named, Request, edit
 from graphwright.questions.problems import Problem
 from graphwright.questions.readings import Reading
 from graphwright.questions.terms import SPELLED, likeness, spells
@@ -16,30 +19,53 @@ ENDED = (
 )
 MOVED = r"mov\w+|relocat\w+|switch\w*|transfer\w*|reassign\w*|chang\w+|instead|\w+ over|set|update"
 
-_SPOKEN = 0.45
+_LINKING = (
+    r"add\w*|connect\w*|link\w*|edge|join\w*|assign\w*|attach|create|enrol\w*|sign\w*|point|tag|mark|make|new|longer"
+    r"|start\w*|become|became|relation\w*|well|put|got|doesn|isn|don|needs?|uses?"
+)
+
+_SPOKEN, _RELATED = 0.45, 0.4
+_FEW, _MANY = 3, 8  # links
 _CLEARLY = 0.1
 _MOSTLY = 0.9  # of a relation's sources have one such link, if a new link is to replace the old
 
 
-def edit(tool: str, **arguments: object) -> Reading:
-    given = {name: value for name, value in arguments.items() if value is not None}
-    return Reading(tool, given, in_words(tool, given))
-
-
-def read_link(request: Request) -> list[Reading]:
+def read_link(request: Request) -> Reading:
     request.check_names()
     nodes = request.nodes
     old = next((each for each in nodes[1:] if len(nodes) == 3 and _is_old(request, each)), None)
     ends = [each for each in nodes if each is not old]
-    if len(ends) != 2:
-        raise Problem("Please ask for one link at a time.")
+    if len(ends) != 2 or ends[0].row == ends[1].row:
+        raise Problem("Please ask for one link at a time, between two different nodes.")
     if old is None and request.says(ENDED):
-        return [_unlink(request, ends[0], ends[1])]
-    source, target, relation = _new_link(request, *ends)
-    added = edit("add_edge", source=request.checked(source), target=request.checked(target), relation=relation)
+        reading = _unlink(request, ends[0], ends[1])
+        _check_words(request, reading.arguments.get("relation"))
+        return reading
+    source, target, relation = _new_link(request, ends[0], ends[1])
+    _check_words(request, relation)
+    new = {"source": request.checked(source), "target": request.checked(target)}
     if old:
-        return [_unlink(request, _kept_end(request, ends, old), old, relation), added]
-    return [*_replaced(request, source, target, relation), added]
+        kept = _kept_end(request, [source, target], old)
+        replaced = {"target" if kept is source else "source": request.checked(old)}
+    else:
+        replaced = _replaced(request, source, target, relation)
+    if not replaced:
+        return edit("add_edge", **new, relation=relation)
+    return edit("change_edge", **new | replaced, relation=relation, **{f"new_{end}": new[end] for end in replaced})
+
+
+def _check_words(request: Request, relation: str | None) -> None:
+    """A word that is neither the relation nor a way to ask for a link may change the whole meaning."""
+    words = [word for word in request.words() if not re.fullmatch(f"{ENDED}|{MOVED}|{_LINKING}", word)]
+    words = [word for word in words if not any(spells(word, each.name) for each in request.linked.schema.shown)]
+    closeness = likeness(request.linked.lexicon, words, [relation or "link"])[:, 0]
+    strange = [
+        word for word, each in zip(words, closeness, strict=True) if each < _RELATED and not is_request_word(word)
+    ]
+    # One noun may say what a node is, where the graph has no kinds, or add to the relation's own word.
+    spare = 1 if not request.linked.graph.kinds.members or (closeness >= SPELLED).any() else 0
+    if len(strange) > spare or any(re.search(r"\d", word) for word in strange):
+        raise Problem(f"I made no edit, because I could not tell what {strange[-1]!r} asks for.")
 
 
 def _is_old(request: Request, node: Named) -> bool:
@@ -56,7 +82,7 @@ def _spoken(request: Request, relations: list[str | None]) -> np.ndarray:
     """How clearly the request speaks of each relation."""
     words = [word for word in request.words() if word not in ("link", "edge", "add", "new", "connect")]
     table = likeness(request.linked.lexicon, words, [each or "link" for each in relations])
-    return np.asarray(table.max(axis=0, initial=0) + 0.02 * (table >= SPELLED - 1e-6).sum(axis=0))
+    return np.asarray(table.max(axis=0, initial=0) + 0.02 * (table >= SPELLED).sum(axis=0))
 
 
 def _unlink(request: Request, first: Named, second: Named, relation: str | None = None) -> Reading:
@@ -65,7 +91,7 @@ def _unlink(request: Request, first: Named, second: Named, relation: str | None 
     rows = [row for row in rows if relation in (None, graph.links.relations[row])]
     everything: list[str | None] = list(graph.relation_counts)
     spoken = dict(zip(everything, _spoken(request, everything), strict=True))
-    named = [each for each in everything if spoken[each] >= SPELLED - 1e-6]
+    named = [each for each in everything if spoken[each] >= SPELLED]
     rows = [row for row in rows if not named or relation or graph.links.relations[row] in named]
     is_one_kind = request.entity_of(first) is request.entity_of(second)
     forwards = [row for row in rows if graph.links.sources[row] == first.row]
@@ -101,35 +127,34 @@ def _new_link(request: Request, first: Named, second: Named) -> tuple[Named, Nam
         for source, target in ((first, second), (second, first))
         if _fits(request, source.row, target.row, relation)
     ]
-    fitting = sorted({relation for _, _, relation in ways}, key=lambda each: -spoken[each])
-    best = max(relations, key=spoken.__getitem__)
-    if spoken[best] >= SPELLED - 1e-6 and not (fitting and spoken[fitting[0]] >= SPELLED - 1e-6):
-        if not request.linked.graph.kinds.members and not fitting:
-            return first, second, best
-        if not _names_a_kind(request, best):
-            raise Problem(f"No {best} link joins things like {first.text} and {second.text}.")
-    is_clear = len(fitting) == 1 or (
-        fitting
-        and spoken[fitting[0]]
-        >= max(
-            _SPOKEN,
-            spoken[fitting[1]] + _CLEARLY / 10
-            if spoken[fitting[0]] >= SPELLED - 1e-6
-            else spoken[fitting[1]] + _CLEARLY,
-        )
-    )
-    if not is_clear:
-        raise Problem(
-            f"Which relation is to link {first.text} and {second.text}? "
-            f"There are: {', '.join(map(str, (fitting or relations)[:10]))}."
-        )
-    relation, own = fitting[0], [way for way in ways if way[2] == fitting[0]]
-    is_plain = request.opens_with(r"connect|link|add|join|create")
-    if len(own) == 2 and graph.directed and spoken[relation] < _SPOKEN and not is_plain:
-        raise Problem(f"The graph has no such relation. It has: {', '.join(map(str, relations[:10]))}.")
+    relation = _relation_meant(request, first, second, list(dict.fromkeys(way[2] for way in ways)), spoken)
+    own = [way for way in ways if way[2] == relation] or [(first, second, relation)]
     if len(own) == 1 or not graph.directed:
         return own[0]
     return own[1] if _runs_backwards(request, relation or "", spoken[relation]) else own[0]
+
+
+def _relation_meant(
+    request: Request, first: Named, second: Named, fitting: list[str | None], spoken: dict[str | None, float]
+) -> str | None:
+    """`fitting` are the relations that join such nodes."""
+    graph, best = request.linked.graph, max(spoken, key=spoken.__getitem__)
+    fitting = sorted(fitting, key=lambda each: -spoken[each])
+    if spoken[best] >= SPELLED and all(spoken[each] < SPELLED for each in fitting):
+        if not graph.kinds.members and not fitting:
+            return best
+        if not _names_a_kind(request, best):
+            raise Problem(f"No {best} link joins things like {first.text} and {second.text}.")
+    if len(fitting) == 1:
+        return fitting[0]
+    lead = spoken[fitting[0]] - spoken[fitting[1]] if fitting else 0
+    if fitting and spoken[fitting[0]] >= _SPOKEN and lead > (0 if spoken[fitting[0]] >= SPELLED else _CLEARLY):
+        return fitting[0]
+    has = [each for each in fitting if first.row in graph.links.sources[graph.links.with_relation(each or "")]]
+    if len(has) == 1 and request.says(MOVED):  # what is moved is a link that is there
+        return has[0]
+    known = ", ".join(map(str, (fitting or list(spoken))[:10]))
+    raise Problem(f"Which relation is to link {first.text} and {second.text}? There are: {known}.")
 
 
 def _names_a_kind(request: Request, relation: str | None) -> bool:
@@ -141,7 +166,7 @@ def _runs_backwards(request: Request, relation: str, spoken: float) -> bool:
     """Between nodes of one kind only the words tell the direction, so they must be the relation's own."""
     if request.opens_with(r"connect|link|join") or request.says(r"from §+ to §+|§+ ?-> ?§+"):
         return False
-    if spoken < SPELLED - 1e-6:
+    if spoken < SPELLED:
         raise Problem(
             f"I could not tell which way the link goes. Please say it as: A {' '.join(words_in(relation))} B."
         )
@@ -169,28 +194,27 @@ def _fits(request: Request, source: int, target: int, relation: str | None) -> b
     )
 
 
-def _replaced(request: Request, source: Named, target: Named, relation: str | None) -> list[Reading]:
-    """The link that a new one takes the place of: someone who moves to a team leaves the last."""
-    graph = request.linked.graph
+def _replaced(request: Request, source: Named, target: Named, relation: str | None) -> dict[str, str]:
+    """The end of a link that the new one takes the place of: someone who moves to a team leaves the last."""
+    graph, is_moved = request.linked.graph, request.says(MOVED) or request.linked.says("instead")
     if not graph.directed or relation is None or request.linked.says("also|too|as well|another|second"):
-        return []
+        return {}
     rows = graph.links.with_relation(relation)
     sources, targets = graph.links.sources[rows], graph.links.targets[rows]
-    is_said = request.says(MOVED) or request.linked.says(r"now|new|instead|make")
-    for own, node in (sources, source), (targets, target):
-        is_single = len(np.unique(own)) >= _MOSTLY * len(own) and len(own) > 2
-        old = rows[own == node.row]
-        if (
-            is_said
-            and is_single
-            and len(old) == 1
-            and not len(np.intersect1d(old, graph.links.between(source.row, target.row, True)))
-        ):
-            ends = (graph.label(each[old[0]]) for each in (graph.links.sources, graph.links.targets))
-            return [edit("remove_edge", **dict(zip(("source", "target"), ends, strict=True)), relation=relation)]
-    if request.says(r"mov\w+|switch\w*|transfer\w*|reassign\w*|instead") and (sources == source.row).any():
-        if (sources == source.row).sum() > 1:
-            raise Problem(f"{source.text} has several {relation} links. Please say which one is to go.")
-        old_target = graph.label(targets[sources == source.row][0])
-        return [edit("remove_edge", source=source.text, target=old_target, relation=relation)]
-    return []
+    if ((sources == source.row) & (targets == target.row)).any():
+        return {}
+    old_targets, old_sources = targets[sources == source.row], sources[targets == target.row]
+    is_now = is_moved or request.linked.says(r"now|new|make")
+    leaves_the_old = is_moved and not _is_single(targets, _FEW)
+    if len(old_targets) == 1 and (leaves_the_old or (is_now and _is_single(sources, _FEW))):
+        return {"target": graph.label(old_targets[0])}
+    if len(old_sources) == 1 and is_now and _is_single(targets, _FEW if is_moved else _MANY):
+        return {"source": graph.label(old_sources[0])}
+    if len(old_targets) > 1 and is_moved:
+        raise Problem(f"{source.text} has several {relation} links. Please say which one is to go.")
+    return {}
+
+
+def _is_single(ends: Indices, least: int) -> bool:
+    """Whether enough links show that a node has only one of them."""
+    return len(ends) >= least and len(np.unique(ends)) >= _MOSTLY * len(ends)

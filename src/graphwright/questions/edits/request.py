@@ -6,18 +6,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 from graphwright.errors import NodeError
+from graphwright.operations.edit_wording import in_words
 from graphwright.prompts.words import FUNCTION_WORDS, WORD
 from graphwright.questions.linking import Linked
 from graphwright.questions.mentions import finder_for
 from graphwright.questions.problems import Problem
+from graphwright.questions.readings import Reading
 from graphwright.questions.schema import Entity
+from graphwright.questions.terms import spells
 
 _POLITE = re.compile(
     r"(?i)^(?:\W*(?:please|pls|kindly|hey|hi|ok(?:ay)?|now|also|and|just|then|fyi|btw"
     r"|(?:can|could|would|will) (?:you|we)|i(?:'d| would) like (?:you )?to|i (?:want|need) (?:you )?to"
     r"|we need to|let'?s|go ahead and)\b)*[\s,:]*"
 )
-_THANKS = re.compile(r"(?i)(?:[\s,]+(?:please|pls|thanks|thank you|for me|too|as well|now|instead))*[\s.?!]*$")
+_THANKS = re.compile(r"(?i)(?:[\s,]+(?:please|pls|thanks|thank you|for me|too|as well|for now|now|instead))*[\s.?!]*$")
 _ASKING = re.compile(
     r"(?i)(what|which|who|whom|whose|where|when|why|how|is|are|was|were|do|does|did|has|have|had|can|could|should|would"
     r"|will|any|anyone|if|list|show|tell|find|count|name|display|return|describe|explain|summari[sz]e)\b"
@@ -30,6 +33,26 @@ def is_question(message: str) -> bool:
     rest = message[opening.end() :] if opening else message
     is_polite = bool(opening and re.search(r"(?i)you|we|please", opening[0]))
     return bool(_ASKING.match(rest)) or (message.rstrip().endswith("?") and not is_polite)
+
+
+def edit(tool: str, **arguments: object) -> Reading:
+    given = {name: value for name, value in arguments.items() if value is not None}
+    return Reading(tool, given, in_words(tool, given))
+
+
+def unquoted(text: str) -> str:
+    quoted = re.fullmatch(r"""["“'‘](.*)["”'’]""", text.strip())
+    return quoted[1] if quoted else text.strip()
+
+
+def whole_text(typed: str) -> str:
+    """A value or name at the end of a request, if it is not the start of a further one."""
+    goes_on = re.search(r"^(not|no longer)\b|,|'s\b(?! [A-Z])|\band (?![A-Z])|\bthan\b", typed)
+    if goes_on and unquoted(typed) == typed.strip():
+        raise Problem(
+            f"I could not tell where the value {typed.strip()!r} ends. If it is all one value, put it in quotes."
+        )
+    return unquoted(typed)
 
 
 class Named(NamedTuple):
@@ -88,12 +111,28 @@ class Request:
         )
 
     @cached_property
+    def lowered(self) -> str:
+        return "".join(each.lower() if len(each.lower()) == 1 else each for each in self.text)
+
+    @cached_property
     def masked(self) -> str:
-        """In lower case, with § for each letter of a name."""
-        text = "".join(each.lower() if len(each.lower()) == 1 else each for each in self.text)
-        for node in self.nodes:
+        """With § for each letter of a name, and a full stop for each of any other text in quotes."""
+        return re.sub(r'(?<=["“])[^"“”§]+(?=["”])', lambda text: "." * len(text[0]), self.masking(self.nodes))
+
+    def masking(self, nodes: list[Named]) -> str:
+        text = self.lowered
+        for node in nodes:
             text = text[: node.start] + "§" * (node.end - node.start) + text[node.end :]
         return text
+
+    def is_kind_of(self, node: Named, word: str) -> bool:
+        """Where a graph has no kinds, any noun may say what a node is."""
+        if not self.linked.graph.kinds.members:
+            return (
+                not re.fullmatch(r"check|confirm|verify|say|think|\w+(ed|ing|ly)", word) and word not in FUNCTION_WORDS
+            )
+        entity = self.entity_of(node)
+        return word in ("node", "entry", "record") or spells(word, entity.name) or spells(word, entity.noun)
 
     def says(self, pattern: str) -> re.Match[str] | None:
         return re.search(rf"(?<![\w'])(?:{pattern})(?!\w)", self.masked)

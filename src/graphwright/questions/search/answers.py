@@ -10,7 +10,7 @@ from graphwright.graph.data import relation_columns
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.terms import singular
 from graphwright.graph.values import items_of, whole
-from graphwright.operations.findings import counted, finding, shown, some_names
+from graphwright.operations.findings import counted, finding, guessed_links, shown, some_names
 from graphwright.operations.query import QueryArguments, QueryResult, query_snapshot
 from graphwright.operations.quoting import has_quotes
 from graphwright.operations.workspace import Workspace
@@ -60,7 +60,8 @@ def answer_from(workspace: Workspace, plan: Plan, result: QueryResult) -> Answer
         if plan.of_links
         else _node_answer(graph, plan, result, about)
     )
-    notes = [note for note in result.notes if "nobody approved" not in note]
+    guessed = guessed_links(graph)
+    notes = [note for note in result.notes if not guessed or guessed not in note]  # the reading tells of those
     answer["entries"] = [*answer.get("entries", []), *notes]
     found = dict(finding(graph, plan.reading, **dict[str, Any](about=about) | answer))
     found["citations"] = evidence.citations if evidence else []

@@ -13,13 +13,42 @@ from graphwright.questions.search.trail import goes_back
 from graphwright.questions.terms import parts_of, spells
 
 _BEYOND_A_CHAIN = "|".join(
-    [cues.NEGATION, cues.SUPERLATIVE, "average|avg|(?<!i )mean", cues.MEDIAN, cues.SHARE, "than|each|per|sum"]
+    [
+        cues.NEGATION,
+        cues.SUPERLATIVE,
+        "average|avg|(?<!i )mean",
+        cues.MEDIAN,
+        cues.SHARE,
+        cues.PAST,
+        "than|each|per|sum|only",
+    ]
 )
 _ANY_LINK = r"link\w*|connect\w*|neighbou?r\w*|relat\w+|edges?|adjacent|ties?|hops?|steps?"
 _SAME, _NEAR, _RELATED = 0.55, 0.35, 0.15  # the likeness of a word to a name
 _SUMMARY = r"about|describe|summar\w+|overview|profile|details|info\w*|everything|look up"
 _BY_A_MEASURE = r"cheapest|quickest|fastest|weighted|weights?|how (far|long)|total"
 _AVOIDING = r"avoid\w*|without|except|via|passing"
+_PARTS = r"components?|islands?|clusters?|pieces?|parts?|groups?|separate|\w*connected"
+# These take few arguments or none, so only a word of their own shows that they are meant.
+_TOOL_CUES = {
+    "cycle": r"a?cycl\w+|loop\w*|circ\w+|rings?|round|back to|dag",
+    "connected": r"\w*connected|piece|reach\w*|joined",
+    "order": r"order\w*|sequence|topo\w+|schedule|sort\w*|before|preced\w+",
+    "matching": r"match\w*|pair\w*|assign\w*|allocat\w+",
+    "components": _PARTS,
+    "strong_components": _PARTS,
+    "largest_component": _PARTS,
+    "communities": r"communit\w+|groups?|clusters?|themes?|topics?|cliques?|camps?|circles?",
+    "cut_nodes": r"cut|articulation|bottlenecks?|single points?|split\w*|disconnect\w*|fail\w*|apart|critical",
+    "diameter": r"diameter|longest|farthest|furthest|apart|wide",
+    "density": r"dens\w+|sparse",
+    "triangles": r"triangles?|triads?|trios?",
+    "describe_graph": r"describe|overview|summar\w+|about|contains?|holds?|schema|graph|data\w*|network",
+    "history": r"edit\w*|chang\w+|history|modif\w+|alter\w*",
+    "find_similar": r"similar|like|alike|resembl\w+|closest|comparable|akin|related",
+    "suggest_links": r"suggest\w*|should|missing|recommend\w*|likely|meet|predict\w*|might|could|propose|new",
+    "explain_link": r"why|explain|evidence|likely|reasons?",
+}
 
 
 def check_call(call: Call, linked: Linked) -> None:
@@ -39,6 +68,8 @@ def check_call(call: Call, linked: Linked) -> None:
             raise Problem("I could not tell what you want to know about it.")
     elif call.tool == "find_path":
         _check_path(call, linked, len(named))
+    elif not linked.says(_TOOL_CUES[call.arguments.get("analysis", call.tool)]):
+        raise Problem(f"Nothing in the question asks for {call.tool}.")
 
 
 def _check_path(call: Call, linked: Linked, names: int) -> None:

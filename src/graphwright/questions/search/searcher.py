@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from graphwright.graph.snapshot import Snapshot
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.operations.workspace import Workspace
 from graphwright.prompts.examples import Example
@@ -33,13 +34,12 @@ class Candidate(NamedTuple):
 
 
 def search(
-    workspace: Workspace, intents: IntentModel, question: str, those: Sequence[str] = ()
+    workspace: Workspace, graph: Snapshot, intents: IntentModel, question: str, those: Sequence[str] = ()
 ) -> tuple[list[Candidate], list[Example]]:
     """The calls that the question may mean, best first, and the examples that are most like it.
 
     `those` are the ids of the nodes that the last answer was about.
     """
-    graph = workspace.graph.snapshot()
     finder = finder_for(graph)
     vocabulary, mentions = finder.vocabulary, finder.find(question)
     rows = [row for node in those for row in graph.names.matches(node, strict=True)[:1]]

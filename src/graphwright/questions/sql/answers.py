@@ -3,6 +3,7 @@
 from typing import Any
 
 from graphwright.graph.terms import plural, words_in
+from graphwright.graph.text_safety import one_line
 from graphwright.graph.values import plain, whole
 from graphwright.operations.findings import counted, finding, shown
 from graphwright.operations.query import QueryArguments, QueryResult, answer_in_rows, query_snapshot
@@ -20,9 +21,14 @@ def answer_from(workspace: Workspace, query: Query, result: QueryResult) -> Answ
     if is_one_cell and not query.asks_for_nodes:
         nodes, value = [], rows[0][0]
     is_table = bool(rows) and not (is_one_cell and not nodes)
-    notes = [note for note in result.notes if "nobody approved" not in note]
-    found = dict(finding(graph, [query.reading], _statement(query, result, is_table), entries=notes))
-    found |= {"nodes": nodes, "value": _plain(value), "about": about, "citations": result.citations}
+    found = dict(finding(graph, [query.reading], _statement(query, result, is_table), entries=result.notes))
+    found |= {
+        "reading": one_line(query.reading),
+        "nodes": nodes,
+        "value": _plain(value),
+        "about": about,
+        "citations": result.citations,
+    }
     return Answered.model_construct(**found, columns=result.columns, rows=rows, query=query.sql, is_table=is_table)
 
 

@@ -36,7 +36,9 @@ def ask_for_query(
     if query := first_good(hierarchy_drafts(linked)):
         return query
     draft = write_draft(completer, linked, [], examples, shown)
-    query = first_good([draft]) or first_good([] if earlier else fallback_drafts(linked, draft))
+    query = first_good([draft])
+    if not query and not earlier and not problems[draft].word:  # no other draft can supply what the graph lacks
+        query = first_good(fallback_drafts(linked, draft))
     if not query and (note := problems[draft].note):
         query = first_good([write_draft(completer, linked, [note], examples, shown)])
     if not query:
@@ -70,7 +72,8 @@ def _within(linked: Linked, draft: str, earlier: Sequence[Exchange]) -> list[str
     """The nodes to keep to, where a follow-up speaks of the last answer and its draft has lost what picked them."""
     if not earlier:
         return None
-    last, pronoun = earlier[-1], linked.says(cues.PRONOUN)
+    last = earlier[-1]
+    pronoun = linked.says(cues.PRONOUN) and not linked.says(r"(what|how) about (for )?those \w+|instead")
     if last.query and last.query.within is not None and not pronoun:
         return last.query.within
     if last.query and last.query.within is None:

@@ -105,9 +105,16 @@ def _is_written(mention: Mention, written: set[float], linked: Linked, counts: b
     # "At least 2" of something is also "more than 1", and 5% is 0.05.
     forms = {value, value / 100, *([value - 1, value + 1] if counts else [])}
     is_decade = linked.says(rf"{re.escape(text)}'?s") and any(each % 100 == value % 100 for each in written)
-    is_only_a_word = text.isalpha() and not linked.says(rf"(than|least|most|top|exactly) {text}")
-    is_in_a_name = any(text in name for name in linked.schema.names)
-    return bool(written & forms or value in (0, 1) or is_decade or is_only_a_word or is_in_a_name)
+    # A join already means "at least one", and "the two" only says how many were named.
+    is_idle = (
+        not linked.says(rf"(than|at most|exactly|only|just) {text}")
+        if value <= 1
+        else linked.says(rf"(the|these|those) {text}\W*$")
+    )
+    is_in_a_name = (text.isdigit() and any(text in name for name in linked.schema.names)) or linked.says(
+        rf"{text}(nd|rd|th)"
+    )
+    return bool(written & forms or is_decade or is_idle or is_in_a_name)
 
 
 def _check_no_figure_is_guessed(tree: exp.Query, linked: Linked) -> None:

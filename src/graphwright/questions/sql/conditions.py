@@ -138,11 +138,12 @@ def _repair_either(scope: Scope) -> None:
         key=lambda each: each[0],
     )
     for (start, first), (end, second) in pairwise(placed):
-        between = re.sub(
-            r"\bor (more|less|fewer|after|before|later|earlier|above|below|equal)\b", "", linked.masked[start:end]
-        )
         is_listed = isinstance(first, exp.In) and len(first.expressions) > 1
-        if re.search(r"\bor\b", between) and not is_listed and not first.find(exp.Not, exp.NEQ):
+        if (
+            re.search(rf"\b{cues.OR}\b", linked.masked[start:end])
+            and not is_listed
+            and not first.find(exp.Not, exp.NEQ)
+        ):
             drop(second)
             first.replace(exp.paren(exp.or_(first.copy(), second), copy=False))
             return
@@ -258,7 +259,5 @@ def require_listed(scope: Scope) -> None:
             for name in names
             for place, likeness in enumerate(linked.likeness(name))
         )
-        if is_spoken or (
-            scope.outer is not None and instance is scope.root and not any(map(has_aggregate, scope.select.expressions))
-        ):
+        if is_spoken or (scope.outer is not None and not any(map(has_aggregate, scope.select.expressions))):
             scope.set_conditions("where", [*scope.conditions(), present(instance)])

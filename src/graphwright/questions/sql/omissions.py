@@ -1,20 +1,19 @@
 """Repairs for what a draft has left out, where the question leaves only one way to put it in."""
 
-import re
-
 from sqlglot import exp
 
 from graphwright.graph.names import fold
 from graphwright.graph.terms import singular
+from graphwright.prompts.words import COUNTS
 from graphwright.questions import cues
 from graphwright.questions.linking import Linked
 from graphwright.questions.schema import Field, squeezed
-from graphwright.questions.sql.scopes import Bound, Scope, bound_of, drop, present, scopes_in
+from graphwright.questions.sql.scopes import Bound, Scope, bound_of, drop, number, number_of, present, scopes_in
 from graphwright.questions.sql.values import holds
 from graphwright.questions.terms import is_form_of, parts_of
 
 _SPOKEN = 0.6
-_DENIED_WORDS = 5  # after a negation
+_ORDINALS = ["second", "third", "fourth", "fifth"]
 
 
 def restore_omissions(scope: Scope) -> None:
@@ -22,6 +21,7 @@ def restore_omissions(scope: Scope) -> None:
         _take_the_named_field(scope)
         _add_values(scope)
         _add_negation(scope)
+        _add_limit(scope)
 
 
 def _is_named(linked: Linked, field: Field) -> bool:
@@ -68,9 +68,18 @@ def _is_tested(column: exp.Column) -> bool:
     )
 
 
-def _is_denied(linked: Linked, start: int) -> bool:
-    before = re.split(r"\b(?:and|but)\b|[,;?.]", linked.masked[:start])[-1].split()[-_DENIED_WORDS:]
-    return bool(re.search(rf"(?<![\w'])(?:{cues.NEGATION})(?!\w)", " ".join(before)))
+def _add_limit(scope: Scope) -> None:
+    """ "The three largest" are three, and "the second largest" comes after one other."""
+    linked = scope.linked
+    written = {number_of(each) for each in scope.select.find_all(exp.Literal)}
+    wholes = [each.number for each in linked.numbers if isinstance(each.number, int)]
+    unused = [float(each or 0) for each in wholes if each not in written]
+    if scope.limit == 1 and (said := linked.says(cues.ORDINAL)):
+        place = int(said[1][0]) if said[1][0].isdigit() else _ORDINALS.index(said[1]) + 2
+        scope.select.set("offset", exp.Offset(expression=number(place - 1)))
+        scope.placed_words.add(said[1])
+    elif scope.limit == 1 and len(unused) == 1 and linked.says(rf"(which|top|the) (\d+|{'|'.join(COUNTS)}) \w+"):
+        scope.select.set("limit", exp.Limit(expression=number(unused[0])))
 
 
 def _add_values(scope: Scope) -> None:
@@ -99,7 +108,7 @@ def _add_values(scope: Scope) -> None:
     is_tested = any((bound := bound_of(each.this)) and bound.field is field for each in scope.conditions())
     if not is_tested and not (has_roles and field is field.entity.label) and missing[0].mention.exact:
         test = holds(Bound(scope.instance_of(field.entity), field), field.spellings[fold(value)])
-        is_denied = _is_denied(linked, missing[0].mention.start)
+        is_denied = linked.is_denied(missing[0].mention.start)
         scope.set_conditions("where", [*scope.conditions(), exp.Not(this=test) if is_denied else test])
 
 

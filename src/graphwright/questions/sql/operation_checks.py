@@ -20,7 +20,6 @@ from graphwright.questions.sql.scopes import (
 )
 
 _ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
-_ALTERNATIVE = r"or(?! (more|less|fewer|after|before|later|earlier|above|below|over|under|equal|indirectly|through))"
 _DENIED_COMPARISON = r"(no|not|\w+n't) (\w+ ){0,4}(than|over|above|under|below|before|after|since|exceed)"
 _MAY_EXCLUDE = rf"{cues.NEGATION}|others?|else|only|but|rest|fellow|same|peers|colleagues|\w*mates?|un\w+"
 
@@ -53,41 +52,61 @@ def _demands(tree: exp.Query, linked: Linked) -> Iterator[Demand]:
     yield Demand("how many", any(each.find(*AGGREGATES) for each in tree.selects) or shows_figure, "Use COUNT.")
     has_figure = any(isinstance(each, exp.Column) and _is_figure(each) for each in tree.walk())
     yield Demand("number of|count", tree.find(*AGGREGATES) or has_figure, "Use COUNT.")
-    yield Demand(cues.TOTAL, tree.find(exp.Sum, exp.Count, exp.Add), "Use SUM.")
+    counts_rows = any(not _is_figure(each.this) for each in tree.find_all(exp.Count))
+    yield Demand(cues.TOTAL, tree.find(exp.Sum, exp.Add) or counts_rows, "Use SUM.")
+    yield Demand(cues.ORDINAL, tree.find(exp.Offset), "Use OFFSET.")
+    yield Demand(cues.PAST, linked.context or _denies(tree), "")
+    # "Only by A" needs two tests, that there is one by A and none by others, and a small model does not write that.
+    yield Demand(r"(?<=\w )(only|solely|exclusively) (by|in|to|from|with|on|§+)", linked.context, "")
+    yield Demand(rf"{cues.YES_OR_NO} (all|every\w*)", _denies(tree) or tree.find(exp.Min, exp.Avg), "")
     is_ranked = any(scope.limit and scope.orders for scope in scopes) or tree.find(exp.Max, exp.Min)
     is_sorted = any(scope.orders for scope in scopes) and linked.says(rf"{cues.SORTED}|from|to")
     yield Demand(cues.SUPERLATIVE, is_ranked or is_sorted, "Use ORDER BY and LIMIT.")
     yield Demand("than", tree.find(*_ORDERINGS, exp.Between, exp.NEQ, exp.Not, exp.Sub), "Use < or >.")
     if len([*linked.numbers, *(link for link in linked.links if link.is_sure)]) > 1:
         has_list = any(len(each.expressions) > 1 for each in tree.find_all(exp.In))
-        yield Demand(_ALTERNATIVE, has_list or tree.find(exp.Or, exp.Union, exp.Case, exp.Not, exp.NEQ), "Use OR.")
+        yield Demand(cues.OR, has_list or tree.find(exp.Or, exp.Union, exp.Case, exp.Not, exp.NEQ), "Use OR.")
     yield Demand(cues.TRANSITIVE, any(scope.transitive for scope in scopes), "")
     is_one_row = top and not top.groups and all(map(has_aggregate, tree.selects))
     yield Demand(r"each \w+", not is_one_row, "Use GROUP BY.")
     yield Demand(r"^\W*(which|who)", not is_one_row, "Select the name.")
 
 
-def _is_figure(column: exp.Column) -> bool:
+def _is_figure(column: exp.Expr | None) -> bool:
     bound = bound_of(column)
     return bool(bound and bound.field and bound.field.type == "number" and not bound.is_row)
 
 
 def _denies(tree: exp.Query) -> bool:
-    constants = (each.sql().strip("'").lower() for each in tree.find_all(exp.Boolean, exp.Literal))
+    constants = (each.sql().strip("'").lower() for each in (test.right for test in tree.find_all(exp.EQ)))
     is_false = any(
         each in ("0", "f", "n", "no", "false") or each.startswith(("non", "not", "un")) for each in constants
     )
-    is_negated = any(each.args.get("negate") for each in tree.walk())
-    return bool(tree.find(exp.Not, exp.NEQ, exp.Except, exp.Is)) or is_false or is_negated
+    return is_false or any(map(_is_denial, tree.walk()))
+
+
+def _is_denial(node: exp.Expr) -> bool:
+    """IS NULL is one, and IS NOT NULL is none."""
+    if isinstance(node, exp.Is):
+        return not node.args.get("negate") and not isinstance(node.parent, exp.Not)
+    if isinstance(node, exp.Not):
+        return not isinstance(node.this, exp.Is)
+    return (isinstance(node, exp.NEQ | exp.Except) and "from null" not in node.meta) or bool(node.args.get("negate"))
 
 
 def _check_nothing_is_added(tree: exp.Query, linked: Linked) -> None:
     """What an earlier or a confirmed query did may carry over."""
-    excludes = tree.find(exp.NEQ, exp.Except) or any(
-        not isinstance(each.this, exp.Is) for each in tree.find_all(exp.Not)
-    )
+    excludes = any(_is_denial(each) for each in tree.find_all(exp.NEQ, exp.Except, exp.Not))
     if excludes and not linked.says(_MAY_EXCLUDE) and not re.search(r"NOT|!=|EXCEPT", linked.context):
         raise Problem("The query that I wrote excludes something that you did not.", "Do not use NOT or !=.")
+    for either in tree.find_all(exp.Or):
+        columns = {bound_of(each) for each in either.find_all(exp.Column)}
+        if len(columns) > 1 and not linked.says(f"or|either|{cues.NEGATION}") and " OR " not in linked.context:
+            raise Problem("The query that I wrote has an OR that you did not ask for.", "Use AND.")
+    denied = [link for link in linked.links if link.places and linked.is_denied(link.mention.start)]
+    for test in (each for each in tree.find_all(exp.NEQ) if each.right.is_string):
+        if denied and not any(place.value == test.right.name for link in denied for place in link.places):
+            raise left_out(f"not {denied[0].mention.text}")
     may_average = linked.says(f"{cues.MEAN}|{cues.SHARE}|rate|per|usual(ly)?") or "AVG" in linked.context
     if tree.find(exp.Avg) and not may_average:
         raise Problem("The query that I wrote takes an average that you did not ask for.", "Do not use AVG.")

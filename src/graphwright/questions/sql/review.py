@@ -10,8 +10,7 @@ from graphwright.questions.schema import Field, Schema
 
 
 def places_in_words(linked: Linked) -> list[str]:
-    places = dict.fromkeys(link.places[0] for link in linked.links if link.places and link.is_sure)
-    return [f"{literal(place.value)} is in {_column(place.field)}." for place in places]
+    return [f"{literal(place.value)} is in {_column(place.field)}." for place in linked.likeliest_places]
 
 
 def objections(sql: str, schema: Schema) -> list[str]:

@@ -34,11 +34,11 @@ def fallback_drafts(linked: Linked, failed: str) -> Iterator[str]:
     """`failed` is the model's draft, which may still have found the right column."""
     yield from _comparison(linked, failed)
     yield from _by_count(linked)
+    yield from _share(linked)
 
 
 def _named(linked: Linked) -> list[Place]:
-    places = (link.places[0] for link in linked.links if link.places and link.is_sure)
-    return [each for each in places if each.field is each.field.entity.label]
+    return [each for each in linked.likeliest_places if each.field is each.field.entity.label]
 
 
 def _comparison(linked: Linked, failed: str) -> Iterator[str]:
@@ -59,6 +59,14 @@ def _comparison(linked: Linked, failed: str) -> Iterator[str]:
             f"(SELECT {fields[0].name} FROM {entity.name} WHERE {label.name} = {literal(each.value)})" for each in named
         )
         yield f"SELECT {first} {'>' if is_more else '<'} {second}"
+
+
+def _share(linked: Linked) -> Iterator[str]:
+    """What percentage of A is in B?"""
+    said, links = linked.says(cues.SHARE), [each for each in linked.links if each.places and each.is_sure]
+    if said and len(links) == 1 and (subject := _entity_in(linked, said.end(), len(linked.text))):
+        (field, value), sign = links[0].places[0], "!=" if linked.is_denied(links[0].mention.start) else "="
+        yield f"SELECT AVG({field!r} {sign} {literal(value)}) FROM {subject.name}"
 
 
 def _by_count(linked: Linked) -> Iterator[str]:

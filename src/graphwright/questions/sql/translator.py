@@ -21,6 +21,7 @@ from graphwright.questions.sql.scopes import (
     AGGREGATES,
     Bound,
     Expression,
+    Scope,
     bound_of,
     denoted,
     has_aggregate,
@@ -43,6 +44,7 @@ class Query(BaseModel):
     noun: str = "row"  # for what is counted, or for what each row is
     asks_for_nodes: bool = True  # or else one name is a value, as an airport's code is
     ranks_by_count: bool = False
+    is_listing: bool = False  # each row is a different node or value
     about: str = ""  # gives the nodes that a figure sums up
     within: list[str] | None = None  # the nodes of an earlier answer that it keeps to
 
@@ -96,6 +98,7 @@ def translate(draft: str, linked: Linked, within: list[str] | None = None) -> Qu
         noun=next((each.noun for each in entities if each), "row"),
         asks_for_nodes=not is_asked_by_name,
         ranks_by_count=bool(is_ranked),
+        is_listing=bool(top and not sums_up and not is_truth and _has_different_rows(top)),
         about=_about(_repaired(draft, linked, within)) if sums_up else "",
         within=within,
     )
@@ -112,6 +115,10 @@ def _repaired(draft: str, linked: Linked, within: list[str] | None) -> exp.Query
     if within is not None:
         _keep_to(tree, linked, within)
     return tree
+
+
+def _has_different_rows(scope: Scope) -> bool:
+    return bool(scope.select.args.get("distinct") or scope.groups or len(scope.used_in(*scope.select.expressions)) == 1)
 
 
 def _figure_of_figures(tree: exp.Query) -> Query | None:

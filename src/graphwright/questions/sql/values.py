@@ -30,8 +30,13 @@ from graphwright.questions.sql.scopes import (
 from graphwright.questions.sql.units import factor_between, unit_after, unit_of
 from graphwright.questions.terms import SPELLED, is_form_of
 
-_SIGNS = {">=": exp.GTE, "<=": exp.LTE, ">": exp.GT, "<": exp.LT}
-_MIRRORED = {exp.GT: exp.LT, exp.LT: exp.GT, exp.GTE: exp.LTE, exp.LTE: exp.GTE}
+_SIGNS: dict[str, type[Expression]] = {"=": exp.EQ, ">=": exp.GTE, "<=": exp.LTE, ">": exp.GT, "<": exp.LT}
+_OPPOSITES: dict[type[Expression], type[Expression]] = {
+    exp.GT: exp.LTE,
+    exp.LT: exp.GTE,
+    exp.GTE: exp.LT,
+    exp.LTE: exp.GT,
+}
 _TRUE, _FALSE = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 _SHOWN = 3
 _NEAR = 0.5  # the likeness from which a word may have asked for a flag or a category
@@ -40,6 +45,7 @@ _NEAR = 0.5  # the likeness from which a word may have asked for a flag or a cat
 def repair_values(scope: Scope) -> None:
     _repair_years(scope)
     _repair_decades(scope)
+    _repair_having_any(scope)
     for test in scope.own(*COMPARISONS, exp.In, exp.Like, exp.ILike, exp.Between):
         if test.parent_select is scope.select:  # an earlier repair may have dropped it
             _repair_test(scope, test)
@@ -82,6 +88,20 @@ def _repair_years(scope: Scope) -> None:
     for call in scope.own(exp.Year):
         if (bound := bound_of(call.find(exp.Column))) and bound.shown and bound.shown.holds_years:
             call.replace(bound.column())
+
+
+def _repair_having_any(scope: Scope) -> None:
+    """Who has a fine of 0 has no fine, although the figure is known."""
+    for test in (
+        each for each in scope.own(exp.Is) if not scope.linked.says("known|missing|recorded|null|blank|empty")
+    ):
+        bound, is_wrapped = bound_of(test.this), isinstance(test.parent, exp.Not)
+        field = bound.field if bound else None
+        if field and field.type == "number" and not field.is_key and not field.is_measure and (field.values == 0).any():
+            sign = exp.NEQ if is_wrapped or test.args.get("negate") else exp.EQ
+            has_any = sign(this=exp.Coalesce(this=test.this, expressions=[number(0)]), expression=number(0))
+            has_any.meta["from null"] = True
+            (test.parent if is_wrapped and test.parent else test).replace(has_any)
 
 
 def _repair_decades(scope: Scope) -> None:
@@ -226,17 +246,14 @@ def _repair_flag(scope: Scope, test: Expression, field: Field) -> None:
     assert values
     wanted = _truth_in(_constants(test)[0]) != isinstance(test, exp.NEQ)
     spoken = [
-        word
-        for word, likeness in zip(linked.content, linked.likeness(field.name), strict=True)
-        if likeness >= SPELLED - 1e-6
+        word for word, likeness in zip(linked.content, linked.likeness(field.name), strict=True) if likeness >= SPELLED
     ]
     is_negated_already = test.find_ancestor(exp.Not) is not None
     if spoken and not is_negated_already:
-        before = " ".join(linked.text[: spoken[0].start].split()[-3:])
         is_prefixed = re.match(r"(un|non|in|dis)", spoken[0].text) and not any(
             is_form_of(spoken[0].text, part) for part in words_in(field.name)
         )
-        wanted = not is_prefixed and not re.search(rf"(?<![\w'])(?:{cues.NEGATION})(?!\w)", before)
+        wanted = not is_prefixed and not linked.is_denied(spoken[0].start, words=3)
     elif linked.support(field.name) < _NEAR and not _is_in(field.name, linked.known_text):
         drop(test)
         return
@@ -246,6 +263,14 @@ def _repair_flag(scope: Scope, test: Expression, field: Field) -> None:
 def _repair_date(scope: Scope, test: Expression, bound: Bound) -> None:
     """A year or a month is compared with that much of the date."""
     texts = [each.name for each in _constants(test)]
+    year = (
+        next(iter(_said(scope.linked, float(texts[0][:4]))), None)
+        if re.match(r"\d{4}-(01-01|12-31)", texts[0])
+        else None
+    )
+    if year and len(texts) == 1 and _sign_at(scope.linked, year, None):  # "after 2021" does not begin on its first day
+        test.set("expression", exp.Literal.string(year.text))
+        texts = [year.text]
     if all(re.fullmatch(r"\d{4}", each) for each in texts):
         test.set("this", exp.Year(this=bound.column()))
         for each in _constants(test):
@@ -313,42 +338,38 @@ def _said(linked: Linked, value: float) -> list[Mention]:
 def _repair_sign(linked: Linked, test: Expression, field: Field | None) -> None:
     """The words beside a number say how it is compared, and in what unit."""
     for constant in _constants(test):
-        value = number_of(constant)
-        mentions = (
-            _said(linked, value)
-            if value is not None
-            else [each for each in linked.numbers if each.number == constant.name]
-        )
-        if len(mentions) == 1 and isinstance(test, COMPARISONS) and not isinstance(test, exp.NEQ):
-            wanted = _sign_at(linked, mentions[0])
-            is_plain = not test.find_ancestor(exp.Not) and not linked.says(r"not|\w+n't|never|no")
-            # Against the words, the opposite sign may be right: "under 30" is a later year of birth.
-            if (
-                wanted
-                and (is_plain or _is_same_way(wanted, type(test)))
-                and (
-                    field is None
-                    or not field.holds_years
-                    or _is_same_way(wanted, type(test))
-                    or isinstance(test, exp.EQ)
-                )
-            ):
-                test.replace(test := wanted(this=test.this, expression=constant))
+        mentions = [each for each in linked.numbers if each.number in (number_of(constant), constant.name)]
+        is_open = isinstance(test, COMPARISONS) and not isinstance(test, exp.NEQ) and len(mentions) == 1
+        if is_open and (wanted := _wanted_sign(linked, test, mentions[0], field)):
+            test.replace(test := wanted(this=test.this, expression=constant))
         _repair_unit(linked, constant, field)
+
+
+def _wanted_sign(linked: Linked, test: Expression, mention: Mention, field: Field | None) -> type[Expression] | None:
+    said = _sign_at(linked, mention, field)
+    if said is None or (_is_same_way(said, type(test)) and not linked.is_denied(mention.start, words=3)):
+        return said
+    if test.find_ancestor(exp.Not) or (field and field.holds_years and not isinstance(test, exp.EQ)):
+        return None  # the opposite sign may be right: "under 30" is a later year of birth
+    if re.search(r"\b(no|not) (\w+ than|over|under|above|below|before|after) \W?$", linked.text[: mention.start]):
+        is_whole_phrase = said in (exp.GTE, exp.LTE)  # as "no more than" is
+        return said if is_whole_phrase else _OPPOSITES.get(said)
+    return None if linked.says(r"not|\w+n't|never|no") else said
 
 
 def _is_same_way(first: type[Expression], second: type[Expression]) -> bool:
     return {first, second} <= {exp.GT, exp.GTE} or {first, second} <= {exp.LT, exp.LTE}
 
 
-def _sign_at(linked: Linked, mention: Mention) -> type[Expression] | None:
+def _sign_at(linked: Linked, mention: Mention, field: Field | None) -> type[Expression] | None:
     before, after = linked.text[: mention.start], linked.text[mention.end :]
     for sign, (leading, trailing) in cues.COMPARISONS.items():
-        if re.search(rf"\b(?:{leading})\s+(the\s+)?(year\s+|age\s+(of\s+)?)?[$€£]?$", before) or re.match(
-            rf"\s?(\w+ )?(?:{trailing})(?!\w| \d| than)", after
-        ):
+        is_led = re.search(rf"\b(?:{leading})\s+(the\s+)?(year\s+|age\s+(of\s+)?)?[$€£]?$", before)
+        if is_led or re.match(rf"\s?(\w+ )?(?:{trailing})(?!\w| \d| than)", after):
             return _SIGNS[sign]
-    return None
+    if field and "age" in words_in(field.name) and (said := re.search(r"\b(?:(older)|younger) than $", before)):
+        return exp.GT if said[1] else exp.LT
+    return exp.EQ if field and mention.text == "0" and re.search(r"\b(of|is) $", before) else None
 
 
 def _repair_unit(linked: Linked, constant: Expression, field: Field | None) -> None:

@@ -38,6 +38,8 @@ def in_words(node: Expression, scope: Scope | None = None) -> str:
 
     if bound := bound_of(node):
         return _column(bound, scope)
+    if isinstance(node, exp.Mul) and node.left.name == "100" and isinstance(node.right.unnest(), exp.Avg):
+        return said(node.right.unnest()).replace("share", "percentage", 1)
     if type(node) in _OPERATORS:
         return f"{said(node.this)} {_OPERATORS[type(node)]} {said(node.expression)}"
     if type(node) in _AGGREGATES:

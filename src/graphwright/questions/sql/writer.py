@@ -82,9 +82,7 @@ def write_draft(
 
 
 def notes_for(linked: Linked) -> list[str]:
-    """One place for each value, since a model that is given several filters on them all."""
-    places = dict.fromkeys(link.places[0] for link in linked.links if link.places and link.is_sure)
-    notes = [f"{literal(shorten(place.value, 40))} is in {place.field!r}." for place in places]
+    notes = [f"{literal(shorten(place.value, 40))} is in {place.field!r}." for place in linked.likeliest_places]
     return notes + [f"Every table has the column {measure}." for measure in measures_in(linked)[:1]]
 
 
