@@ -49,6 +49,7 @@ def graph(tmp_path_factory):
             [["Tess Lund"]],
         ),
         ("Who is under Rhea Stone, directly or indirectly?", "", [["Saul Park"], ["Tess Lund"], ["Uri Dahl"]]),
+        ("Who is Uri Dahl's boss?", "", [["Saul Park"]]),
         # Values
         (
             "How many orders has ines vidal placed?",
@@ -168,6 +169,7 @@ def test_a_draft_is_mended(graph, question, draft, rows):
             "SELECT name FROM products WHERE category = 'black' OR price > 5",
             "an OR",
         ),
+        ("What is the country of each product?", "SELECT country FROM products", "Only customers has a country"),
         ("List the products", "DROP TABLE products", "could not turn that into a query"),
     ],
 )
@@ -261,3 +263,21 @@ def test_names_stay_text_in_the_query():
 )
 def test_dates_relative_to_today(question, plain):
     assert with_plain_dates(question, date(2024, 1, 10)) == plain
+
+
+def test_a_name_before_the_verb_is_its_subject():
+    graph = nx.DiGraph([("app", "lib"), ("lib", "core")])
+    nx.set_edge_attributes(graph, "depends_on", "relation")
+    nx.set_node_attributes(graph, {"app": 1, "lib": 2, "core": 4}, "size")
+    draft = "SELECT SUM(size) FROM nodes WHERE depends_on.name = 'lib'"
+    assert answers(graph, "total size of what lib depends on", draft)[0].value == 4
+
+
+def test_the_words_choose_between_two_references_to_one_table(tmp_path):
+    (tmp_path / "ports.csv").write_text("port_id,name\n1,Bergen\n2,Split\n")
+    (tmp_path / "trips.csv").write_text("trip_id,origin_port_id,destination_port_id\n1,1,2\n2,1,2\n3,2,1\n")
+    asked = [f"How many trips {way} Bergen?" for way in ("from", "to", "for")]
+    leaving, coming, unclear = answers(
+        gw.load(tmp_path), asked, "SELECT COUNT(*) FROM trips JOIN ports WHERE ports.name = 'Bergen'"
+    )
+    assert (leaving.value, coming.value, unclear.declined) == (2, 1, True)

@@ -18,7 +18,8 @@ COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".s
 _IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman"}
 _SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
 NUMBER = re.compile(
-    rf"(?<![\w.-])(?P<count>-?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|-?\d*\.?\d+|(?:{'|'.join(COUNTS)})\b)"
+    rf"(?<![\w.-])(?P<count>-?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|-?\d*\.?\d+|(?:{'|'.join(COUNTS)})\b"
+    r"|a(?= (?:thousand|million|billion)\b))"
     r"(?:(?P<scale>k|(?-i:M)| ?thousand| ?million| ?billion)\b)?",
     re.IGNORECASE,
 )
@@ -49,7 +50,7 @@ def date_in(match: re.Match[str]) -> str:
 
 
 def number_in(match: re.Match[str]) -> float:
-    written = match["count"].lower()
+    written = match["count"].lower().replace("a", "one")
     count = COUNTS.index(written) if written in COUNTS else float(written.replace(",", ""))
     number = round(count * _SCALES.get((match["scale"] or "").strip().lower(), 1), 10)
     return int(number) if number % 1 == 0 else number

@@ -14,6 +14,7 @@ from graphwright.questions.terms import SPELLED, is_form_of, parts_of, stem
 
 _SAME = 0.5  # the likeness from which a word is another way to say a name
 _MEANT, _RELATED = 0.42, 0.3  # and those from which it may be, if no other word says that name
+_PLAINLY = 0.7
 _NEAREST = 3
 _REQUEST_STEMS = frozenset(map(stem, cues.REQUEST_WORDS))
 _IRREGULAR_VERBS = frozenset(
@@ -21,7 +22,7 @@ _IRREGULAR_VERBS = frozenset(
     held hit kept known led left lent lost met paid ran run sat seen sent shown sold spent stood sung taken taught
     took went won worn written wrote""".split()  # noqa: SIM905
 )
-_ANY_ROW = re.compile(r"people|persons?|everyone|anyone|folks?|members?|things?|records?|rows?|entities")
+_ANY_ROW = re.compile(r"people|persons?|everyone|anyone|folks?|members?|things?|works|records?|rows?|entities")
 
 
 def check_coverage(
@@ -42,7 +43,7 @@ def check_coverage(
     best = np.max([np.zeros(len(linked.content)), *map(linked.likeness, spoken)], axis=0)
     _check_named_fields(linked, used)
     unsaid = _unsaid(linked, used)
-    is_guessed = any(linked.support(each.name) < _MEANT for each in shown if each in unsaid)
+    is_guessed = bool(shown) and all(each in unsaid and linked.support(each.name) < _MEANT for each in shown)
     places = [
         place
         for place, word in enumerate(linked.content)
@@ -50,6 +51,8 @@ def check_coverage(
     ]
     for place in sorted(places, key=lambda each: -best[each]):
         word = linked.content[place]
+        if re.match(r" numbers?\b(?! of)", linked.masked[word.end :]) and best[place] < _PLAINLY:
+            raise _unplaced(linked, place)  # a phone number is much like an email address, and is none
         rivals = [each for each in _spelled_terms(linked, place) if _is_left_out(linked, word, each, used)]
         fitting = [
             each for each in unsaid if linked.likeness(each.name)[place] >= _needed(linked, word, each, bool(rivals))
@@ -57,13 +60,13 @@ def check_coverage(
         if fitting:
             meant = max(fitting, key=lambda each: linked.likeness(each.name)[place])
             unsaid = [each for each in unsaid if each is not meant or linked.likeness(each.name)[place] >= _SAME]
-        elif is_glue(linked, word) and not is_guessed:
+        elif (is_glue(linked, word) and not is_guessed) or _goes_with_a_field(linked, place, used):
             continue
         elif rivals:
             raise left_out(word.text, f"Use {rivals[0]!r}.")
         elif any(_owner_of(each) in used for each in _spelled_terms(linked, place)):
             continue  # as "awards" is of a table that has a year awarded
-        elif best[place] < _SAME and not _goes_with_a_field(linked, place, used):
+        elif best[place] < _SAME:
             raise _unplaced(linked, place)
 
 
@@ -86,7 +89,12 @@ def _is_idle(linked: Linked, word: Word) -> bool:
     is_comparative = word.text.endswith("er") and bool(
         re.match(r"( (?!more|less|fewer)\w+){0,3} than\b", linked.masked[word.end :])
     )
-    return is_comparative or needs_no_column(word)
+    is_adverb = (
+        word.text.endswith("ly")
+        and word.text != "recently"
+        and all(linked.likeness(each.name)[linked.content.index(word)] < _SAME for each in linked.terms)
+    )
+    return is_comparative or is_adverb or needs_no_column(word)
 
 
 def _unsaid(linked: Linked, used: Collection[Term]) -> list[Term]:
@@ -104,7 +112,7 @@ def _needed(linked: Linked, word: Word, term: Term, has_rival: bool) -> float:
     """Any noun may stand for the rows, as "kit" does for tools, but not where it asks for something that they have."""
     before, after = linked.masked[: word.start], linked.masked[word.end :]
     is_property = re.search(r"('s|their|its|names?,?( and)?|\w, (and )?(the )?) ?$", before) or re.match(
-        r"\w* (number|of (the|all|each|every)\b)", after
+        r"\w* (number|of (the|all|each|every)\b|(of|for) §)", after
     )
     if has_rival or is_glue(linked, word):
         return _SAME if has_rival else _MEANT
@@ -123,6 +131,8 @@ def _goes_with_a_field(linked: Linked, place: int, used: Collection[Term]) -> bo
         if 0 <= other < len(words) and min(abs(words[other].start - word.end), abs(word.start - words[other].end)) == 1
     ]
     fields = [each for each in used if isinstance(each, Field) and each is not each.entity.label and not each.is_key]
+    if word.text == "code" and place - 1 in beside:  # a column of codes is often called after their system alone
+        return any(linked.likeness(each.name)[place - 1] >= SPELLED for each in fields)
     return any(
         linked.likeness(each.name)[other] >= _SAME and linked.likeness(each.name)[place] >= _RELATED
         for each in fields
@@ -172,13 +182,15 @@ def is_glue(linked: Linked, word: Word) -> bool:
     is_verb |= bool(
         re.search(r"(\b(and|or)|\w\ws) $", before) and re.match(r" (there|the|an?|more|at|in|on|§+|\d+)\b", after)
     )
-    is_noun = re.search(r"\b(an?|the|our|my|per) $", before)
-    is_verb |= (
-        not is_noun
-        and bool(re.search(r"\b(do|does|did|can)\b", before))
-        and bool(re.match(r"\W*$| (in|at|on|for|to|with|from|a|an|the)\b", after))
+    is_verb |= bool(re.match(r" \w+ly\b", after))
+    if re.search(r"\b(an?|the|our|my|per) $", before):
+        return False
+    is_verb |= bool(re.search(r"\b(do|does|did|can)\b", before)) and bool(
+        re.match(r"\W*$| (in|at|on|for|to|with|from|a|an|the)\b", after)
     )
-    return is_verb and (bool(re.search(r"[\w§]", after)) or bool(re.search(r"\b(do|does|did|can|they)\b|§", before)))
+    return is_verb and (
+        bool(re.search(r"[\w§]", after)) or bool(re.search(r"\b(do|does|did|can|they)\b|§|est to $", before))
+    )
 
 
 def _unplaced(linked: Linked, place: int) -> Problem:

@@ -3,14 +3,14 @@
 from graphwright.prompts.words import MONTHS
 
 NEGATION = (
-    r"not|no|never|none|nobody|nothing|neither|nor|without|except|excluding|exclude|outside|besides"
+    r"(?<!or )not|no(?!\W*$)|never|none|nobody|nothing|neither|nor|without|except|excluding|exclude|outside|besides"
     r"|other than|apart from|lack(s|ing)?|missing|zero|non|\w+n't|cannot|isolated"
     r"|(do|does|did|is|are|was|were|has|have|had|wo|ca)nt"
 )
 COUNT = r"how many|number of|count|counts|amount of|tally"
 MEAN = r"average|avg|(?<!i )mean|typical(ly)?"
 MEDIAN = r"median"
-TOTAL = r"totals?|sum|combined|altogether|overall|in all|together"
+TOTAL = r"totals?|sum|combined|altogether|overall|in all|together(?! with)"
 SHARE = r"percent(age)?s?|proportion|fraction|(what|which) share|share of (the |all |our )?\w+s|ratio|%"
 OR = r"or(?! (more|less|fewer|after|before|later|earlier|above|below|over|under|equal|indirectly|through))"
 PAST = r"used to|former(ly)?|previous(ly)?|no longer|ex"
@@ -26,13 +26,13 @@ HIGH = (
 LOW = r"least|min|minimum|minimal|bottom|lowest|smallest|fewest|shortest|lightest|earliest|cheapest|worst|rarest"
 # "At least" is a comparison, and "interest" and the like are no superlatives.
 SUPERLATIVE = (
-    rf"(?<!at )(?:{HIGH}|{LOW})"
-    r"|(?!(?:inter|requ|gu|for|cont|prot|harv|inv|sugg|manif|arr|dig|ing|mod|hon|midw|northw|southw|qu|ch|cr)est)\w{3,}est"
+    rf"(?<!at )(?<!to the )(?:{HIGH}|{LOW})"
+    r"|(?!(?:inter|requ|for|cont|prot|harv|inv|sugg|manif|arr|dig|ing|mod|hon|\w+w)est)\w{3,}est|newest|slowest"
 )
 FROM_THE_END = r"(?<!at )(?:least|fewest)"
 TRANSITIVE = (
     r"indirect(ly)?|transitive(ly)?|recursive(ly)?|ultimately|eventually|any (depth|level|number of \w+)"
-    r"|all the way|at all levels|through other|(down|up) the (line|chain)"
+    r"|directly or not|up to the top|all the way|at all levels|through other|(down|up) the (line|chain)"
 )
 YES_OR_NO = r"^\W*(?:and |so |but )?(is|are|was|were|does|do|did|has|have|had|isn't|aren't|doesn't)(?! you| we know)"
 PRONOUN = r"they|them|their|those|these|he|she|him|her|his"
@@ -54,6 +54,13 @@ COMPARISONS = {
     ">": (r"(more|greater|higher|larger|bigger|longer|heavier|later) than|over|above|after|exceed(s|ing)?", r"(?!)"),
     "<": (r"(less|fewer|lower|smaller|shorter|lighter|earlier|cheaper) than|under|below|before", r"(?!)"),
 }
+SUPERIOR = r"boss(es)?|managers?|supervisors?|superiors?"
+AFFECTED = r"affected|impacted|breaks?|broke|goes down|fails?|dependents|dependants"
+# For two references to one table, such as the ends of a journey: words in their names, and words in a question.
+ENDS = {
+    r"source|origin|from|depart\w*|start|sender": r"from|depart\w*|leav\w+|out of|origin\w*|source|outgoing",
+    r"dest\w*|target|to|arriv\w*|end|recipient": r"to (the )?(\w+ )?\W?§+|into|arriv\w*|dest\w*|land\w*|incoming",
+}
 DATE_WORDS = ["year", "month", "date", "day", "half", "quarter", "recent", "recently", "decade", *MONTHS]
 
 # Words that ask for no column: they make a request, or name an operation, which is checked for itself.
@@ -61,19 +68,20 @@ REQUEST_WORDS = frozenset(
     """
     able across actually again along alphabetical alphabetically already altogether always amount anybody anyway
     anywhere apart aren around ascending associated attribute available average avg away back based belong besides
-    best big bigger biggest bit bottom break breakdown bring broken calculate call called cannot case check combined
-    come common compare compared compute contain corresponding couldn count current currently data database decreasing
-    descending describe detail didn different direct directly display distinct distinctive doesn doesnt don dont
-    earliest either entire entry equal even everybody everything exceed except exclude excluding exist fetch fewer
-    fewest figure find first fraction frequency frequent frequently full further get going gone graph greater greatest
-    group hadn hasn haven hello help here hey hi high higher highest include including increasing individual info
-    information instead item keep kind kindly know lack large larger largest last let lexicographical like listed long
-    look lot low lower lowest made make max maximal maximum mean median min minimal minimum missing multiple name
-    named need never nobody node non nothing number often ok okay once ones order ordered outside overall own
-    particular percent percentage place pls popular present print proportion provide pull put quick quickly rank
-    ranked ratio really record report respective respectively rest result return right row say see separately several
-    share shared single small smaller smallest somebody someone something sort sorted specific stand still stuff sum
-    sure table take tally thank thanks thing time together too top total twice type typical typically unique use value
-    various versus vs want wasn way well weren whole wonder yet zero
+    best big bigger biggest bit bottom break breakdown bring broken bucks calculate call called cannot case check
+    combined come common compare compared compute contain corresponding couldn count current currently data database
+    decreasing descending describe detail didn different direct directly display distinct distinctive doesn doesnt
+    dollars don dont earliest either entire entry equal euros even everybody everything exceed except exclude
+    excluding exist fetch fewer fewest figure find first fraction frequency frequent frequently full further get going
+    gone graph greater greatest group hadn hasn haven hello help here hey hi high higher highest include including
+    increasing individual info information instead item itself keep kind kindly know lack large larger largest last
+    let letter lexicographical like listed long look lot low lower lowest made make max maximal maximum mean median
+    min minimal minimum missing money multiple name named need never nobody node non nothing number often ok okay once
+    ones order ordered outside overall own particular percent percentage place pls popular pounds present print
+    proportion provide pull put quick quickly quid rank ranked ratio really record regardless report respective
+    respectively rest result return right row say see separately several share shared single small smaller smallest
+    somebody someone something sort sorted specific stand still stuff substring sum sure table take tally thank thanks
+    themselves thing time together too top total twice type typical typically unique use value various versus vs want
+    wasn way well weren whatever whole wonder word yet zero
     """.split()  # noqa: SIM905
 )

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from graphwright.graph.names import fold, slips
 from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.terms import words_in
 from graphwright.prompts.words import FUNCTION_WORDS, WORD
 from graphwright.questions import cues
 from graphwright.questions.lexicon import Lexicon
@@ -78,7 +79,8 @@ class Linked:
     @cached_property
     def links(self) -> list[Link]:
         links = [Link(each, self._ranked(each, self._places(each)), self._is_sure(each)) for each in self.mentions]
-        return [each for each in links if each.places or not self._names_a_term(each.mention)]
+        # "Museum" is the table, and not the one museum that has the word in its name.
+        return [each for each in links if (each.places and each.mention.exact) or not self._names_a_term(each.mention)]
 
     @cached_property
     def content(self) -> list[Word]:
@@ -100,6 +102,9 @@ class Linked:
             names = list(dict.fromkeys([name, *others]))
             table = likeness(self.lexicon, [word.text for word in self.content], names)
             self._likeness |= dict(zip(names, table.T, strict=True))
+            if (tree := self.schema.hierarchy) and tree.name in names:
+                is_superior = [bool(re.fullmatch(cues.SUPERIOR, word.text)) for word in self.content]
+                self._likeness[tree.name] = np.maximum(self._likeness[tree.name], np.multiply(is_superior, _SAME_PLACE))
         return self._likeness[name]
 
     def support(self, name: str) -> float:
@@ -109,6 +114,16 @@ class Linked:
     def says(self, pattern: str) -> re.Match[str] | None:
         """Looks for whole words, outside the names and values."""
         return re.search(rf"(?<![\w'])(?:{pattern})(?!\w)", self.masked)
+
+    def direction_from_the_name(self, relation: str) -> Literal["out", "in"] | None:
+        """For a relation that is a verb: a name before the verb is its subject, and one after it is its object."""
+        verb, *rest = words_in(relation) or ("",)
+        if not verb.endswith("s") or "by" in rest:
+            return None
+        forms = rf"{verb.removesuffix('s').removesuffix('e')}e?s?"
+        is_subject = self.says(rf"§+( \w+ly)? {forms}") and not self.says(r"§+ ?'s")
+        is_object = self.says(rf"{forms}( \w+ly)?{''.join(f' {each}' for each in rest)} §+") or self.says(cues.AFFECTED)
+        return None if bool(is_subject) == bool(is_object) else "out" if is_subject else "in"
 
     def is_denied(self, start: int, words: int = 5) -> bool:
         """Whether a negation comes shortly before this place, in the same clause."""

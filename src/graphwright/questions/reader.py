@@ -145,7 +145,8 @@ class MessageReader:
         except InputError as error:
             raise Problem(str(error)) from None
         is_spelled = all(linked.is_spelled(each) for each in call.terms if each not in self._graph.kinds.members)
-        if not is_spelled and not _finds_anything(self._workspace, linked, plan):
+        is_sure = is_spelled and bool(self._graph.nodes.columns)  # among bare facts, the node may be of another class
+        if not is_sure and not _finds_anything(self._workspace, linked, plan):
             return None
         return Reading("query", {"sql": plan.compiled.sql}, "; ".join(plan.reading), plan)
 

@@ -121,6 +121,7 @@ class Reference:
     own_field: Field | None = None  # that holds the other's key
     to_one: bool = True
     from_one: bool = False
+    links: int = 0
 
     def __repr__(self) -> str:
         return f"{self.source.name}.{self.name}"
@@ -154,6 +155,12 @@ class Schema:
         """Of everything, in lower case."""
         parts = [*self.entities, *self.references, *(each for entity in self.entities for each in entity.fields)]
         return {each.name.lower() for each in parts}  # type: ignore[attr-defined]
+
+    @cached_property
+    def hierarchy(self) -> Reference | None:
+        """The reference that makes a tree of one entity, as who reports to whom does. Of several, the fullest."""
+        trees = [each for each in self.references if each.source is each.target and each.to_one != each.from_one]
+        return max(trees, key=lambda each: each.links, default=None)
 
     def line_for(self, entity: Entity) -> str:
         targets: dict[str, list[str]] = {}

@@ -143,7 +143,10 @@ class _Builder:
             columns = (column.name, other) if other else (f"_{column.place}", NODE_ID)
             if other or column.place != "reference":
                 self._references.append(Reference(own.name, entity, target, columns, column.relation, own))
-                self._references[-1].from_one = own.values.is_unique().all()
+                self._references[-1].from_one, self._references[-1].links = (
+                    own.values.is_unique().all(),
+                    len(own.values),
+                )
                 covered += [column.relation or ""] if column.place == "reference" else []
         return covered
 
@@ -168,7 +171,9 @@ class _Builder:
             reached = self._holding(own, everything)
             free = name if source.field_called(name) is None else f"{name}_link"
             for target in [everything, *reached] if len(reached) > 1 else reached:
-                self._references.append(Reference(free, source, target, None, relation, None, to_one, from_one))
+                self._references.append(
+                    Reference(free, source, target, None, relation, None, to_one, from_one, len(own))
+                )
 
     def _add_links(
         self, name: str, relation: str | None, rows: Indices, columns: list[Column], *ends: list[Entity]

@@ -32,6 +32,7 @@ _FORMS = [
     rf"{_VERB}(?:the |an? )?{_A} (?:of|on|for) {_N}(?: from \S+)? ?{_TO}(?![a-z]) ?{_V}",
     rf"{_VERB}(?:the |an? )?{_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V} (?:on|for|to) {_N}",
     rf"\s*(?:give|assign) {_N} (?:the|an?) {_A}(?: ?{_TO}(?![a-z]))? {_V}",
+    rf"\s*{_N} (?:has |just )*(?:changed|switched|updated|moved) (?:its|his|her|their) {_A} to {_V}",
     rf"\s*{_N} (?:now )?has (?:the|an?) {_A} {_TO} {_V}",
 ]
 _LOOSE_FORM = rf"{_VERB}{_N}[:,]? {_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V}"  # too loose to make a new attribute
@@ -135,6 +136,9 @@ def _as_implied(request: Request, node: Named) -> tuple[str, Any]:
         return holding[0][0].attributes[0], _value_for(*holding[0])
     if value and len(named := [each for each in spoken if _without_its_name(each, value) != value]) == 1:
         return named[0].attributes[0], _value_for(named[0], value)
+    versions = [each for each in fields if each.name.lower() == "version"]
+    if versions and re.fullmatch(r"v?\d+(\.\d+){2}", value) and request.opens_with("bump|upgrade|downgrade|update"):
+        return versions[0].attributes[0], value
     states = [each for each in fields if each.name.lower() in ("status", "state", "stage")]
     if value and len(states) == 1 and request.opens_with(r"(mark|flag) .* as"):
         return states[0].attributes[0], _value_for(states[0], value)

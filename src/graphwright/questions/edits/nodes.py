@@ -71,7 +71,9 @@ def merged(request: Request) -> Reading | None:
     request.check_names(0, end)
     first, second = [each for each in request.nodes if each.start < end][:2]
     kind = match.groupdict().get("kind")
-    if request.entity_of(first) is not request.entity_of(second) or (kind and not request.is_kind_of(first, kind)):
+    if request.entity_of(first) is not request.entity_of(second) or (
+        kind and request.linked.graph.kinds.members and not request.is_kind_of(first, kind)
+    ):
         raise Problem(f"I made no edit. To merge {first.text} and {second.text}, they must be one thing of one kind.")
     keep = _kept(request.text[end:], first, second) if match["kept"] else second if into else first
     return edit("merge_nodes", keep=request.checked(keep), other=request.checked(first if keep is second else second))
@@ -136,7 +138,8 @@ def removed(request: Request) -> Reading | None:
         return None
     node = request.nodes[0]
     alone = request.opens_with(
-        rf"({_REMOVING_A_NODE})( from the (graph|data\w*|system|list|catalog\w*))?\s*($|(?=[,;(]| - ))"
+        rf"({_REMOVING_A_NODE})( from (the|our) (graph|data\w*|system|(\w+ )?(list|table)|catalog\w*))?"
+        r"\s*($|(?=[,;(]| - ))"
     )
     if alone and all(request.is_kind_of(node, word) for word in (alone["before"], alone["after"]) if word):
         # A reason may follow, but no other name.

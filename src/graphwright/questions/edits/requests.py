@@ -56,12 +56,14 @@ def _asks_for_an_edit(request: Request) -> bool:
         return False
     if request.says(rf"(please|so|and|,) ?({nodes.REMOVING}|merge) (it|them|him|her)"):
         return True
+    if request.opens_with(r"we (now have|have now|are now down to)"):
+        return True
     is_news = request.linked.says(_NEWS) or request.says(r"§+'s [\w ]+ (is|are) \S+.*|§+ (is|are) (now )?called .+")
     return bool(is_news) and _opens_with_a_name(request) and not request.says(r"who|which|that|whose|than")
 
 
 def _only_looks_like_a_command(request: Request) -> bool:
-    has_no_goal = not request.says(r"to|into|in|on|off|out")
+    has_no_goal = not request.says(r"to|into|in|on|off|out|as")
     return bool(
         (has_no_goal and request.opens_with(rf"({_EITHER_WAY}) (me|us|the|all|an? list|them|up)"))
         or request.opens_with(r"give (me|us|the|all|a list|their|its|§+'s)|add up|combine .*'s")

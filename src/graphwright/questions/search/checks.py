@@ -5,6 +5,7 @@ import re
 from graphwright.questions import cues
 from graphwright.questions.coverage import is_glue, needs_no_column
 from graphwright.questions.linking import Linked
+from graphwright.questions.mentions import finder_for
 from graphwright.questions.problems import Problem, left_out
 from graphwright.questions.schema import Entity
 from graphwright.questions.search.slots import Call
@@ -25,8 +26,13 @@ _BEYOND_A_CHAIN = "|".join(
 )
 _ANY_LINK = r"link\w*|connect\w*|neighbou?r\w*|relat\w+|edges?|adjacent|ties?|hops?|steps?"
 _SAME, _NEAR, _RELATED = 0.55, 0.35, 0.15  # the likeness of a word to a name
+_PLAINLY = 0.64
 _SUMMARY = r"about|describe|summar\w+|overview|profile|details|info\w*|everything|look up"
 _BY_A_MEASURE = r"cheapest|quickest|fastest|weighted|weights?|how (far|long)|total"
+_BY_MEANING = (
+    r"about|knows?|knowledge|topics?|relat\w+|mention\w*|expert\w*|interest\w*"
+    r"|into|on|with|regarding|search|find|help\w*"
+)
 _AVOIDING = r"avoid\w*|without|except|via|passing"
 _PARTS = r"components?|islands?|clusters?|pieces?|parts?|groups?|separate|\w*connected"
 # These take few arguments or none, so only a word of their own shows that they are meant.
@@ -98,6 +104,8 @@ class _ChainCheck:
     def run(self) -> None:
         self._check_operations()
         self._check_shape()
+        self._check_direction()
+        self._check_type()
         self._check_each_step_has_a_word()
         if not self._is_row_of_nouns:
             self._check_each_word_has_a_step()
@@ -122,9 +130,37 @@ class _ChainCheck:
             if not re.search(r"\b(and|or|with|as)\b|[,&]", between):
                 raise Problem("I could not tell how the names go together.")
 
+    def _check_direction(self) -> None:
+        first, linked = self._steps[0] if self._steps else None, self._linked
+        if not isinstance(first, Follow) or not first.relation or not linked.graph.directed or self._is_row_of_nouns:
+            return
+        said = linked.direction_from_the_name(first.relation)
+        if said and said != first.direction and not finder_for(linked.graph).vocabulary.one_way(first.relation):
+            raise Problem("The chain runs against the wording.")
+
+    def _check_type(self) -> None:
+        linked, graph = self._linked, self._linked.graph
+        if any(isinstance(step, About) for step in self._steps) and not linked.says(_BY_MEANING):
+            raise Problem("Nothing in the question asks for a search by meaning.")
+        if (
+            linked.says(r"^\W*(when|(in )?(what|which) (year|date|day))")
+            and self._follows
+            and not self._chain.attribute
+        ):
+            targets = graph.links.targets[graph.links.with_relation(self._follows[-1].relation or "")]
+            if (
+                not len(targets)
+                or self._follows[-1].direction == "in"
+                or not re.search(r"\d", graph.texts.names[targets[0]])
+            ):
+                raise Problem("The chain leads to no date.")
+
     def _check_each_step_has_a_word(self) -> None:
         linked, names, least = self._linked, set(self._names), _RELATED if self._is_row_of_nouns else _SAME
-        for name in names:
+        # What is affected when something fails is what depends on it, whatever that is called.
+        for name in (
+            () if linked.says(cues.AFFECTED) and re.match("depend|requir|import|use|call", "".join(names)) else names
+        ):
             # "Last" does not ask for `last_deployed`.
             may_speak = [not needs_no_column(word) or len(parts_of(name)) == 1 for word in linked.content]
             needed = 1 if linked.says(r"grand\w+|great") else self._names.count(name)
@@ -132,6 +168,9 @@ class _ChainCheck:
                 raise Problem(f"Nothing in the question clearly asks for {name}.")
         if not self._is_row_of_nouns and len({int(linked.likeness(name).argmax()) for name in names}) < len(names):
             raise Problem("Not every step has a word of its own.")
+        words = [word for word in linked.content if word.text != "name"]
+        if len(self._names) > len(words) + len(re.findall("grand|great", linked.masked)):
+            raise Problem("The chain has more steps than the question has words.")
         if None in self._relations and not self._has_one_relation and not linked.says(_ANY_LINK):
             raise Problem("I could not tell which relation you mean.")
 
@@ -142,11 +181,22 @@ class _ChainCheck:
         others = [each for each in linked.terms if each.name not in spoken]
         is_any_wording = self._has_one_relation and not self._chain.attribute
         unplaced = []
-        for place, word in (each for each in enumerate(linked.content) if not needs_no_column(each[1])):
+        for place, word in (
+            each
+            for each in enumerate(linked.content)
+            if not needs_no_column(each[1]) and not re.fullmatch(cues.AFFECTED, each[1].text)
+        ):
             names_another = any(spells(word.text, each.name) for each in others if not isinstance(each, Entity))
             if names_another and not is_any_wording and not any(spells(word.text, name) for name in spoken):
                 raise left_out(word.text)
-            if all(linked.likeness(name)[place] < _NEAR for name in spoken):
+            own = max((linked.likeness(name)[place] for name in spoken), default=0)
+            if (
+                own < _SAME
+                and not is_any_wording
+                and any(linked.likeness(each.name)[place] >= _PLAINLY for each in others)
+            ):
+                raise left_out(word.text)
+            if own < _NEAR:
                 if any(linked.likeness(each.name)[place] >= _SAME for each in others):
                     raise left_out(word.text)
                 unplaced += [] if is_glue(linked, word) else [word.text]

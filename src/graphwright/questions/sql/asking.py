@@ -55,6 +55,8 @@ def _tried(workspace: Workspace, linked: Linked, query: Query) -> Query:
         raise Problem(reason, "" if is_about_data else "Keep the query short.") from None
     if query.ranks_by_count and len(rows) > 2 and all(row[-1] == 1 for row in rows):
         raise Problem("I could not tell what to count: by my reading, each has just one.")
+    if query.is_intricate and rows in ([], [[None]], [[0]]):
+        raise Problem("My reading found nothing, but it is too intricate for me to be sure that there is none.")
     return query
 
 

@@ -21,6 +21,10 @@ from graphwright.questions.sql.scopes import COMPARISONS, Scope, bound_of, numbe
 from graphwright.questions.sql.units import unit_named
 
 _CLEAR = 0.6  # the likeness from which a word plainly means a name or value
+_MEASURE_WORDS = (
+    *("link", "edge", "connection", "connected", "neighbour", "neighbor", "hop", "hub"),
+    *("score", "central", "centrality", "important", "influential"),
+)
 _HARMLESS = (0, 1, 100)
 
 
@@ -61,6 +65,9 @@ def _placed_words(tree: exp.Query, linked: Linked) -> Iterator[str]:
         yield from (singular(word.text) for word in linked.content if unit_named(word.text))
     if any(each.is_key or each.name.lower().endswith("id") for each in shown_in(tree)):
         yield "id"
+    bounds = filter(None, map(bound_of, tree.find_all(exp.Column)))
+    if any(each.field and each.field.is_measure for each in bounds):
+        yield from _MEASURE_WORDS
 
 
 def _check_values(linked: Linked, constants: list[str]) -> None:
@@ -70,6 +77,8 @@ def _check_values(linked: Linked, constants: list[str]) -> None:
         spellings = {fold(text), *(fold(each.value) for each in link.places)}
         if any(_is_part(one, other) or _is_part(other, one) for one in spellings for other in written):
             continue
+        if not link.mention.exact and text.islower() and re.search(r"\b(an?|any) $", linked.text[: link.mention.start]):
+            continue  # "a prize" is any, although one has the word in its name
         if link.places:
             raise left_out(text, f"Use {link.places[0].field!r} = {literal(link.places[0].value)}.")
         is_date = text.lower() in MONTHS or re.fullmatch(r"[QH]\d", text)

@@ -35,6 +35,7 @@ def repair_conditions(scope: Scope) -> None:
             drop(test)
     _correlate(scope)
     _match_identities(scope)
+    _repair_direction(scope)
     _repair_absence(scope)
     _repair_either(scope)
     _repair_both(scope)
@@ -96,6 +97,24 @@ def _is_many(scope: Scope, instance: Instance) -> bool:
     return (
         instance in scope.instances and instance not in shown and not any(each.reaches_one(instance) for each in shown)
     )
+
+
+def _repair_direction(scope: Scope) -> None:
+    """What A depends on is not what depends on A."""
+    named = [
+        bound.instance
+        for each in scope.conditions()
+        if isinstance(each, exp.EQ)
+        and each.right.is_string
+        and (bound := bound_of(each.left))
+        and bound.field is bound.instance.entity.label
+    ]
+    loops = [(other, hop) for each in named for other, hop in each.neighbours.items() if hop.start is hop.end]
+    if len(named) == len(loops) == 1:
+        other, hop = loops[0]
+        said = scope.linked.direction_from_the_name(hop.reference.name)
+        if said and hop.forwards != (said == "out"):
+            named[0].join(other, hop.back())
 
 
 def _repair_absence(scope: Scope) -> None:

@@ -8,7 +8,17 @@ from graphwright.prompts.words import COUNTS
 from graphwright.questions import cues
 from graphwright.questions.linking import Linked
 from graphwright.questions.schema import Field, squeezed
-from graphwright.questions.sql.scopes import Bound, Scope, bound_of, drop, number, number_of, present, scopes_in
+from graphwright.questions.sql.scopes import (
+    AGGREGATES,
+    Bound,
+    Scope,
+    bound_of,
+    drop,
+    number,
+    number_of,
+    present,
+    scopes_in,
+)
 from graphwright.questions.sql.values import holds
 from graphwright.questions.terms import is_form_of, parts_of
 
@@ -17,9 +27,13 @@ _ORDINALS = ["second", "third", "fourth", "fifth"]
 
 
 def restore_omissions(scope: Scope) -> None:
+    if scope.groups and not scope.select.find(*AGGREGATES):  # groups without a figure only mean DISTINCT
+        scope.select.set("group", None)
+        scope.select.set("distinct", exp.Distinct())
     if scope.select.parent is None and not scope.linked.says(cues.YES_OR_NO):
         _take_the_named_field(scope)
         _add_values(scope)
+        _add_flags(scope)
         _add_negation(scope)
         _add_limit(scope)
 
@@ -45,20 +59,21 @@ def _take_the_named_field(scope: Scope) -> None:
                 and is_form_of(squeezed(each.name), squeezed(bound.field.name))
                 and _is_named(linked, each)
             ]
-            if not twins and not linked.is_spelled(bound.field.name) and bound.field.type == "number":
-                alike = (each for each in bound.instance.entity.fields if each.type == "number" and not each.is_key)
-                twins = [
-                    each
-                    for each in alike
-                    if each not in used
-                    and len(parts_of(each.name)) > 1
-                    and all(map(linked.is_spelled, parts_of(each.name)))
-                ]
+            twins = twins or [each for each in _spelled_beside(linked, bound.field) if each not in (*used, *keys)]
             if len(twins) == 1:
                 is_beside = twins[0].entity is bound.instance.entity
                 column.replace(
                     Bound(bound.instance if is_beside else scope.instance_of(twins[0].entity), twins[0]).column()
                 )
+
+
+def _spelled_beside(linked: Linked, field: Field) -> list[Field]:
+    """The fields of its table and type that the question spells in full, if no word is in this one's own name."""
+    own = [part for part in parts_of(field.name) if part != "date"]
+    if field.type not in ("number", "date") or any(map(linked.is_spelled, own)):
+        return []
+    alike = (each for each in field.entity.fields if each.type == field.type and not each.is_key)
+    return [each for each in alike if len(parts := parts_of(each.name)) > 1 and all(map(linked.is_spelled, parts))]
 
 
 def _is_tested(column: exp.Column) -> bool:
@@ -110,6 +125,20 @@ def _add_values(scope: Scope) -> None:
         test = holds(Bound(scope.instance_of(field.entity), field), field.spellings[fold(value)])
         is_denied = linked.is_denied(missing[0].mention.start)
         scope.set_conditions("where", [*scope.conditions(), exp.Not(this=test) if is_denied else test])
+
+
+def _add_flags(scope: Scope) -> None:
+    linked, used = (
+        scope.linked,
+        {bound.field for each in scope.select.find_all(exp.Column) if (bound := bound_of(each))},
+    )
+    for field in (each for each in scope.root.entity.fields if each.type == "truth" and each not in used):
+        said = [word for word in linked.content if [word.text] == parts_of(field.name)]
+        if said and not linked.says(rf"or|whether|{cues.SHARE}"):
+            test = exp.EQ(
+                this=Bound(scope.root, field).column(), expression=exp.convert(not linked.is_denied(said[0].start, 3))
+            )
+            scope.set_conditions("where", [*scope.conditions(), test])
 
 
 def _add_negation(scope: Scope) -> None:

@@ -110,8 +110,14 @@ def _check_nothing_is_added(tree: exp.Query, linked: Linked) -> None:
     may_average = linked.says(f"{cues.MEAN}|{cues.SHARE}|rate|per|usual(ly)?") or "AVG" in linked.context
     if tree.find(exp.Avg) and not may_average:
         raise Problem("The query that I wrote takes an average that you did not ask for.", "Do not use AVG.")
+    for bound in filter(None, (bound_of(each.this) for each in tree.find_all(exp.Sum))):
+        if bound.is_row or (bound.field and bound.field.name.lower().endswith("_id")):
+            raise Problem("The query that I wrote adds up ids.", "Use COUNT.")
+        is_for_each_row = linked.says(rf"(each|every) {re.escape(bound.instance.entity.noun)}\W*$")
+        if is_for_each_row and not linked.says(cues.TOTAL):
+            raise Problem("The query that I wrote adds up what you did not ask for.", "Do not use SUM or GROUP BY.")
     top = scope_of(tree)
-    may_cut = linked.says(rf"{cues.SUPERLATIVE}|first|last|any|an? example|some|\w+er") or linked.numbers
+    may_cut = linked.says(rf"{cues.SUPERLATIVE}|first|last|any|an? example|some|more|less|\w+er") or linked.numbers
     if top and top.limit and not may_cut and "LIMIT" not in linked.context:
         raise Problem("The query that I wrote cuts the list short.", "Do not use LIMIT.")
 

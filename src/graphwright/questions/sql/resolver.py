@@ -11,7 +11,7 @@ from graphwright.questions.problems import Problem
 from graphwright.questions.schema import Entity, Field, Reference, squeezed
 from graphwright.questions.sql.joins import Hop, Instance
 from graphwright.questions.sql.scopes import Bound, Expression, Scope, conjuncts, drop
-from graphwright.questions.terms import is_form_of, likeness, parts_of
+from graphwright.questions.terms import SPELLED, is_form_of, likeness, parts_of
 
 Member = Field | Reference
 
@@ -104,7 +104,24 @@ class _Resolver:
         for column in scope.own(exp.Column):
             if not column.is_star:
                 bound = self._bound([part.name for part in column.parts])
-                column.replace(self._of_the_subject(bound, column).column())
+                bound = self._of_the_subject(bound, column)
+                self._check_belongs(bound, column)
+                column.replace(bound.column())
+
+    def _check_belongs(self, bound: Bound, column: exp.Column) -> None:
+        """That some far table has a column of this name does not make it the column that was asked for."""
+        scope, instance = self._scope, bound.instance
+        is_shown = not column.find_ancestor(exp.Where, exp.Having, exp.Order, exp.Group) and scope.outer is None
+        if not is_shown or instance.is_listed or column.table or bound.field is None or instance not in scope.instances:
+            return
+        is_near = any(
+            each.is_listed and (each.reaches_one(instance) or instance in each.neighbours) for each in scope.instances
+        )
+        if not is_near and self._linked.support(instance.entity.name) < SPELLED:
+            words = " ".join(parts_of(bound.field.name))
+            raise Problem(
+                f"Only {instance.entity.name} has a {words}, and {scope.root.entity.name} has none.", word=words
+            )
 
     def _of_the_subject(self, bound: Bound, column: exp.Column) -> Bound:
         """An id or age of a table that no word speaks of is that of the table which the question is about."""
@@ -137,6 +154,8 @@ class _Resolver:
     def _list(self, table: exp.Table, is_first: bool) -> bool:
         """Whether it is an entity. A reference may stand as a table too."""
         if entity := self._entity(table.name):
+            if is_first and self._linked.says("nodes?") and not self._linked.is_spelled(entity.name):
+                entity = next((each for each in self._schema.entities if each.hidden), entity)  # of every kind
             self._aliases[squeezed(table.alias_or_name)] = entity
             self._scope.listed.append(entity)
             return True
@@ -247,6 +266,8 @@ class _Resolver:
 
     def _bound(self, parts: Sequence[str]) -> Bound:
         *qualifiers, name = parts
+        if len(qualifiers) > 1 and (first := self._entity(qualifiers[0])) and not self._member(first, qualifiers[1]):
+            qualifiers = qualifiers[1:]  # the draft put the table that a reference leads to before that reference
         instance = self._start(qualifiers[0]) if qualifiers else None
         for step in qualifiers[1:]:
             assert instance

@@ -1,17 +1,20 @@
 """A SELECT whose columns are bound to the schema, and small tools for its syntax tree."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from sqlglot import exp
 
+from graphwright.graph.terms import words_in
+from graphwright.questions import cues
 from graphwright.questions.linking import Linked
 from graphwright.questions.problems import Problem
 from graphwright.questions.schema import Entity, Field, Reference
 from graphwright.questions.sql.joins import Hop, Instance, Path, paths_between
-from graphwright.questions.terms import parts_of, spells
+from graphwright.questions.terms import SPELLED, parts_of, spells
 
 Expression = exp.Expr
 COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE)
@@ -131,6 +134,12 @@ class Scope:
             base = 0.1 if is_subject else 0.5
         else:
             base = 1.0 if own else 0.8
+        ends = [
+            said
+            for name, said in cues.ENDS.items()
+            if any(re.fullmatch(name, part) for part in words_in(reference.name))
+        ]
+        spoken = SPELLED if ends and self.linked.says(ends[0]) else spoken
         gain = 0.6 * spoken if spoken >= _SPOKEN else 0.0
         return base - gain - (0.4 if hop.end in self.listed else 0.0)
 

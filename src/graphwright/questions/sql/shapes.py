@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from graphwright.graph.measures import MEASURES
 from graphwright.graph.terms import singular, words_in
 from graphwright.questions import cues
 from graphwright.questions.linking import Linked
@@ -36,6 +37,7 @@ _BEFORE_COUNTED = (
     r"|(?:more|less|fewer) than \w+|at (?:least|most) \w+|\d+ or \w+"
 )
 _SPOKEN = 0.5
+_LOOKUP_FIELDS = 2  # a code and its description
 _PHRASE = 3  # words
 _AGE = re.compile(r"\bage\b|\bold\b|\byears? (of|in|at)\b(?! (birth|found))|tenure|seniority|experience")
 
@@ -101,13 +103,12 @@ def _show_the_other_end(scope: Scope) -> None:
 def _highest_as_ranking(scope: Scope) -> None:
     """`name, MAX(age)` and `HAVING COUNT(*) = MAX(...)` both ask for the row that comes first."""
     select, linked = scope.select, scope.linked
-    for test in (each for each in scope.conditions("having") if isinstance(each, exp.EQ)):
-        peak = test.right.find(exp.Max, exp.Min)
-        if (peak or (isinstance(test.left, exp.Count) and test.right.find(exp.Select))) and linked.says(
-            cues.SUPERLATIVE
-        ):
+    for test in (each for each in scope.conditions("having") if isinstance(each, exp.EQ | exp.In)):
+        other = test.args.get("query") or test.args.get("expression") or exp.Null()
+        peak = other.find(exp.Max, exp.Min)
+        if (peak or (isinstance(test.this, exp.Count) and other.find(exp.Select))) and linked.says(cues.SUPERLATIVE):
             drop(test)
-            _rank(scope, test.left, highest=not isinstance(peak, exp.Min) and not linked.says(cues.FROM_THE_END))
+            _rank(scope, test.this, highest=not isinstance(peak, exp.Min) and not linked.says(cues.FROM_THE_END))
     figures = [each for each in select.expressions if has_aggregate(each)]
     is_peak = len(figures) == 1 and isinstance(figures[0], exp.Max | exp.Min) and not has_aggregate(figures[0].this)
     is_for_each = scope.groups and linked.says(r"each|per|every|different|by")
@@ -357,6 +358,24 @@ def _names_for_keys(scope: Scope) -> Iterator[Expression]:
         entity = denoted(scope, bound)
         if (is_own_key or reference_of(scope, bound)) and entity and entity.label:
             yield Bound(row_of(scope, bound), entity.label).column()
+        # A code such as "XL" says as much as its description, unless that was asked for.
+        key = bound.instance.entity.key
+        is_looked_up = bound.field and any(
+            each.target is bound.instance.entity and each.own_field for each in scope.linked.schema.references
+        )
+        is_coded = (
+            key
+            and not key.hidden
+            and key.type == "text"
+            and len(bound.instance.entity.fields) <= _LOOKUP_FIELDS + len(MEASURES)
+        )
+        if (
+            is_looked_up
+            and is_coded
+            and bound.field
+            and not all(map(scope.linked.is_spelled, parts_of(bound.field.name)))
+        ):
+            yield Bound(bound.instance, key).column()
 
 
 def _group_names(scope: Scope) -> Iterator[Expression]:

@@ -13,7 +13,9 @@ def repair_share(scope: Scope) -> None:
         return
     item, conditions = select.expressions[0], scope.conditions()
     share = next((each for each in scope.own(exp.Avg) if isinstance(each.this, exp.Predicate | exp.Boolean)), None)
-    if len(conditions) == 1 and (isinstance(item, exp.Count) or (share and isinstance(share.this, exp.Boolean))):
+    counts = list(item.find_all(exp.Count))
+    has_one_count = counts and len(set(counts)) == 1 and not item.find(exp.Select, exp.Sum, exp.Avg)
+    if len(conditions) == 1 and (has_one_count or (share and isinstance(share.this, exp.Boolean))):
         drop(conditions[0])
         item = item.replace(share := exp.Avg(this=conditions[0]))
     for repeated in (each for each in scope.conditions() if share and each == share.this):

@@ -3,36 +3,37 @@
 import re
 from collections.abc import Iterator
 
+from graphwright.graph.terms import singular
 from graphwright.queries.syntax import literal
 from graphwright.questions import cues
 from graphwright.questions.linking import Linked, Place
 from graphwright.questions.schema import Entity
+from graphwright.questions.terms import parts_of
 
 _MEANT = 0.45  # the likeness of a word to a table's name
+_CLEAR = 0.6
 _MORE = r"more|greater|higher|larger|bigger|longer|heavier|taller|dearer|pricier|later|after|newer"
 _LESS = r"less|fewer|lower|smaller|shorter|lighter|cheaper|earlier|before"
 
 
 def hierarchy_drafts(linked: Linked) -> Iterator[str]:
-    """In a tree, "under" is the way that branches out, whatever the relation is called."""
-    said, named = linked.says(r"(?:(under|below|beneath)|above) §+"), _named(linked)
-    if not said or len(named) != 1:
+    """In a tree, "under" is the way that branches out and a boss is the other way, whatever the relation is called."""
+    tree, named = linked.schema.hierarchy, _named(linked)
+    down = linked.says(r"(under|below|beneath) §+")
+    up = linked.says(rf"above §+|§+('s)? ({cues.SUPERIOR})\W*$|({cues.SUPERIOR}) of §+")
+    if not tree or len(named) != 1 or named[0].field.entity is not tree.source or not (down or up):
         return
-    label, value = named[0]
-    entity = label.entity
-    loops = [
-        each for each in linked.schema.references_from(entity) if each.target is entity and each.to_one != each.from_one
-    ]
-    if len(loops) == 1:
-        own, other = f"{entity.name}.{label.name}", f"{loops[0].name}.{label.name}"
-        shown, tested = (own, other) if bool(said[1]) == loops[0].to_one else (other, own)
-        shown = f"COUNT({shown})" if linked.says(cues.COUNT) else shown
-        yield f"SELECT {shown} FROM {entity.name} WHERE {tested} = {literal(value)}"
+    (label, value), entity = named[0], tree.source
+    own, other = f"{entity.name}.{label.name}", f"{tree.name}.{label.name}"
+    shown, tested = (own, other) if bool(down) == tree.to_one else (other, own)
+    shown = f"COUNT({shown})" if linked.says(cues.COUNT) else shown
+    yield f"SELECT {shown} FROM {entity.name} WHERE {tested} = {literal(value)}"
 
 
 def fallback_drafts(linked: Linked, failed: str) -> Iterator[str]:
     """`failed` is the model's draft, which may still have found the right column."""
     yield from _comparison(linked, failed)
+    yield from _by_own_links(linked)
     yield from _by_count(linked)
     yield from _share(linked)
 
@@ -42,9 +43,15 @@ def _named(linked: Linked) -> list[Place]:
 
 
 def _comparison(linked: Linked, failed: str) -> Iterator[str]:
-    """Is A larger than B?"""
+    """Is A larger than B? Which is larger, A or B?"""
     named, said = _named(linked), linked.says(f"({_MORE})|({_LESS})|(older)|younger")
-    if not said or not linked.says(cues.YES_OR_NO) or len(named) != 2 or named[0].field is not named[1].field:
+    is_choice = linked.says(r"§+ or §+")
+    if (
+        not said
+        or not (is_choice or linked.says(cues.YES_OR_NO))
+        or len(named) != 2
+        or named[0].field is not named[1].field
+    ):
         return
     label, entity = named[0].field, named[0].field.entity
     ordered = [
@@ -55,10 +62,34 @@ def _comparison(linked: Linked, failed: str) -> Iterator[str]:
         is_time = fields[0].type == "date" or fields[0].holds_years
         is_earlier = is_time and (said[3] or said[0] == "longer")  # who has been there longer began earlier
         is_more = not is_earlier and (said[1] or said[3] or (said[0] == "younger" and is_time))
+        if is_choice:
+            both, order = ", ".join(literal(each.value) for each in named), "DESC" if is_more else "ASC"
+            rows = f"FROM {entity.name} WHERE {label.name} IN ({both})"
+            yield f"SELECT {label.name} {rows} ORDER BY {fields[0].name} {order} LIMIT 1"
+            return
         first, second = (
             f"(SELECT {fields[0].name} FROM {entity.name} WHERE {label.name} = {literal(each.value)})" for each in named
         )
         yield f"SELECT {first} {'>' if is_more else '<'} {second}"
+
+
+def _by_own_links(linked: Linked) -> Iterator[str]:
+    """Who has the most reports? Who earns more than their manager?"""
+    loops = [each for each in linked.schema.references if each.source is each.target and each.source.label]
+    loop = max(loops, key=lambda each: linked.support(each.name), default=None)
+    if not loop or not loop.source.label or linked.support(loop.name) < _CLEAR:
+        return
+    entity, name = loop.source.name, loop.source.label.name
+    if said := linked.says(r"most (?:direct )?(\w+)"):
+        # Only the many can be counted: those who report to someone, or the followers and dependents of something.
+        is_inward = loop.to_one or (not loop.from_one and re.search(r"(er|[ae]nt)s$", said[1]))
+        shown, counted = (f"{loop.name}.{name}", f"{entity}.id") if is_inward else (f"{entity}.{name}", loop.name)
+        yield f"SELECT {shown} FROM {entity} GROUP BY {shown} ORDER BY COUNT({counted}) DESC LIMIT 1"
+    elif (said := linked.says(rf"(?:({_MORE})|{_LESS}) (\w+ )?than (their|its)")) and loop.to_one:
+        figures = [each for each in loop.source.fields if each.type == "number" and not each.hidden and not each.is_key]
+        field = max(figures, key=lambda each: linked.support(each.name), default=None)
+        if field and linked.support(field.name) >= _MEANT:
+            yield f"SELECT {name} FROM {entity} WHERE {field.name} {'>' if said[1] else '<'} {loop.name}.{field.name}"
 
 
 def _share(linked: Linked) -> Iterator[str]:
@@ -76,6 +107,15 @@ def _by_count(linked: Linked) -> Iterator[str]:
     start = ranked.end() if ranked else limit.end if limit else None
     counted = _entity_in(linked, start, len(linked.text)) if start else None
     subject = _entity_in(linked, 0, start or 0, other=counted)
+    said = linked.says(r"^\W*(?:which|what) (\w+)")
+    fields = [
+        each
+        for each in linked.schema.fields()
+        if said and not each.is_key and parts_of(each.name) == [singular(said[1])]
+    ]
+    if ranked and counted and len(fields) == 1:
+        order = "DESC" if ranked[1] else "ASC"
+        yield f"SELECT {fields[0]!r} FROM {counted.name} GROUP BY {fields[0]!r} ORDER BY COUNT(*) {order} LIMIT 1"
     if counted and not subject:  # "who" or "people" is whatever the counted rows are linked to, if that is one table
         linked_to = {end for each in linked.schema.references_of(counted) for end in (each.source, each.target)}
         people = [

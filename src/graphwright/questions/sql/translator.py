@@ -44,6 +44,7 @@ class Query(BaseModel):
     noun: str = "row"  # for what is counted, or for what each row is
     asks_for_nodes: bool = True  # or else one name is a value, as an airport's code is
     ranks_by_count: bool = False
+    is_intricate: bool = False  # if such a query finds nothing, it is more often misread than true
     is_listing: bool = False  # each row is a different node or value
     about: str = ""  # gives the nodes that a figure sums up
     within: list[str] | None = None  # the nodes of an earlier answer that it keeps to
@@ -84,7 +85,7 @@ def translate(draft: str, linked: Linked, within: list[str] | None = None) -> Qu
         and top.limit
         and any(each.args.get("desc") and isinstance(each.this, exp.Count) for each in top.orders)
     )
-    reading = in_words(tree)
+    reading, is_intricate = in_words(tree), _is_intricate(tree)
     for scope in scopes_in(tree):
         shapes.complete_groups(scope)
     if top:
@@ -99,6 +100,7 @@ def translate(draft: str, linked: Linked, within: list[str] | None = None) -> Qu
         asks_for_nodes=not is_asked_by_name,
         ranks_by_count=bool(is_ranked),
         is_listing=bool(top and not sums_up and not is_truth and _has_different_rows(top)),
+        is_intricate=is_intricate,
         about=_about(_repaired(draft, linked, within)) if sums_up else "",
         within=within,
     )
@@ -115,6 +117,12 @@ def _repaired(draft: str, linked: Linked, within: list[str] | None) -> exp.Query
     if within is not None:
         _keep_to(tree, linked, within)
     return tree
+
+
+def _is_intricate(tree: exp.Query) -> bool:
+    compares_columns = any(bound_of(each.left) and bound_of(each.right) for each in tree.find_all(exp.EQ))
+    has_several = any(len(scope.conditions()) > 1 for scope in scopes_in(tree))
+    return compares_columns or bool(tree.find(exp.SetOperation)) or (has_several and len(scopes_in(tree)) > 1)
 
 
 def _has_different_rows(scope: Scope) -> bool:

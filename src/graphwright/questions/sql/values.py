@@ -24,6 +24,7 @@ from graphwright.questions.sql.scopes import (
     number,
     number_of,
     owner_of,
+    present,
     reference_of,
     row_of,
 )
@@ -62,6 +63,9 @@ def _repair_test(scope: Scope, test: Expression) -> None:
         _repair_pattern(scope, test, bound)
     elif bound.field and _truth_values(bound.field) and len(constants) == 1 and _truth_in(constants[0]) is not None:
         _repair_flag(scope, test, bound.field)
+    elif isinstance(constants[0], exp.Boolean) and bound.field is None:  # `won = false`, of a relation
+        is_there = bool(constants[0].this) != isinstance(test, exp.NEQ)
+        test.replace(present(bound.instance) if is_there else exp.Not(this=present(bound.instance)))
     elif isinstance(constants[0], exp.Boolean):
         raise Problem(f"{bound.shown!r} is neither true nor false.", f"{bound.shown!r} is no flag.")
     elif bound.shown and bound.shown.type == "date":
@@ -249,12 +253,12 @@ def _repair_flag(scope: Scope, test: Expression, field: Field) -> None:
         word for word, likeness in zip(linked.content, linked.likeness(field.name), strict=True) if likeness >= SPELLED
     ]
     is_negated_already = test.find_ancestor(exp.Not) is not None
-    if spoken and not is_negated_already:
+    if len(spoken) == 1 and not is_negated_already:
         is_prefixed = re.match(r"(un|non|in|dis)", spoken[0].text) and not any(
             is_form_of(spoken[0].text, part) for part in words_in(field.name)
         )
         wanted = not is_prefixed and not linked.is_denied(spoken[0].start, words=3)
-    elif linked.support(field.name) < _NEAR and not _is_in(field.name, linked.known_text):
+    elif not spoken and linked.support(field.name) < _NEAR and not _is_in(field.name, linked.known_text):
         drop(test)
         return
     test.replace(exp.EQ(this=test.this, expression=values[0 if wanted else 1]))
