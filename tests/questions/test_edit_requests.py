@@ -31,6 +31,7 @@ def put_to_the_user(message):
         ("change the budget of Atlas to 1,500", ["change the budget of Atlas from 120 to 1500"]),
         ("Cleo has moved to Oslo", ["change the city of Cleo from 'Lima' to 'Oslo'"]),
         ("Move Cleo to team art", ["change the team of Cleo from 'code' to 'art'"]),
+        ("Set Ben's city to city Rome", ["change the city of Ben from 'Oslo' to 'Rome'"]),
         ("clear Ben's city", ["remove the city 'Oslo' from Ben"]),
         ("Rename Dev to Devika", ["give Dev the name 'Devika', where there was none"]),
         ("Eve now reports to Cleo", ["add the link Eve -[reports_to]-> Cleo"]),
@@ -104,6 +105,7 @@ def test_an_edit_that_is_not_clear_is_declined(message, reason):
         "Rename Eve to Eva and move her to Oslo",
         "Add a person called Finn aged 30",
         "Undo the first edit",
+        "Set Ben's sponsor to Cleo",
     ],
 )
 def test_what_is_no_plain_request_changes_nothing(message):

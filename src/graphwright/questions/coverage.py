@@ -74,9 +74,10 @@ def _check_named_fields(linked: Linked, used: Collection[Term]) -> None:
     """A word that is a column's very name asks for it, although some other name may be much like it."""
     parts = {singular(part) for each in used for part in (squeezed(each.name), *parts_of(each.name))}
     for word in (each for each in linked.content if singular(each.text) not in parts and not needs_no_column(each)):
-        named = [
-            each for each in linked.schema.fields() if squeezed(each.name) == word.text and len(parts_of(each.name)) > 1
-        ]
+        named = [each for each in linked.schema.fields() if squeezed(each.name) == word.text]
+        # A plain word may be a column's name by chance, unless it is spelled like no other or stands before "code".
+        is_sure = re.match(r" (code|number)", linked.masked[word.end :])
+        named = [each for each in named if is_sure or len(parts_of(each.name)) > 1]
         if named:
             raise left_out(word.text, f"Use {named[0]!r}.")
 

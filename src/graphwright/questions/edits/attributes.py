@@ -77,6 +77,10 @@ def _as_stated(request: Request, node: Named) -> tuple[str, Any] | None:
         may_be_new = request.says(r"§+'s") or request.opens_with(f"{SETTING}|assign")
         if may_be_new and len(words) <= _LONGEST_NAME and any(re.fullmatch(form, masked) for form in _FORMS):
             _check_is_no_relation(request, node, words)
+            if len(request.nodes) > 1 and unquoted(value) == value:
+                raise Problem(
+                    f"{value} is a node. Name the relation to link it by, or put it in quotes for an attribute."
+                )
             return " ".join(words), _as_typed(value)
     if made := re.fullmatch(rf"\s*make {_N}'s? (?P<rest>.+)", masked):
         words = request.text[made.start("rest") :].split()
@@ -136,6 +140,14 @@ def _as_implied(request: Request, node: Named) -> tuple[str, Any]:
         return holding[0][0].attributes[0], _value_for(*holding[0])
     if value and len(named := [each for each in spoken if _without_its_name(each, value) != value]) == 1:
         return named[0].attributes[0], _value_for(named[0], value)
+    homes = [each for each in fields if each.name.lower() in ("city", "town", "location")]
+    if (
+        value[:1].isupper()
+        and len(homes) == 1
+        and not holding
+        and request.says(r"§+ (has |have )?(moved|relocated) to")
+    ):
+        return homes[0].attributes[0], _value_for(homes[0], value)
     versions = [each for each in fields if each.name.lower() == "version"]
     if versions and re.fullmatch(r"v?\d+(\.\d+){2}", value) and request.opens_with("bump|upgrade|downgrade|update"):
         return versions[0].attributes[0], value
@@ -151,7 +163,7 @@ def _without_its_name(field: Field, value: str) -> str:
     if len(words) < 2 or fold(value) in field.spellings:
         return value
     for place in (0, -1):
-        if any(is_form_of(words[place].lower(), part) for part in parts_of(field.name)):
+        if any(is_form_of(words[place], part) for part in parts_of(field.name)):  # with a capital, it is in the name
             return " ".join(words[1:] if place == 0 else words[:-1])
     return value
 
@@ -176,7 +188,7 @@ def _value_for(field: Field, typed: str) -> Any:
     if field.type == "truth":
         raise Problem(f"{field.name} is true or false, and {typed!r} is neither.")
     text = text if fold(text) in field.spellings else whole_text(typed)
-    text = text if text != typed else _without_its_name(field, text) if field.categories else text
+    text = text if text != typed else _without_its_name(field, text)
     return field.spellings.get(fold(text), [text])[0] if field is not field.entity.label else text
 
 

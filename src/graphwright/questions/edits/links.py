@@ -80,7 +80,7 @@ def _kept_end(request: Request, ends: list[Named], old: Named) -> Named:
 
 def _spoken(request: Request, relations: list[str | None]) -> np.ndarray:
     """How clearly the request speaks of each relation."""
-    words = [word for word in request.words() if word not in ("link", "edge", "add", "new", "connect")]
+    words = [word for word in request.words() if not re.fullmatch(r"link|edge|add|new|connect|moved?", word)]
     table = likeness(request.linked.lexicon, words, [each or "link" for each in relations])
     return np.asarray(table.max(axis=0, initial=0) + 0.02 * (table >= SPELLED).sum(axis=0))
 

@@ -1,18 +1,17 @@
-"""Repairs to what a draft counts, groups by, ranks by and shows."""
+"""Repairs to what a draft counts, groups by and shows."""
 
 import itertools
 import re
-from collections.abc import Iterator
 
 from sqlglot import exp
 
-from graphwright.graph.measures import MEASURES
-from graphwright.graph.terms import singular, words_in
+from graphwright.graph.terms import singular
 from graphwright.questions import cues
 from graphwright.questions.linking import Linked
 from graphwright.questions.schema import Entity, Field
 from graphwright.questions.sql.assembler import identity
 from graphwright.questions.sql.joins import Hop, Instance
+from graphwright.questions.sql.rankings import highest_as_ranking, repair_direction
 from graphwright.questions.sql.scopes import (
     AGGREGATES,
     COMPARISONS,
@@ -21,7 +20,6 @@ from graphwright.questions.sql.scopes import (
     Scope,
     bound_of,
     denoted,
-    drop,
     has_aggregate,
     number,
     number_of,
@@ -30,16 +28,14 @@ from graphwright.questions.sql.scopes import (
     shown_in,
 )
 from graphwright.questions.sql.units import factor_between, unit_named, unit_of
-from graphwright.questions.terms import is_form_of, parts_of, spells
+from graphwright.questions.terms import is_form_of, parts_of
 
 _BEFORE_COUNTED = (
     r"how many|numbers? of|count of|count|most|fewest|least"
     r"|(?:more|less|fewer) than \w+|at (?:least|most) \w+|\d+ or \w+"
 )
 _SPOKEN = 0.5
-_LOOKUP_FIELDS = 2  # a code and its description
 _PHRASE = 3  # words
-_AGE = re.compile(r"\bage\b|\bold\b|\byears? (of|in|at)\b(?! (birth|found))|tenure|seniority|experience")
 
 
 def phrases_after(linked: Linked, cue: str) -> list[list[str]]:
@@ -75,11 +71,11 @@ def entity_named(linked: Linked, phrase: list[str], among: list[Entity]) -> Enti
 
 def repair_shape(scope: Scope) -> None:
     _show_the_other_end(scope)
-    _highest_as_ranking(scope)
+    highest_as_ranking(scope)
     _add_missing_group(scope)
     _settle_groups(scope)
     _settle_counts(scope)
-    _repair_direction(scope)
+    repair_direction(scope)
     if scope.outer is None:
         _convert_units(scope)
 
@@ -98,44 +94,6 @@ def _show_the_other_end(scope: Scope) -> None:
             ]
             if len(ways) == 1:
                 item.replace(Bound(scope.follow(ways[0][0], Hop(ways[0][1], True)), bound.field).column())
-
-
-def _highest_as_ranking(scope: Scope) -> None:
-    """`name, MAX(age)` and `HAVING COUNT(*) = MAX(...)` both ask for the row that comes first."""
-    select, linked = scope.select, scope.linked
-    for test in (each for each in scope.conditions("having") if isinstance(each, exp.EQ | exp.In)):
-        other = test.args.get("query") or test.args.get("expression") or exp.Null()
-        peak = other.find(exp.Max, exp.Min)
-        if (peak or (isinstance(test.this, exp.Count) and other.find(exp.Select))) and linked.says(cues.SUPERLATIVE):
-            drop(test)
-            _rank(scope, test.this, highest=not isinstance(peak, exp.Min) and not linked.says(cues.FROM_THE_END))
-    figures = [each for each in select.expressions if has_aggregate(each)]
-    is_peak = len(figures) == 1 and isinstance(figures[0], exp.Max | exp.Min) and not has_aggregate(figures[0].this)
-    is_for_each = scope.groups and linked.says(r"each|per|every|different|by")
-    if (
-        is_peak
-        and not is_for_each
-        and not scope.clause("having")
-        and (len(select.expressions) > 1 or _asks_which(scope))
-    ):
-        select.set("group", None)
-        _rank(scope, figures[0].replace(figures[0].this).copy(), highest=isinstance(figures[0], exp.Max))
-    elif not figures and not scope.groups:
-        for order in (each for each in scope.orders if isinstance(each.this, exp.Max | exp.Min)):
-            order.this.replace(order.this.this)
-
-
-def _asks_which(scope: Scope) -> bool:
-    """ "The oldest band" is a band, and "the highest price" a price."""
-    linked = scope.linked
-    said = linked.says(r"^\W*(?:which|who)|what(?:'s| is) (?:the|our) \w+est (\w+)\W*$")
-    is_a_field = said and said[1] and any(spells(said[1], each.name) for each in linked.schema.fields())
-    return bool(said) and not is_a_field and scope.outer is None and not scope.groups
-
-
-def _rank(scope: Scope, by: Expression, highest: bool) -> None:
-    scope.select.set("order", exp.Order(expressions=[exp.Ordered(this=by, desc=highest)]))
-    scope.select.set("limit", scope.select.args.get("limit") or exp.Limit(expression=number(1)))
 
 
 def _add_missing_group(scope: Scope) -> None:
@@ -291,34 +249,6 @@ def _finest(scope: Scope, grouped: list[Instance]) -> Instance:
     )
 
 
-def _repair_direction(scope: Scope) -> None:
-    """The youngest has the lowest age, and the latest date of birth."""
-    linked, orders = scope.linked, scope.orders
-    said = {match[0] for match in re.finditer(rf"\b(?:{cues.SUPERLATIVE})\b", linked.masked)}
-    peaks = scope.own(exp.Max, exp.Min)
-    node = orders[0] if len(orders) == 1 and scope.limit else peaks[0] if len(peaks) == 1 and not orders else None
-    if node is None or len(said) != 1:
-        return
-    word, bound = said.pop(), bound_of(node.this)
-    field = bound.shown if bound else None
-    is_time = bool(field and (field.type == "date" or field.holds_years))
-    if word in ("youngest", "oldest", "eldest"):
-        is_age = bool(field and _AGE.search(" ".join(words_in(field.name))) and not is_time)
-        highest = (word == "youngest") == is_time if is_time or is_age else None
-    elif word in ("best", "worst", "top", "bottom") or linked.says(
-        r"(most|least) (?!recent|expensive|common|popular|frequent|often)\w+(ive|ent|ed|al|ior|ble)"
-    ):
-        highest = None  # the best rank is the lowest
-    elif is_time and word in ("longest", "shortest", "most", "least"):
-        highest = None
-    else:
-        highest = True if re.fullmatch(cues.HIGH, word) else False if re.fullmatch(cues.LOW, word) else None
-    if highest is not None and isinstance(node, exp.Ordered):
-        node.set("desc", highest)
-    elif highest is not None:
-        node.replace((exp.Max if highest else exp.Min)(this=node.this))
-
-
 def _convert_units(scope: Scope) -> None:
     """ "In hours" converts a column that is in minutes."""
     said = scope.linked.says(r"in (\w+)\W*$|in (\w+),|how many (\w+)")
@@ -340,94 +270,3 @@ def follow_to_any_depth(scope: Scope) -> None:
     loops = {each.reference for each in hops if each.start is each.end and each.reference.relation}
     if len(loops) == 1 and scope.linked.says(cues.TRANSITIVE):
         scope.transitive = loops.pop()
-
-
-def name_the_rows(scope: Scope) -> None:
-    """The answer shows names beside keys, what its groups are, and the figure that it is ranked by."""
-    items = list(scope.select.expressions)
-    names = [*_names_for_keys(scope), *(_group_names(scope) if any(map(has_aggregate, items)) else _subject(scope))]
-    ranked = [each.this.copy() for each in scope.orders[:1] if scope.limit or scope.groups]
-    tested = [each.left.copy() for each in scope.conditions("having")[:1] if isinstance(each, COMPARISONS)]
-    different = {_spelling(each): each for each in (*names, *items, *ranked, *tested)}
-    scope.select.set("expressions", list(different.values()))
-
-
-def _names_for_keys(scope: Scope) -> Iterator[Expression]:
-    for bound in filter(None, map(bound_of, scope.select.expressions)):
-        is_own_key = bound.field and bound.field.is_key and not scope.linked.says("ids?")
-        entity = denoted(scope, bound)
-        if (is_own_key or reference_of(scope, bound)) and entity and entity.label:
-            yield Bound(row_of(scope, bound), entity.label).column()
-        # A code such as "XL" says as much as its description, unless that was asked for.
-        key = bound.instance.entity.key
-        is_looked_up = bound.field and any(
-            each.target is bound.instance.entity and each.own_field for each in scope.linked.schema.references
-        )
-        is_coded = (
-            key
-            and not key.hidden
-            and key.type == "text"
-            and len(bound.instance.entity.fields) <= _LOOKUP_FIELDS + len(MEASURES)
-        )
-        if (
-            is_looked_up
-            and is_coded
-            and bound.field
-            and not all(map(scope.linked.is_spelled, parts_of(bound.field.name)))
-        ):
-            yield Bound(bound.instance, key).column()
-
-
-def _group_names(scope: Scope) -> Iterator[Expression]:
-    for group in scope.groups:
-        bound = bound_of(group)
-        if bound is None or bound.field:
-            yield group.copy()
-            continue
-        if bound.instance.entity.label or not _shows(scope, bound.instance):
-            yield Bound(bound.instance, bound.shown).column()
-        if scope.linked.says("ids?"):
-            yield Bound(bound.instance, bound.instance.entity.key).column()
-
-
-def _shows(scope: Scope, instance: Instance) -> bool:
-    shown = (each for each in map(bound_of, scope.select.expressions) if each and each.instance is instance)
-    return any(each.is_row or each.field is instance.entity.label for each in shown)
-
-
-def _subject(scope: Scope) -> Iterator[Expression]:
-    """Whose figure it is, where the question asks "who?", or for the highest."""
-    shown = [each for each in map(bound_of, scope.select.expressions) if each]
-    if scope.groups or not scope.root.entity.label or _shows(scope, scope.root):
-        return
-    is_named = any(denoted(scope, each) or (each.field and scope.linked.is_spelled(each.field.name)) for each in shown)
-    is_ranked = scope.limit and not scope.select.args.get("distinct")
-    if is_ranked or (scope.linked.says(r"^\W*(who|which)") and not is_named):
-        yield Bound(scope.root, scope.root.entity.label).column()
-
-
-def _spelling(node: Expression) -> str:
-    bound = bound_of(node)
-    return f"{bound.instance.alias}.{bound.shown.name}" if bound and bound.shown else node.sql()
-
-
-def complete_groups(scope: Scope) -> None:
-    """What is shown or sorted by beside the figures must be among the groups."""
-    if groups := scope.groups:
-        shown = [*scope.select.expressions, *(each.this for each in scope.orders)]
-        plain = [each for each in shown if not has_aggregate(each) and scope.used_in(each)]
-        more = [each.copy() for each in plain if not any(each == other and each.meta == other.meta for other in groups)]
-        scope.select.set("group", exp.Group(expressions=[*groups, *more]))
-
-
-def keep_ties(scope: Scope) -> None:
-    """Rows that tie with the last are kept too, as there is no reason to prefer one."""
-    select, limit = scope.select, scope.limit
-    if limit and scope.orders and not select.args.get("offset") and not select.args.get("distinct"):
-        first = scope.orders[0].this
-        window = exp.Window(this=exp.Anonymous(this="rank"), order=select.args["order"].copy(), over="OVER")
-        known = exp.Not(this=exp.Is(this=first.copy(), expression=exp.Null()))
-        select.set(
-            "qualify", exp.Qualify(this=exp.and_(exp.LTE(this=window, expression=number(limit)), known, copy=False))
-        )
-        select.set("limit", None)

@@ -16,6 +16,7 @@ from graphwright.questions.sql.assembler import assemble, identity
 from graphwright.questions.sql.checks import check
 from graphwright.questions.sql.conditions import intersect, move_aggregates, repair_conditions, require_listed
 from graphwright.questions.sql.omissions import restore_omissions
+from graphwright.questions.sql.presentation import complete_groups, keep_ties, name_the_rows
 from graphwright.questions.sql.resolver import parsed, resolve
 from graphwright.questions.sql.scopes import (
     AGGREGATES,
@@ -72,7 +73,7 @@ def translate(draft: str, linked: Linked, within: list[str] | None = None) -> Qu
     for scope in scopes_in(tree):
         intersect(scope)
     if top and not is_truth:
-        shapes.name_the_rows(top)
+        name_the_rows(top)
     items = list(tree.selects)
     counted = bound_of(items[0].this) if len(items) == 1 and isinstance(items[0], exp.Count) else None
     is_count = counted is not None and counted.field is None
@@ -87,9 +88,9 @@ def translate(draft: str, linked: Linked, within: list[str] | None = None) -> Qu
     )
     reading, is_intricate = in_words(tree), _is_intricate(tree)
     for scope in scopes_in(tree):
-        shapes.complete_groups(scope)
+        complete_groups(scope)
     if top:
-        shapes.keep_ties(top)
+        keep_ties(top)
         _add_headings(tree)
     return Query(
         sql=assemble(tree),

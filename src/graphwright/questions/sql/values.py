@@ -8,11 +8,10 @@ from sqlglot import exp
 from graphwright.graph.names import fold
 from graphwright.graph.terms import words_in
 from graphwright.prompts.words import FUNCTION_WORDS
-from graphwright.questions import cues
 from graphwright.questions.linking import Linked, Place
-from graphwright.questions.mentions import Mention
 from graphwright.questions.problems import Problem
 from graphwright.questions.schema import Field
+from graphwright.questions.sql.comparisons import constants_of, mentions_of, repair_sign, sign_at
 from graphwright.questions.sql.scopes import (
     COMPARISONS,
     Bound,
@@ -28,16 +27,8 @@ from graphwright.questions.sql.scopes import (
     reference_of,
     row_of,
 )
-from graphwright.questions.sql.units import factor_between, unit_after, unit_of
 from graphwright.questions.terms import SPELLED, is_form_of
 
-_SIGNS: dict[str, type[Expression]] = {"=": exp.EQ, ">=": exp.GTE, "<=": exp.LTE, ">": exp.GT, "<": exp.LT}
-_OPPOSITES: dict[type[Expression], type[Expression]] = {
-    exp.GT: exp.LTE,
-    exp.LT: exp.GTE,
-    exp.GTE: exp.LT,
-    exp.LTE: exp.GT,
-}
 _TRUE, _FALSE = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 _SHOWN = 3
 _NEAR = 0.5  # the likeness from which a word may have asked for a flag or a category
@@ -53,12 +44,12 @@ def repair_values(scope: Scope) -> None:
 
 
 def _repair_test(scope: Scope, test: Expression) -> None:
-    constants = _constants(test)
+    constants = constants_of(test)
     if not constants:
         return
     bound = bound_of(test.this)
     if bound is None:
-        _repair_sign(scope.linked, test, None)
+        repair_sign(scope.linked, test, None)
     elif isinstance(test, exp.Like | exp.ILike):
         _repair_pattern(scope, test, bound)
     elif bound.field and _truth_values(bound.field) and len(constants) == 1 and _truth_in(constants[0]) is not None:
@@ -74,13 +65,6 @@ def _repair_test(scope: Scope, test: Expression) -> None:
         _repair_text(scope, test, bound)
     else:
         _repair_number(scope, test, bound)
-
-
-def _constants(test: Expression) -> list[Expression]:
-    """Empty unless the test compares with constants alone."""
-    given = [test.args[key] for key in ("expression", "low", "high") if test.args.get(key) is not None]
-    parts: list[Expression] = test.expressions if isinstance(test, exp.In) else given
-    return parts if all(isinstance(each, exp.Literal | exp.Boolean | exp.Neg) for each in parts) else []
 
 
 def _is_figure(constant: Expression, bound: Bound) -> bool:
@@ -120,7 +104,7 @@ def _repair_text(scope: Scope, test: Expression, bound: Bound) -> None:
     if not isinstance(test, exp.EQ | exp.NEQ | exp.In):
         return
     found: dict[Bound, list[str]] = {}
-    for constant in _constants(test):
+    for constant in constants_of(test):
         if located := _located(scope, bound, constant.name):
             place, value = located
             assert place.field
@@ -248,7 +232,7 @@ def _repair_flag(scope: Scope, test: Expression, field: Field) -> None:
     """Where the question has the flag's own word, the words before that say which way it is meant."""
     linked, values = scope.linked, _truth_values(field)
     assert values
-    wanted = _truth_in(_constants(test)[0]) != isinstance(test, exp.NEQ)
+    wanted = _truth_in(constants_of(test)[0]) != isinstance(test, exp.NEQ)
     spoken = [
         word for word, likeness in zip(linked.content, linked.likeness(field.name), strict=True) if likeness >= SPELLED
     ]
@@ -266,18 +250,18 @@ def _repair_flag(scope: Scope, test: Expression, field: Field) -> None:
 
 def _repair_date(scope: Scope, test: Expression, bound: Bound) -> None:
     """A year or a month is compared with that much of the date."""
-    texts = [each.name for each in _constants(test)]
+    texts = [each.name for each in constants_of(test)]
     year = (
-        next(iter(_said(scope.linked, float(texts[0][:4]))), None)
+        next(iter(mentions_of(scope.linked, float(texts[0][:4]))), None)
         if re.match(r"\d{4}-(01-01|12-31)", texts[0])
         else None
     )
-    if year and len(texts) == 1 and _sign_at(scope.linked, year, None):  # "after 2021" does not begin on its first day
+    if year and len(texts) == 1 and sign_at(scope.linked, year, None):  # "after 2021" does not begin on its first day
         test.set("expression", exp.Literal.string(year.text))
         texts = [year.text]
     if all(re.fullmatch(r"\d{4}", each) for each in texts):
         test.set("this", exp.Year(this=bound.column()))
-        for each in _constants(test):
+        for each in constants_of(test):
             each.replace(number(int(each.name)))
     elif all(re.fullmatch(r"\d{4}-\d\d", each) for each in texts):
         test.set("this", exp.Anonymous(this="strftime", expressions=[bound.column(), exp.Literal.string("%Y-%m")]))
@@ -287,20 +271,20 @@ def _repair_date(scope: Scope, test: Expression, bound: Bound) -> None:
         len(each) == len("2000-01-01") for each in texts
     ):
         test.set("this", exp.cast(bound.column(), "DATE"))  # a time on that day counts as that day
-    _repair_sign(scope.linked, test, None)
+    repair_sign(scope.linked, test, None)
 
 
 def _repair_number(scope: Scope, test: Expression, bound: Bound) -> None:
     linked, field = scope.linked, bound.shown
-    for each in (each for each in _constants(test) if _is_figure(each, bound) and each.is_string):
+    for each in (each for each in constants_of(test) if _is_figure(each, bound) and each.is_string):
         each.replace(number(float(each.name)))
-    values = [value for each in _constants(test) if (value := number_of(each)) is not None]
+    values = [value for each in constants_of(test) if (value := number_of(each)) is not None]
     if field is None or not values:
         return
-    is_stated = any(_said(linked, value) for value in values) or any(
+    is_stated = any(mentions_of(linked, value) for value in values) or any(
         re.search(rf"(?<![\w.]){value:g}(?![\d.])", linked.known_text) for value in values
     )
-    is_asked = values in ([0], [1]) and linked.support(field.name) >= _NEAR and not field.is_key
+    is_asked = field.is_measure or (values in ([0], [1]) and linked.support(field.name) >= _NEAR and not field.is_key)
     if not is_stated and not linked.numbers and not is_asked and not _speaks_of_size(linked):
         drop(test)
         return
@@ -309,7 +293,7 @@ def _repair_number(scope: Scope, test: Expression, bound: Bound) -> None:
         if target.label and target.label.type == "number":
             test.set("this", Bound(row_of(scope, bound)).column())
     _check_is_in_range(linked, field, values)
-    _repair_sign(linked, test, field)
+    repair_sign(linked, test, field)
 
 
 def _speaks_of_size(linked: Linked) -> bool:
@@ -319,7 +303,7 @@ def _speaks_of_size(linked: Linked) -> bool:
 
 def _check_is_in_range(linked: Linked, field: Field, values: list[float]) -> None:
     """1997 in "revenue in 1997" is a year, and is compared with nothing else."""
-    for mention in (each for value in values for each in _said(linked, value)):
+    for mention in (each for value in values for each in mentions_of(linked, value)):
         is_year = re.fullmatch(r"(19|20)\d\d", mention.text) and re.search(
             r"\b(in|during|since|year|of|for)\s+$", linked.text[: mention.start]
         )
@@ -333,59 +317,3 @@ def _check_is_in_range(linked: Linked, field: Field, values: list[float]) -> Non
             dated = [each for each in linked.schema.fields() if each.type == "date" or each.holds_years]
             note = f"{mention.text} is a year of {' or '.join(map(repr, dated[:2]))}." if dated else ""
             raise Problem(f"{mention.text} looks like a year, and I found no date to compare it with.", note)
-
-
-def _said(linked: Linked, value: float) -> list[Mention]:
-    return [each for each in linked.numbers if each.number == value]
-
-
-def _repair_sign(linked: Linked, test: Expression, field: Field | None) -> None:
-    """The words beside a number say how it is compared, and in what unit."""
-    for constant in _constants(test):
-        mentions = [each for each in linked.numbers if each.number in (number_of(constant), constant.name)]
-        is_open = isinstance(test, COMPARISONS) and not isinstance(test, exp.NEQ) and len(mentions) == 1
-        if is_open and (wanted := _wanted_sign(linked, test, mentions[0], field)):
-            test.replace(test := wanted(this=test.this, expression=constant))
-        _repair_unit(linked, constant, field)
-
-
-def _wanted_sign(linked: Linked, test: Expression, mention: Mention, field: Field | None) -> type[Expression] | None:
-    said = _sign_at(linked, mention, field)
-    if said is None or (_is_same_way(said, type(test)) and not linked.is_denied(mention.start, words=3)):
-        return said
-    if test.find_ancestor(exp.Not) or (field and field.holds_years and not isinstance(test, exp.EQ)):
-        return None  # the opposite sign may be right: "under 30" is a later year of birth
-    if re.search(r"\b(no|not) (\w+ than|over|under|above|below|before|after) \W?$", linked.text[: mention.start]):
-        is_whole_phrase = said in (exp.GTE, exp.LTE)  # as "no more than" is
-        return said if is_whole_phrase else _OPPOSITES.get(said)
-    return None if linked.says(r"not|\w+n't|never|no") else said
-
-
-def _is_same_way(first: type[Expression], second: type[Expression]) -> bool:
-    return {first, second} <= {exp.GT, exp.GTE} or {first, second} <= {exp.LT, exp.LTE}
-
-
-def _sign_at(linked: Linked, mention: Mention, field: Field | None) -> type[Expression] | None:
-    before, after = linked.text[: mention.start], linked.text[mention.end :]
-    for sign, (leading, trailing) in cues.COMPARISONS.items():
-        is_led = re.search(rf"\b(?:{leading})\s+(the\s+)?(year\s+|age\s+(of\s+)?)?[$€£]?$", before)
-        if is_led or re.match(rf"\s?(\w+ )?(?:{trailing})(?!\w| \d| than)", after):
-            return _SIGNS[sign]
-    if field and "age" in words_in(field.name) and (said := re.search(r"\b(?:(older)|younger) than $", before)):
-        return exp.GT if said[1] else exp.LT
-    return exp.EQ if field and mention.text == "0" and re.search(r"\b(of|is) $", before) else None
-
-
-def _repair_unit(linked: Linked, constant: Expression, field: Field | None) -> None:
-    if field is None or (value := number_of(constant)) is None or not (held := unit_of(field.name)):
-        return
-    measures = [
-        (each, factor)
-        for each in linked.numbers
-        if not isinstance(each.number, str) and (factor := factor_between(unit_after(linked.text[each.end :]), held))
-    ]
-    exact = [(each, factor) for each, factor in measures if value in (each.number, each.number * factor)]  # type: ignore[operator]
-    for mention, factor in exact[:1] or (measures if len(measures) == 1 and not _said(linked, value) else []):
-        converted = number(float(mention.number or 0) * factor)
-        converted.meta["said"] = mention
-        constant.replace(converted)

@@ -47,7 +47,8 @@ const SHOW = {
   step: ({ reading }) => add(make("p", { className: "faint" }, `Read as: ${reading}.`)),
   error: ({ text }) => add(make("p", { className: "error" }, text)),
   answer(answer) {
-    add(make("p", { className: answer.failed ? "answer error" : "answer" }, answer.answer));
+    const hasTable = /^-+( +-+)*$/m.test(answer.answer);
+    add(make("p", { className: answer.failed ? "answer error" : hasTable ? "answer table" : "answer" }, answer.answer));
     light(answer);
   },
   waiting({ edits }) {
