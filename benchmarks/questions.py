@@ -25,8 +25,8 @@ UNSEEN = Path(__file__).parent / "unseen"
 SETS = {
     "Spider": ("spider", 200),
     "Airports": ("airports", 24),
-    "PathQuestion, 2 hops": ("pathquestion-2hop", 60),
-    "PathQuestion, 3 hops": ("pathquestion-3hop", 60),
+    "PathQuestion, 2 hops": ("pathquestion-2hop", 50),
+    "PathQuestion, 3 hops": ("pathquestion-3hop", 50),
 }
 
 Cases = dict[Path, list[dict]]  # by the folder of their graph
