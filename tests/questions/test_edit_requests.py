@@ -41,6 +41,12 @@ def put_to_the_user(message):
         ),
         ("Move Dev to Borealis", ["replace the link Dev -[works_on]-> Atlas by Dev -[works_on]-> Borealis"]),
         ('set Ada\'s motto to "if in doubt, test"', ["give Ada the motto 'if in doubt, test', where there was none"]),
+        (
+            "Correct Dev's project to Borealis",
+            ["replace the link Dev -[works_on]-> Atlas by Dev -[works_on]-> Borealis"],
+        ),
+        ("Ben also works on Borealis.", ["add the link Ben -[works_on]-> Borealis"]),
+        ("Record 1990 as the birth year of Eve", ["give Eve the birth year 1990, where there was none"]),
         ("put Eve on Atlas", ["add the link Eve -[works_on]-> Atlas"]),
         ("Ben no longer works on Atlas", ["remove the link Ben -[works_on]-> Atlas"]),
         ("Add a person called Finn", ["add the node Finn, with the kind 'person'"]),

@@ -31,6 +31,8 @@ _FORMS = [
     rf"{_VERB}{_N}'s? {_A}(?: from \S+)? ?(?<![a-z]){_TO}(?![a-z]) ?{_V}(?:,? not .+)?",
     rf"{_VERB}(?:the |an? )?{_A} (?:of|on|for) {_N}(?: from \S+)? ?{_TO}(?![a-z]) ?{_V}",
     rf"{_VERB}(?:the |an? )?{_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V} (?:on|for|to) {_N}",
+    rf"\s*(?:record|set|use) {_V} as the {_A} (?:of|for) {_N}",
+    rf"\s*add an? {_A} (?:to|for) {_N}: {_V}",
     rf"\s*(?:give|assign) {_N} (?:the|an?) {_A}(?: ?{_TO}(?![a-z]))? {_V}",
     rf"\s*{_N} (?:has |just )*(?:changed|switched|updated|moved) (?:its|his|her|their) {_A} to {_V}",
     rf"\s*{_N} (?:now )?has (?:the|an?) {_A} {_TO} {_V}",

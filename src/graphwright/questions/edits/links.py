@@ -17,7 +17,7 @@ ENDED = (
     r"remov\w+|delet\w+|unlink|disconnect|unassign\w*|detach|drop(s|ped)?|no longer|any ?more|not|\w+n't"
     r"|left|leaves|quit|stop(s|ped)?|out of|take .* off|off (the )?§+"
 )
-MOVED = r"mov\w+|relocat\w+|switch\w*|transfer\w*|reassign\w*|chang\w+|instead|\w+ over|set|update"
+MOVED = r"mov\w+|relocat\w+|switch\w*|transfer\w*|reassign\w*|chang\w+|instead|\w+ over|set|update|correct|fix"
 
 _LINKING = (
     r"add\w*|connect\w*|link\w*|edge|join\w*|assign\w*|attach|create|enrol\w*|sign\w*|point|tag|mark|make|new|longer"
@@ -110,7 +110,7 @@ def _is_turned(request: Request) -> bool:
     return bool(
         request.says(
             r"\w+(ed|en|t) by|as (an?|the) \w+ (of|for|from|to)"
-            r"|(is|as|§) (now )?(an?|the) (new )?\w+ (of|for)|§+ (as |is (now )?)?§+'s"
+            r"|(is|as|§) (now )?(an?|the) (new )?\w+ (of|for)|§+ (as |from |is (now )?)?§+'s"
         )
     )
 

@@ -26,7 +26,7 @@ _MERGES_WITH = [
     rf"\s*{_NODE} and {_NODE} are (?:duplicates|the same(?: (?P<kind>\w+))?){_THEN_MERGE}{_KEEPING}",
 ]
 _REMOVING_A_NODE = rf"(?:{REMOVING}) (?:the )?(?:(?P<before>\w+) )?['\"]?§+['\"]?(?: (?P<after>\w+))??"
-_CALLED = r"(?:is|are|should be|has been|was) (?:now )?(?:called|named|renamed(?: to)?|known as)"
+_CALLED = r"(?:is|are|should be|has been|has|was) (?:now )?(?:called|named|renamed(?: to)?|known as|rebranded as)"
 _RENAMES = [
     rf"\s*(?:{RENAMING}) (?P<old>.+?) (?:to|as|into|->|→) ",
     r"\s*(?:change|set|update|correct|fix) the name of (?P<old>.+?) to ",
@@ -99,7 +99,7 @@ def added(request: Request) -> Reading | None:
     plain, graph = request.lowered, request.linked.graph
     if match := re.fullmatch(_ADDS_BY_NAME, plain):
         words = match["kind"].split()
-        return None if _is_no_node(words) else _new_node(request, match, words[-1])
+        return None if _is_no_node(words) or " to " in match["kind"] else _new_node(request, match, words[-1])
     for match in filter(None, (re.fullmatch(form, plain) for form in _ADDS)):
         word = match["kind"].split()[-1]
         is_typed = not graph.kinds.members and not request.nodes and re.search(r"\ban? ", plain)
@@ -137,6 +137,8 @@ def removed(request: Request) -> Reading | None:
     if len(request.nodes) != 1 or request.says(r"§+'s"):
         return None
     node = request.nodes[0]
+    if request.opens_with(r"take (the )?§+ (out of|off) the (graph|system|list|catalog\w*)$"):
+        return edit("remove_node", node=request.checked(node))
     alone = request.opens_with(
         rf"({_REMOVING_A_NODE})( from (the|our) (graph|data\w*|system|(\w+ )?(list|table)|catalog\w*))?"
         r"\s*($|(?=[,;(]| - ))"

@@ -18,7 +18,7 @@ _COMMANDS = (
 )
 _NEWS = (
     r"now|no longer|any ?more|should be|(has|have|was|were|'s|'ve|just) (just |been |now )?(\w+ed|left|taken|got|quit)"
-    r"|moved|joined|left|got|became|relocated|switched|renamed|duplicates?|the same"
+    r"|moved|joined|left|got|became|relocated|switched|renamed|duplicates?|the same|also|again"
 )
 _UNDO = r"undo|revert|take (that|it) back|roll (that |it )?back"
 _HEDGED = (
@@ -63,6 +63,8 @@ def _asks_for_an_edit(request: Request) -> bool:
 
 
 def _only_looks_like_a_command(request: Request) -> bool:
+    if request.opens_with(r"give the §+ an?|make the [\w ]+ (of|for) §+ \d\w*"):
+        return False
     has_no_goal = not request.says(r"to|into|in|on|off|out|as")
     return bool(
         (has_no_goal and request.opens_with(rf"({_EITHER_WAY}) (me|us|the|all|an? list|them|up)"))
