@@ -93,7 +93,7 @@ def test_the_logits_are_those_of_transformers(model, x86, monkeypatch):
 
     pages.save(network, TOKENS[:100], 0)
     network.feed([7] * 100, 0, 1)
-    assert pages.restore(network, TOKENS[:70] + [7] * 40) == 64
+    assert pages.restore(network, TOKENS[:70] + [7] * 40, known=0) == 64
     check(64, 80, last=16)
 
 

@@ -49,7 +49,7 @@ def graph(tmp_path_factory):
             [["Tess Lund"]],
         ),
         ("Who is under Rhea Stone, directly or indirectly?", "", [["Saul Park"], ["Tess Lund"], ["Uri Dahl"]]),
-        ("Who is Uri Dahl's boss?", "", [["Saul Park"]]),
+        ("Who is above Uri Dahl?", "", [["Saul Park"]]),
         # Values
         (
             "How many orders has ines vidal placed?",

@@ -67,7 +67,7 @@ def check_call(call: Call, linked: Linked) -> None:
     if call.chain:
         _ChainCheck(call, call.chain, linked).run()
     elif call.tool == "inspect_node":
-        asks_for_more = linked.says("in|on|at|under|of|from|when|where") or not all(
+        asks_for_more = linked.says("in|on|at|under|above|below|of|from|when|where") or not all(
             map(needs_no_column, linked.content)
         )
         if asks_for_more and not linked.says(_SUMMARY):

@@ -139,7 +139,8 @@ class Scope:
             for name, said in cues.ENDS.items()
             if any(re.fullmatch(name, part) for part in words_in(reference.name))
         ]
-        spoken = SPELLED if ends and self.linked.says(ends[0]) else spoken
+        if ends and spoken < SPELLED:  # any word for a journey is a little like "destination"
+            spoken = SPELLED if self.linked.says(ends[0]) else 0.0
         gain = 0.6 * spoken if spoken >= _SPOKEN else 0.0
         return base - gain - (0.4 if hop.end in self.listed else 0.0)
 
