@@ -82,8 +82,9 @@ class Scope:
     def follow(self, start: Instance, hop: Hop) -> Instance:
         if found := next((other for other, own in start.neighbours.items() if own == hop), None):
             return found
+        # Not the reference's own name: in a subquery, DuckDB would take `manager.name` for a part of the column.
         is_role = hop.forwards and any(each.entity is hop.end for each in self.instances)
-        start.join(other := self.new(hop.end, hop.reference.name if is_role else ""), hop)
+        start.join(other := self.new(hop.end, f"the_{hop.reference.name}" if is_role else ""), hop)
         return other
 
     def instance_of(self, entity: Entity) -> Instance:
