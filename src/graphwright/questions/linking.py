@@ -201,8 +201,7 @@ class Linked:
 
     def _ranked(self, mention: Mention, places: list[Place]) -> list[Place]:
         """The words around a value tell which of its places is meant. A key that only refers to it is none."""
-        referring = {each.own_field for each in self.schema.references}
-        places = [each for each in places if each.field not in referring] or places
+        places = [each for each in places if each.field not in self.schema.foreign_keys] or places
         others = [word for word in self.words if not mention.start <= word.start < mention.end]
 
         def fit(place: Place) -> float:

@@ -184,7 +184,7 @@ def _is_better_as_sql(candidate: Candidate, linked: Linked, is_follow_up: bool) 
     has_start = isinstance(chain, NodeQuery) and bool(chain.start)
     if is_follow_up and not has_start:
         return True
-    if not any(each.own_field for each in linked.schema.references):
+    if not linked.schema.foreign_keys:
         return False
     relations = (
         [step.relation for step in chain.steps if isinstance(step, Follow)] if isinstance(chain, NodeQuery) else []

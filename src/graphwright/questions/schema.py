@@ -157,6 +157,10 @@ class Schema:
         return {each.name.lower() for each in parts}  # type: ignore[attr-defined]
 
     @cached_property
+    def foreign_keys(self) -> set[Field]:
+        return {each.own_field for each in self.references if each.own_field}
+
+    @cached_property
     def hierarchy(self) -> Reference | None:
         """The reference that makes a tree of one entity, as who reports to whom does. Of several, the fullest."""
         trees = [each for each in self.references if each.source is each.target and each.to_one != each.from_one]

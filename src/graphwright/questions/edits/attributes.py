@@ -54,7 +54,7 @@ def read_attribute(request: Request, node: Named) -> Reading:
 
 
 def _fields(request: Request, node: Named) -> list[Field]:
-    keys = {each.own_field for each in request.linked.schema.references}
+    keys = request.linked.schema.foreign_keys
     fields = request.entity_of(node).fields
     return [each for each in fields if not each.is_key and not each.is_measure and each not in keys and each.attributes]
 

@@ -48,7 +48,7 @@ def _take_the_named_field(scope: Scope) -> None:
     """A column that the question spells in full is meant, and not one that is only much like it."""
     linked = scope.linked
     used = {bound.field for column in scope.select.find_all(exp.Column) if (bound := bound_of(column))}
-    keys = [each.own_field for each in linked.schema.references]
+    keys = linked.schema.foreign_keys
     for column in [each for each in scope.select.find_all(exp.Column) if not _is_tested(each)]:
         bound = bound_of(column)
         if bound and bound.field and not bound.is_row and not linked.context and not _is_named(linked, bound.field):
