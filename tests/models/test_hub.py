@@ -1,5 +1,6 @@
 import huggingface_hub
 import pytest
+from huggingface_hub import constants
 from huggingface_hub.errors import DryRunError
 
 from graphwright.models import hub
@@ -33,3 +34,10 @@ def test_a_download_is_announced_with_what_is_left_of_it(monkeypatch, tmp_path, 
     monkeypatch.setattr(hub, "note", events.append)
     assert hub.fetch("a/b") == hub.fetch("a/b") == tmp_path
     assert events == [*said, "downloaded"]
+
+
+def test_a_time_out_of_decades_is_cut_to_one_that_sockets_take(monkeypatch, tmp_path, empty_cache):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda *_, **__: tmp_path)
+    hub.fetch("a/b")
+    assert constants.HF_HUB_ETAG_TIMEOUT == 86_400

@@ -14,6 +14,7 @@ from graphwright.progress import note
 # Settings, tokenizers and safetensors: nothing that runs code when it is loaded.
 SAFE_FILES = ("*.json", "*.jinja", "*.txt", "*.model", "*.safetensors")
 _OTHER_RUNTIMES = ("onnx/*", "openvino/*", "original/*", "consolidated*")
+_LONGEST_WAIT = 24 * 60 * 60  # seconds
 
 
 def fetch(model: str, files: Sequence[str] = SAFE_FILES) -> Path:
@@ -24,7 +25,9 @@ def fetch(model: str, files: Sequence[str] = SAFE_FILES) -> Path:
     paths = [Path(line) for line in receipt.read_text("utf-8").splitlines()] if receipt.exists() else []
     if paths and all(path.exists() for path in paths):
         return paths[0]
-    hub = import_quietly("huggingface_hub")
+    hub, constants = import_quietly("huggingface_hub"), import_quietly("huggingface_hub.constants")
+    # Some mirrors ask for a time-out of decades, which the client's sockets refuse.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
     download = partial(
         hub.snapshot_download,
         model,
