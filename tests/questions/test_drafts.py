@@ -52,6 +52,11 @@ def graph(tmp_path_factory):
         ("Who is above Uri Dahl?", "", [["Saul Park"]]),
         # Values
         (
+            "How many customers are there per country?",
+            "SELECT country, COUNT(*) FROM customers WHERE country = 'Spain' GROUP BY country",
+            [["Norway", 1], ["Spain", 2], ["Vietnam", 1]],
+        ),
+        (
             "How many orders has ines vidal placed?",
             "SELECT COUNT(*) FROM orders WHERE customer_id = 'ines vidal'",
             [[2]],

@@ -174,7 +174,9 @@ def _is_asked_for(linked: Linked, field: Field, value: str) -> bool:
         return True
     has_stray_name = any(link.is_sure and not link.places for link in linked.links)
     is_named = len(value) <= 2 and linked.support(field.name) >= _NEAR
-    return is_named or linked.support(value) >= (0.6 if has_stray_name else _NEAR)
+    # "City" is much like Lisbon, and asks for no city in particular.
+    support = linked.likeness(value)[linked.likeness(field.name) < SPELLED].max(initial=0)
+    return is_named or bool(support >= (0.6 if has_stray_name else _NEAR))
 
 
 def _is_in(value: str, text: str) -> bool:
