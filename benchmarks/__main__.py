@@ -44,7 +44,7 @@ def machine() -> str:
     vectors = [flag for flag in ("avx2", "avx512_vnni", "avx512_bf16", "amx_int8") if flag in about.get("flags", "")]
     flags = ", ".join(f"`{flag}`" for flag in vectors)
     name = f"{about.get('model name', 'unnamed processor')} (family {about.get('cpu family')})"
-    return f"Measured on {len(os.sched_getaffinity(0))} cores of an {name} with {flags}."
+    return f"Measured on {os.process_cpu_count()} cores of an {name} with {flags}."
 
 
 def measure(name: str, data: Path) -> str:

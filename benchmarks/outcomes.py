@@ -15,7 +15,7 @@ def plain(value: object) -> object:
     value = readable(value)
     try:
         return value if value is None or isinstance(value, bool) else round(float(value), 2)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return as_text(value).strip().casefold()
 
 

@@ -7,10 +7,12 @@ answer is right. "Search alone" and "SQL alone" each turn off the other half of 
 import json
 import random
 from collections.abc import Callable
-from functools import partial
+from functools import cache
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
+
+from tqdm import tqdm
 
 import graphwright as gw
 from benchmarks import nlgraph, outcomes
@@ -18,6 +20,7 @@ from benchmarks.harness import share, table, timed
 from graphwright.agent.conversation import Conversation
 from graphwright.queries.catalog import catalog_of
 from graphwright.queries.syntax import as_typed
+from graphwright.questions.completer import Completer
 from graphwright.questions.problems import Problem
 from graphwright.questions.reader import MessageReader
 
@@ -82,26 +85,28 @@ def prompting(model: gw.LocalChatModel, graph: gw.Graph) -> Method:
     return outcome
 
 
-def scored(method_for: Callable[[gw.Graph], Method], cases: Cases) -> tuple[str, float]:
-    runs = [
-        timed(method, case)
-        for folder, own in cases.items()
-        for method in [method_for(graph_in(folder))]
-        for case in own
-    ]
+def compared(model: gw.LocalChatModel, cases: Cases) -> list:
+    """The methods take turns, graph by graph, so that a slower spell of the machine reaches them all."""
+    both, search_alone, sql_alone, prompted = [], [], [], []
+    for folder, own in tqdm(cases.items(), unit=" graphs"):
+        ask, prompt = (method(model, graph_in(folder)) for method in (asking, prompting))
+        # Decoding is greedy, so the halves can reuse the replies that the whole got.
+        with patch.object(Completer, "complete", cache(Completer.complete)):
+            both += [timed(ask, case) for case in own]
+            with patch.object(MessageReader, "_by_sql", side_effect=Problem("The search found nothing.")):
+                search_alone += map(ask, own)
+            with patch.object(MessageReader, "_by_search", return_value=None):
+                sql_alone += map(ask, own)
+        prompted += [timed(prompt, case) for case in own]
+    return [*summary(both), shares(search_alone), shares(sql_alone), *summary(prompted)]
+
+
+def summary(runs: list[tuple[float, str]]) -> tuple[str, float]:
     return shares([outcome for _, outcome in runs]), median(seconds for seconds, _ in runs)
 
 
 def shares(results: list[str]) -> str:
     return " / ".join(share(results.count(each) / len(results)) for each in (outcomes.RIGHT, outcomes.WRONG))
-
-
-def halves(model: gw.LocalChatModel, cases: Cases) -> list[str]:
-    with patch.object(MessageReader, "_by_sql", side_effect=Problem("The search found nothing.")):
-        search_alone, _ = scored(partial(asking, model), cases)
-    with patch.object(MessageReader, "_by_search", return_value=None):
-        sql_alone, _ = scored(partial(asking, model), cases)
-    return [search_alone, sql_alone]
 
 
 def edited(model: gw.LocalChatModel, folder: Path, case: dict) -> str:
@@ -112,12 +117,13 @@ def edited(model: gw.LocalChatModel, folder: Path, case: dict) -> str:
 
 
 def measure(data: Path, scratch: Path) -> str:
-    model, rows = gw.LocalChatModel(max_tokens=150, keep_prefix=True), []
+    model = gw.LocalChatModel(max_tokens=150, keep_prefix=True)
     model.load()
     sets = {"Unseen": draw(UNSEEN, 100)} | {name: draw(data / folder, count) for name, (folder, count) in SETS.items()}
+    rows = []
     for name, cases in sets.items():
-        both, prompted = (scored(partial(method, model), cases) for method in (asking, prompting))
-        rows.append([name, sum(map(len, cases.values())), *both, *halves(model, cases), *prompted])
+        rows.append([name, sum(map(len, cases.values())), *compared(model, cases)])
+        print(*rows[-1], sep=" | ", flush=True)  # the whole takes over an hour
     edits = [edited(model, folder, case) for folder, own in draw(UNSEEN, 40, "edits.jsonl").items() for case in own]
     rows.append(["Unseen edits", len(edits), shares(edits), *[""] * 5])
     solved = [outcomes.RIGHT if nlgraph.solves(each) else outcomes.WRONG for each in nlgraph.draw(data / "nlgraph", 60)]
