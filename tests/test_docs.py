@@ -1,3 +1,4 @@
+import inspect
 import re
 import shlex
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from support.servers import SMALL_MODEL
 
+import graphwright as gw
 from graphwright.models.hub import fetch
 
 ROOT = Path(__file__).parent.parent
@@ -41,3 +43,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_signature_of_every_public_function_can_be_read():
+    functions = [each for name in gw.__all__ if inspect.isfunction(each := getattr(gw, name))]
+    assert all(inspect.signature(each).parameters for each in [*functions, gw.Graph, gw.Graph.to_networkx])

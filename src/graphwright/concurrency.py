@@ -8,13 +8,10 @@ from contextvars import Context, copy_context
 from dataclasses import dataclass
 from queue import SimpleQueue
 from threading import Event, Thread
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from graphwright.cluster import Cluster
-
-Given = TypeVar("Given")
-Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,9 @@ class Requests:
     at_once: int
 
     @contextmanager
-    def running(self, work: Callable[[Given], Made]) -> Iterator[tuple[Callable[[Given], Callable[[], Made]], int]]:
+    def running[Given, Made](
+        self, work: Callable[[Given], Made]
+    ) -> Iterator[tuple[Callable[[Given], Callable[[], Made]], int]]:
         jobs: SimpleQueue[tuple[Future[Made], Context, Given] | None] = SimpleQueue()
         stopped = Event()
 
@@ -54,9 +53,9 @@ class Requests:
                 jobs.put(None)
 
 
-def in_order(
-    work: Callable[[Given], Made], items: Iterable[Given], workers: "int | Requests | Cluster"
-) -> Generator[Made, None, None]:
+def in_order[Given, Made](
+    work: Callable[[Given], Made], items: Iterable[Given], workers: int | Requests | Cluster
+) -> Generator[Made]:
     """At most `workers` at a time. After an error or an interruption, nothing more is started."""
     if workers == 1:
         yield from map(work, items)
@@ -72,7 +71,7 @@ def in_order(
 
 
 @contextmanager
-def _in_threads(
+def _in_threads[Given, Made](
     work: Callable[[Given], Made], count: int
 ) -> Iterator[tuple[Callable[[Given], Callable[[], Made]], int]]:
     pool = ThreadPoolExecutor(count)

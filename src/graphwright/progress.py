@@ -30,7 +30,7 @@ def silence() -> Iterator[None]:
         _SILENT.reset(token)
 
 
-def progress(task: str, total: int, unit: str, shown: bool = True) -> "tqdm[NoReturn]":
+def progress(task: str, total: int, unit: str, shown: bool = True) -> tqdm[NoReturn]:
     """A bar that appears only once the work has taken a second."""
     from tqdm import tqdm
 

@@ -154,7 +154,7 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         ]
         return [*places_in_words(self._reader.link(workspace, turn.question[:LONGEST_QUESTION])), *taught]
 
-    def _before(self, request: ModelRequest[Any]) -> "ModelRequest[Any] | AIMessage":
+    def _before(self, request: ModelRequest[Any]) -> ModelRequest[Any] | AIMessage:
         """The request for the model, or the next message if that needs no free reply."""
         turn = turns_of(request.messages)[-1]
         if not turn.question.strip():
@@ -174,7 +174,7 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
 
     def _after(
         self, request: ModelRequest[Any], reply: ModelResponse[Any] | Exception
-    ) -> "ModelResponse[Any] | AIMessage":
+    ) -> ModelResponse[Any] | AIMessage:
         turn = turns_of(request.messages)[-1]
         if isinstance(reply, Exception):
             # A server also refuses a request that is too long or that it filters, so this is for one question only.

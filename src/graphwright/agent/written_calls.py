@@ -20,7 +20,7 @@ def calls_written_in(reply: str, tools: Collection[str]) -> list[ToolCall]:
     while (gap := _BETWEEN.match(text, place)) and gap.end() < len(text):
         try:
             call, place = json.JSONDecoder(strict=False).raw_decode(text, gap.end())
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return []
         match call:
             case {"name": str(name), **rest} if name in tools and (given := _arguments(rest)) is not None:

@@ -1,7 +1,7 @@
 """What the `gw.` functions share."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from graphwright.graph.data import NodeId
 from graphwright.graph.graph import Graph, as_graph
@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from graphwright.graph.nx_bridge import NxGraph
     from graphwright.models.embedding.embedder import EmbeddingChoice
 
-AnyGraph: TypeAlias = "Graph | NxGraph"
+type AnyGraph = Graph | NxGraph
 
 
 class Settings(TypedDict, total=False):
-    embedding_model: "EmbeddingChoice"
+    embedding_model: EmbeddingChoice
     embedding_base_url: str | None
     cache: bool
     seed: int

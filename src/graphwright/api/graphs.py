@@ -1,5 +1,7 @@
 """Opening, saving, describing and drawing graphs, and their history."""
 
+from __future__ import annotations  # `inspect.signature` would look up names that only type checkers import
+
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -52,8 +54,8 @@ def save(graph: AnyGraph, path: PathLike, *, force: bool = False) -> list[str]:
 
 
 def from_pandas(
-    edges: "pd.DataFrame",
-    nodes: "pd.DataFrame | None" = None,
+    edges: pd.DataFrame,
+    nodes: pd.DataFrame | None = None,
     *,
     directed: bool | None = None,
     name: str | Sequence[str] = (),
@@ -70,7 +72,7 @@ def from_pandas(
     return Graph(frames.from_pandas(edges, nodes, options), name=name, text=text)
 
 
-def to_pandas(graph: AnyGraph) -> "tuple[pd.DataFrame, pd.DataFrame]":
+def to_pandas(graph: AnyGraph) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The tables of edges and of nodes."""
     from graphwright.formats import frames
 

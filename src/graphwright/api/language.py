@@ -1,5 +1,7 @@
 """Between graphs and words: questions, documents, and graphs as text."""
 
+from __future__ import annotations  # `inspect.signature` would look up names that only type checkers import
+
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Unpack
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 def ask(
     graph: AnyGraph, questions: str | Sequence[str], *, apply: bool = False, conversation: bool = False, **settings: Any
-) -> "Answers":
+) -> Answers:
     """Answer each question on its own, or with `conversation` as following on the last, up to an empty one.
 
     Edits are made only with `apply`. Settings go to `create_graph_agent`.
@@ -57,15 +59,15 @@ def teach(
 
 def extract(
     documents: PathLike | Sequence[PathLike] | Mapping[str, str],
-    graph: "AnyGraph | None" = None,
+    graph: AnyGraph | None = None,
     *,
     relations: Sequence[str] = (),
     examples: PathLike | Sequence[Mapping[str, Any]] = (),
     workers: int = 4,
-    model: "ChatChoice" = None,
+    model: ChatChoice = None,
     base_url: str | None = None,
     **settings: Unpack[Settings],
-) -> "Extraction":
+) -> Extraction:
     """Add the facts of files and folders, or of texts by name, to `graph` or to a new one, which is `.graph`."""
     from graphwright.extraction import extract as extracting
     from graphwright.extraction.guide import examples_from

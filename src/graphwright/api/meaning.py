@@ -1,8 +1,10 @@
 """Embedding, searching, aligning and classifying."""
 
+from __future__ import annotations  # `inspect.signature` would look up names that only type checkers import
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from graphwright.api.base import AnyGraph, Settings, numbered, workspace_for
 from graphwright.errors import InputError
@@ -16,7 +18,7 @@ from graphwright.operations.workspace import Workspace
 if TYPE_CHECKING:
     from graphwright.models.chat.choose import ChatChoice
 
-AnyAligner: TypeAlias = aligning.Alignment | PathLike | None
+type AnyAligner = aligning.Alignment | PathLike | None
 
 
 def embed(
@@ -100,7 +102,7 @@ def classify(
     describe: bool = False,
     aligner: AnyAligner = None,
     apply: bool = False,
-    model: "ChatChoice" = None,
+    model: ChatChoice = None,
     base_url: str | None = None,
     **settings: Unpack[Settings],
 ) -> classifying.Classification:

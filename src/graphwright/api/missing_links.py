@@ -1,5 +1,7 @@
 """Suggesting, reviewing and adding the links that a graph lacks."""
 
+from __future__ import annotations  # `inspect.signature` would look up names that only type checkers import
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -49,11 +51,11 @@ def complete(
     relation: str | None = None,
     kind: str | None = None,
     where: Mapping[str, Any] | None = None,
-    model: "ChatChoice" = None,
+    model: ChatChoice = None,
     base_url: str | None = None,
     apply: bool = True,
     **settings: Unpack[Settings],
-) -> "Completion":
+) -> Completion:
     """Have a language model review the likeliest missing links, and add up to `top` of them unless `apply` is False."""
     from graphwright.agent import complete as completing
 

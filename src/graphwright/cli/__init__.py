@@ -20,7 +20,7 @@ class _Notes(logging.Handler):
         print(f"Note: {one_line(record.getMessage())}", file=sys.stderr)
 
 
-def app_for(first_word: str) -> "Typer":
+def app_for(first_word: str) -> Typer:
     from graphwright.cli import app, asking, completing, extracting, learning, reading, storing, viewing  # noqa: F401  (they register the commands)
 
     return app.build(first_word)

@@ -134,7 +134,7 @@ def _key() -> str:
     show(_KEYS, sys.stderr, end="")
     try:
         key = typer.getchar() if sys.stdin.isatty() else typed_line()
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         key = "q"
     show(key, sys.stderr)
     return key.strip().lower()[:1]

@@ -156,7 +156,7 @@ class _Job:
         self._models, self.guide, self.tokens = workspace.models, guide, 0
         self.key = fingerprint(workspace.models.chat_name, guide.key, source_of(TEMPLATE), VERSION)
 
-    def read_all(self, passages: Sequence[Passage], workers: int) -> Generator[list[Fact] | ReplyError, None, None]:
+    def read_all(self, passages: Sequence[Passage], workers: int) -> Generator[list[Fact] | ReplyError]:
         """In order, though several are asked for at once."""
         keys = [fingerprint(repr(passage)) for passage in passages]
         with (

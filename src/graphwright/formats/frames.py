@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def from_pandas(edges: "pd.DataFrame", nodes: "pd.DataFrame | None", options: ReadOptions) -> GraphData:
+def from_pandas(edges: pd.DataFrame, nodes: pd.DataFrame | None, options: ReadOptions) -> GraphData:
     link_cells = _columns(edges)
     ends = headers.find_ends(list(link_cells), options)
     node_cells = None if nodes is None else _columns(nodes)
@@ -37,7 +37,7 @@ def from_pandas(edges: "pd.DataFrame", nodes: "pd.DataFrame | None", options: Re
     return GraphData(Nodes(ids, data.nodes.columns), data.links, data.directed, tables=data.tables)
 
 
-def _columns(frame: "pd.DataFrame") -> dict[str, list[Any]]:
+def _columns(frame: pd.DataFrame) -> dict[str, list[Any]]:
     if not hasattr(frame, "iloc"):
         raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
     if repeated := [name for name, count in Counter(map(str, frame.columns)).items() if count > 1]:
@@ -69,12 +69,12 @@ def _table(name: str, columns: dict[str, list[Any]]) -> Table:
     )
 
 
-def to_pandas(data: GraphData) -> "tuple[pd.DataFrame, pd.DataFrame]":
+def to_pandas(data: GraphData) -> tuple[pd.DataFrame, pd.DataFrame]:
     edges, nodes = link_columns(data, data.nodes.ids), node_columns(data, data.nodes.ids)
     return frame_of(list(edges), list(edges.values())), frame_of(list(nodes), list(nodes.values()))
 
 
-def frame_of(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> "pd.DataFrame":
+def frame_of(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> pd.DataFrame:
     """Integers among missing values stay exact. Names may repeat."""
     import pandas as pd
 

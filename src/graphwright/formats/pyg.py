@@ -68,7 +68,7 @@ def to_pyg(data: GraphData) -> Any:
             # Above this, single precision would lose whole units, as of a timestamp.
             too_large = exact.is_floating_point() and exact.numel() and exact.abs().max() >= 2**24
             return torch.tensor(list(map(plain, values)), dtype=torch.float64) if too_large else exact
-        except (TypeError, ValueError, RuntimeError, OverflowError):
+        except TypeError, ValueError, RuntimeError, OverflowError:
             return values
 
     links = data.links if data.directed else data.links.with_reverses()

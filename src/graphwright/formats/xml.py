@@ -93,7 +93,7 @@ def parse_value(text: str, kind: str, element: Element) -> Any:
         return exact(element, "value", text)
     try:
         return parser(text.strip()) if text.strip() else None
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise ValueError(f"{text[:40]!r} on line {element.sourceline} is declared as {kind} but is not one") from None
 
 

@@ -92,7 +92,7 @@ def eigenvector(network: Network) -> Numbers:
     rounds = max(10, MOST_WORK // (_KRYLOV_SIZE * (into.nnz + _KRYLOV_SIZE * network.size // 8)))
     try:
         vectors = solve(into, 1, v0=scores, ncv=min(network.size, _KRYLOV_SIZE), maxiter=rounds)[1]
-    except (linalg.ArpackError, TypeError):  # the second for a graph of two nodes
+    except linalg.ArpackError, TypeError:  # the second for a graph of two nodes
         raise InputError("Eigenvector centrality does not settle on this graph. Use pagerank.") from None
     return np.asarray(np.abs(vectors[:, 0]))
 

@@ -139,18 +139,18 @@ class Links:
         ends = (self.sources, self.targets) if directed else np.sort([self.sources, self.targets], axis=0)
         return zip(ends[0].tolist(), ends[1].tolist(), strict=True)
 
-    def take(self, rows: Indices) -> "Links":
+    def take(self, rows: Indices) -> Links:
         columns: Columns = {name: taken(values, rows) for name, values in self.columns.items()}
         return Links(self.sources[rows], self.targets[rows], columns)
 
-    def extended(self, more: "Links") -> "Links":
+    def extended(self, more: Links) -> Links:
         columns: Columns = {
             name: [*self.columns.get(name, [None] * len(self)), *more.columns.get(name, [None] * len(more))]
             for name in self.columns | more.columns
         }
         return Links(np.append(self.sources, more.sources), np.append(self.targets, more.targets), columns)
 
-    def with_reverses(self, two_way: NDArray[np.bool_] | bool = True) -> "Links":
+    def with_reverses(self, two_way: NDArray[np.bool_] | bool = True) -> Links:
         """These links, and a link back for each of the `two_way` ones."""
         back = self.take(np.flatnonzero(two_way & (self.sources != self.targets)))
         return self.extended(Links(back.targets, back.sources, back.columns))
@@ -228,7 +228,7 @@ class GraphData:
     @staticmethod
     def from_rows(
         nodes: Mapping[NodeId, Attributes], links: Sequence[Link], directed: bool, attributes: Attributes | None = None
-    ) -> "GraphData":
+    ) -> GraphData:
         """Build from plain rows. A link's end that `nodes` lacks becomes a node without attributes."""
         every: dict[NodeId, Attributes] = dict(nodes) | {
             end: {} for link in links for end in link[:2] if end not in nodes

@@ -1,5 +1,7 @@
 """The graph that users hold."""
 
+from __future__ import annotations  # `inspect.signature` would look up names that only type checkers import
+
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -21,7 +23,7 @@ from graphwright.graph.undo import undo
 if TYPE_CHECKING:
     from graphwright.graph.nx_bridge import NxGraph
 
-_BEING_EDITED: ContextVar[tuple["Graph", ...]] = ContextVar("being_edited", default=())
+_BEING_EDITED: ContextVar[tuple[Graph, ...]] = ContextVar("being_edited", default=())
 
 
 class Graph:
@@ -33,7 +35,7 @@ class Graph:
 
     def __init__(
         self,
-        source: "NxGraph | GraphData | Storage | None" = None,
+        source: NxGraph | GraphData | Storage | None = None,
         *,
         name: str | Sequence[str] = (),
         text: str | Sequence[str] = (),
@@ -79,7 +81,7 @@ class Graph:
             )
         return latest
 
-    def copy(self) -> "Graph":
+    def copy(self) -> Graph:
         """A graph in memory with the same content, history and lessons. Edits to either leave the other alone."""
         while True:
             steps, data = list(self.storage.steps()), self.storage.read()
@@ -91,7 +93,7 @@ class Graph:
             storage.record(step)
         return Graph(storage, name=self.name_columns, text=self.text_columns)
 
-    def to_networkx(self, multigraph: bool | None = None) -> "NxGraph":
+    def to_networkx(self, multigraph: bool | None = None) -> NxGraph:
         """A copy in NetworkX: a multigraph where there are parallel links, or if asked."""
         from graphwright.graph.nx_bridge import to_networkx
 
@@ -166,7 +168,7 @@ def _storage_for(source: Any) -> Storage:
     raise InputError(f"Expected a NetworkX graph, not {type(source).__name__}. To read a file, use graphwright.load.")
 
 
-def as_graph(graph: "Graph | NxGraph") -> Graph:
+def as_graph(graph: Graph | NxGraph) -> Graph:
     if graph is None:
         raise InputError("Expected a graph, not None.")
     return graph if isinstance(graph, Graph) else Graph(graph)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from graphwright.graph.data import Attributes, Link, NodeId
 
@@ -36,10 +36,9 @@ class LinkChange:
 
 
 Change = NodeChange | LinkChange
-AnyChange = TypeVar("AnyChange", bound=Change)
 
 
-def inverse(change: AnyChange) -> AnyChange:
+def inverse[AnyChange: Change](change: AnyChange) -> AnyChange:
     return replace(change, before=change.after, after=change.before)
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import networkx as nx
@@ -15,20 +15,20 @@ from graphwright.graph.storage import LARGE, Journal, VolatileStorage
 from graphwright.graph.values import same
 
 if TYPE_CHECKING:
-    NxGraph: TypeAlias = nx.Graph[Any]
+    type NxGraph = nx.Graph[Any]
 
 KEY = "key"  # holds a multigraph's edge key where that is more than a counter
 
-_JOURNALS: "WeakKeyDictionary[NxGraph, Journal]" = WeakKeyDictionary()
+_JOURNALS: WeakKeyDictionary[NxGraph, Journal] = WeakKeyDictionary()
 
 
-def from_networkx(graph: "NxGraph") -> GraphData:
+def from_networkx(graph: NxGraph) -> GraphData:
     nodes = {node: _present(attributes) for node, attributes in graph.nodes(data=True)}
     edges = graph.edges(keys=True, data=True) if isinstance(graph, nx.MultiGraph) else graph.edges(data=True)
     return GraphData.from_rows(nodes, [_link(*edge) for edge in edges], graph.is_directed(), dict(graph.graph))
 
 
-def to_networkx(data: GraphData, multigraph: bool | None = None) -> "NxGraph":
+def to_networkx(data: GraphData, multigraph: bool | None = None) -> NxGraph:
     """A multigraph only where the links need one, unless `multigraph` says otherwise."""
     parallel = data.has_parallel_links()
     if parallel and multigraph is False:
@@ -64,7 +64,7 @@ def _add(graph: Any, link: Link) -> None:
 class NetworkXStorage(VolatileStorage):
     """Edits go straight into the user's graph, and each read scans it, so their own changes are seen."""
 
-    def __init__(self, graph: "NxGraph") -> None:
+    def __init__(self, graph: NxGraph) -> None:
         # Every wrapper of one graph shares a lock and a history.
         super().__init__(_JOURNALS.setdefault(graph, (threading.RLock(), [], [])))
         self._graph: Any = graph

@@ -101,7 +101,7 @@ def weights_of(graph: Snapshot, relation: str | None, attribute: str) -> NDArray
     return weights
 
 
-def network_of(graph: Snapshot, relation: str | None, weight: str | None, directed: bool = True) -> "Network":
+def network_of(graph: Snapshot, relation: str | None, weight: str | None, directed: bool = True) -> Network:
     from graphwright.graph.algorithms import Network
 
     def build() -> Network:

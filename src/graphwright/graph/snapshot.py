@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from graphwright.graph.names import Names, spelling_among
 from graphwright.graph.origins import ORIGIN, is_unapproved
 from graphwright.graph.texts import NodeTexts
 
-Kept = TypeVar("Kept")
-
 
 @dataclass(frozen=True, eq=False)
 class Snapshot(GraphData):
@@ -22,13 +20,13 @@ class Snapshot(GraphData):
     names: Names = field(kw_only=True)
     _kept: dict[Hashable, Any] = field(default_factory=dict, kw_only=True, repr=False, init=False)
 
-    def remember(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
+    def remember[Kept](self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
         """Something that follows from this snapshot alone, computed once."""
         if key not in self._kept:
             self._kept[key] = compute()
         return self._kept[key]  # type: ignore[no-any-return]
 
-    def remember_latest(self, key: Hashable, variant: object, compute: Callable[[], Kept]) -> Kept:
+    def remember_latest[Kept](self, key: Hashable, variant: object, compute: Callable[[], Kept]) -> Kept:
         """The same for something large, of which only the latest variant is kept."""
         if (kept := self._kept.get(key)) is None or kept[0] != variant:
             kept = self._kept[key] = variant, compute()
@@ -61,7 +59,7 @@ class Snapshot(GraphData):
         """Two rows as a key, which in an undirected graph is the same in either order."""
         return (source, target) if self.directed or source < target else (target, source)
 
-    def without(self, columns: Collection[str]) -> "Snapshot":
+    def without(self, columns: Collection[str]) -> Snapshot:
         """The same graph as if its nodes lacked these attributes, in their names and texts too."""
         nodes = Nodes(
             self.nodes.ids, {name: cells for name, cells in self.nodes.columns.items() if name not in columns}

@@ -37,7 +37,7 @@ class SourceTable:
     dialect: str = ""  # of the database that it came from
 
     @staticmethod
-    def from_fields(fields: dict[str, Any]) -> "SourceTable":
+    def from_fields(fields: dict[str, Any]) -> SourceTable:
         return replace(SourceTable(**fields), columns=tuple(SourceColumn(**each) for each in fields["columns"]))
 
 

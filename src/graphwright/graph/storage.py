@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import Change, Decision, Step, inverse
@@ -11,7 +11,7 @@ from graphwright.graph.lessons import Lesson
 from graphwright.graph.source_tables import SourceTable
 
 LARGE = 100_000  # nodes or links
-Journal: TypeAlias = "tuple[threading.RLock, list[Step], list[Lesson]]"
+type Journal = tuple[threading.RLock, list[Step], list[Lesson]]
 
 
 class Storage(Protocol):
@@ -71,7 +71,7 @@ class Storage(Protocol):
 class VolatileStorage:
     """Transactions and a journal for storage that lives in this process."""
 
-    def __init__(self, journal: "Journal | None" = None) -> None:
+    def __init__(self, journal: Journal | None = None) -> None:
         self._lock, self._steps, self._lessons = journal or (threading.RLock(), [], [])
         self._applied: list[Change] = []
 

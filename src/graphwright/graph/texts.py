@@ -57,7 +57,7 @@ class NodeTexts:
         self.nodes, self.kinds = nodes, Kinds(nodes)
         self._choices = self._chosen(name, "name"), self._chosen(text, "text")
 
-    def of(self, nodes: Nodes) -> "NodeTexts":
+    def of(self, nodes: Nodes) -> NodeTexts:
         """The same choices, as far as these nodes have the attributes."""
         name, text = ([column for column in chosen if column in nodes.columns] for chosen in self._choices)
         return NodeTexts(nodes, name, text)

@@ -1,7 +1,5 @@
 """Small matrix helpers that the learners share."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -9,9 +7,9 @@ from scipy import sparse
 from graphwright.array_cache import Arrays
 from graphwright.graph.data import Indices
 
-Dense: TypeAlias = NDArray[np.float32]
-Mask: TypeAlias = NDArray[np.bool_]
-Sparse: TypeAlias = "sparse.csr_array[np.float32, tuple[int, int]]"
+type Dense = NDArray[np.float32]
+type Mask = NDArray[np.bool_]
+type Sparse = sparse.csr_array[np.float32, tuple[int, int]]
 
 _BLOCK_CELLS = 1 << 21
 

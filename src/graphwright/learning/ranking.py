@@ -23,7 +23,7 @@ class Found(NamedTuple):
             yield [(row, score) for row, score in zip(rows, scores, strict=True) if score > -np.inf]
 
     @staticmethod
-    def stacked(parts: list["Found"]) -> "Found":
+    def stacked(parts: list[Found]) -> Found:
         return Found(np.vstack([part.rows for part in parts]), np.vstack([part.scores for part in parts]))
 
 

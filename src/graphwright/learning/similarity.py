@@ -28,7 +28,7 @@ class Neighbours:
             return scan(queries, self.vectors, count, self._filled)
         return index.nearest(queries, count)
 
-    def _index_after(self, queries: int) -> "VectorIndex | None":
+    def _index_after(self, queries: int) -> VectorIndex | None:
         with self._lock:
             self._asked += queries
             if not self._index and self._asked >= QUERIES_FOR_AN_INDEX and self._filled.sum() > MOST_ALWAYS_SCANNED:

@@ -28,9 +28,9 @@ _ENCODER_BYTES = 2 << 30
 class Models:
     """Loaded when first needed, so an operation that needs none costs none."""
 
-    model: "ChatChoice" = None
+    model: ChatChoice = None
     base_url: str | None = None
-    embedding_model: "EmbeddingChoice" = None
+    embedding_model: EmbeddingChoice = None
     embedding_base_url: str | None = None
     cache: bool = True
     ray: str | None = None
@@ -47,7 +47,7 @@ class Models:
         return Models, (self.model, self.base_url, self.embedding_model, self.embedding_base_url, self.cache)
 
     @cached_property
-    def chat_model(self) -> "BaseChatModel":
+    def chat_model(self) -> BaseChatModel:
         from graphwright.models.chat.choose import choose_chat_model
 
         return choose_chat_model(self.model, self.base_url, self.cache)
@@ -60,10 +60,10 @@ class Models:
         return f"{remote.name_of(self.model)} {remote.address_of(self.model)} {self.model._identifying_params}"
 
     @cached_property
-    def embedder(self) -> "Embedder":
+    def embedder(self) -> Embedder:
         return self._embedder(self.embedding_model)
 
-    def embedder_for(self, texts: NodeTexts) -> "Embedder":
+    def embedder_for(self, texts: NodeTexts) -> Embedder:
         """Unless the user has named one, it goes by the language of these texts, and by their amount."""
         if self.embedding_model is not None or self.embedding_base_url:
             return self.embedder
@@ -78,7 +78,7 @@ class Models:
             return self._embedder(None, on_gpu=True)
         return self.embedder
 
-    def _embedder(self, model: "EmbeddingChoice", on_gpu: bool = False) -> "Embedder":
+    def _embedder(self, model: EmbeddingChoice, on_gpu: bool = False) -> Embedder:
         from graphwright.models.embedding.embedder import Embedder
 
         return Embedder(model, self.embedding_base_url, self.cache, self.cluster, on_gpu)

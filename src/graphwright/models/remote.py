@@ -4,12 +4,10 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from graphwright.errors import InputError, ModelError, first_line
-
-Client = TypeVar("Client")
 
 RETRIES = 2
 TIMEOUT_SECONDS = 300
@@ -37,7 +35,7 @@ def server_settings(model: str | None, base_url: str, option: str) -> dict[str, 
     }
 
 
-def provider_client(make: Callable[..., Client], model: str, role: str) -> Client:
+def provider_client[Client](make: Callable[..., Client], model: str, role: str) -> Client:
     """The client for `provider:name`, with those of our limits that it has settings for. Many have none by default."""
     limits = _limits_for(model.partition(":")[0])
     try:

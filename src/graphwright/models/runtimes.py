@@ -13,7 +13,7 @@ from graphwright.errors import TorchMissingError
 
 def cores() -> int:
     """The cores that this process may use. Ray, like many schedulers, states a task's share in OMP_NUM_THREADS."""
-    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    present = os.process_cpu_count() or 1
     share = os.environ.get("OMP_NUM_THREADS", "")
     return min(present, int(share) or present) if share.isdecimal() else present
 

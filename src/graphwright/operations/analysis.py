@@ -48,7 +48,7 @@ class AnalyseArguments(Arguments):
 @dataclass(frozen=True)
 class _Job:
     graph: Snapshot
-    network: "Network"
+    network: Network
     scope: str
 
     def found(self, reading: str, statement: str, **answer: Any) -> Finding:

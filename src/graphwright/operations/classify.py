@@ -66,7 +66,7 @@ class Classification(Result):
 
 
 class _Verdict(NamedTuple):
-    chances: "Dense"
+    chances: Dense
     classes: list[Any]
     accuracy: float | None = None
     weights: Mapping[str, float] = {}

@@ -116,5 +116,5 @@ def _moment(cell: Any, column: str) -> float:
             moment = cell if isinstance(cell, datetime) else datetime(cell.year, cell.month, cell.day)
             return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
         return np.nan if cell is None else float(cell)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{column} holds {cell!r}, which is neither a number nor a date such as 2024-12-31.") from None

@@ -51,7 +51,7 @@ def confidence_of(logit: float) -> float:
     return float(f"{1 / (1 + math.exp(min(-logit, 50))):.4g}")
 
 
-def evidence_of(graph: Snapshot, facts: Sequence["Fact"]) -> list[Evidence]:
+def evidence_of(graph: Snapshot, facts: Sequence[Fact]) -> list[Evidence]:
     return [
         Evidence(kind=fact.kind, text=fact.text, nodes=[graph.nodes.ids[row] for row in fact.rows]) for fact in facts
     ]

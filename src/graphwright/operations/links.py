@@ -130,13 +130,13 @@ def answer_queries(workspace: Workspace, arguments: QueriesArguments) -> Suggest
 
 
 def best_candidates(
-    predictor: "Predictor",
+    predictor: Predictor,
     row: int | None,
     count: int,
     relation: str | None = None,
-    targets: "Mask | None" = None,
-    sources: "Mask | None" = None,
-) -> list["Candidate"]:
+    targets: Mask | None = None,
+    sources: Mask | None = None,
+) -> list[Candidate]:
     """The best links of one node, or of the whole graph."""
     from graphwright.learning.links.predictor import Question
 
@@ -158,11 +158,11 @@ def explain_link(workspace: Workspace, arguments: ExplainArguments) -> Suggestio
     return _suggestions(predictor, [(0, predictor.between(source, target, None)[:1])], explain=True)
 
 
-def ranker_kind(predictor: "Predictor") -> RankerKind:
+def ranker_kind(predictor: Predictor) -> RankerKind:
     return "learned" if predictor.ranker.learned else "prior"
 
 
-def _ever_linked(graph: Snapshot, first: "Mask", second: "Mask") -> bool:
+def _ever_linked(graph: Snapshot, first: Mask, second: Mask) -> bool:
     """Whether any link joins the kinds of these two groups."""
     from graphwright.learning.attributes import kinds
 
@@ -172,8 +172,8 @@ def _ever_linked(graph: Snapshot, first: "Mask", second: "Mask") -> bool:
 
 
 def _suggestions(
-    predictor: "Predictor",
-    answers: Sequence[tuple[int | None, list["Candidate"]]],
+    predictor: Predictor,
+    answers: Sequence[tuple[int | None, list[Candidate]]],
     explain: bool,
     kind: RankerKind | None = None,
 ) -> Suggestions:

@@ -47,7 +47,7 @@ class QueryResult(Result):
     citations: list[Citation] = Field([], exclude_if=lambda citations: not citations)
     naming: list[int] = Field([], exclude=True, repr=False)  # the places of the columns with ids, keys or names
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         from graphwright.formats.frames import frame_of
 
         return frame_of(self.columns, self.by_column())

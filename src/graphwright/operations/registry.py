@@ -3,18 +3,16 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from graphwright.operations.base import Arguments, Result
 from graphwright.operations.workspace import Workspace
 
 Effect = Literal["reads", "adds", "destroys"]
-Given = TypeVar("Given", bound=Arguments)
-Found = TypeVar("Found", bound=Result, covariant=True)
 
 
 @dataclass(frozen=True)
-class Operation(Generic[Given, Found]):
+class Operation[Given: Arguments, Found: Result]:
     name: str
     summary: str
     effect: Effect
@@ -29,7 +27,7 @@ class Operation(Generic[Given, Found]):
         return self(workspace, self.arguments.checked(values))
 
 
-def operation(
+def operation[Given: Arguments, Found: Result](
     name: str, summary: str, effect: Effect = "reads"
 ) -> Callable[[Callable[[Workspace, Given], Found]], Operation[Given, Found]]:
     """Declares a function of a workspace and arguments. `summary` is what a model is told of it, so it is short."""

@@ -82,7 +82,7 @@ class Matches(Result):
 
 
 class _Space(NamedTuple):
-    neighbours: "Neighbours"
+    neighbours: Neighbours
     model: str | None
     structure_weight: float
 

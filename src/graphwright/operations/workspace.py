@@ -47,10 +47,10 @@ class _Learned:
     """What was computed from one graph. It holds snapshots only, so it does not keep that graph alive."""
 
     lock: threading.RLock = field(default_factory=threading.RLock)
-    predictor: "Predictor | None" = None
-    vectors: "list[tuple[list[str], Neighbours]]" = field(default_factory=list)  # of the latest two sets of texts
-    aligner: "Aligner | None" = None
-    embedder: "Embedder | None" = None
+    predictor: Predictor | None = None
+    vectors: list[tuple[list[str], Neighbours]] = field(default_factory=list)  # of the latest two sets of texts
+    aligner: Aligner | None = None
+    embedder: Embedder | None = None
 
 
 class Workspace:
@@ -68,35 +68,35 @@ class Workspace:
         self._given_aligner: Aligner | None = None
         self._learned_of: WeakKeyDictionary[object, _Learned] = WeakKeyDictionary()
 
-    def on(self, graph: "Graph | NxGraph") -> "Workspace":
+    def on(self, graph: Graph | NxGraph) -> Workspace:
         """The same models and settings for another graph, with which nothing else is shared."""
         other = copy.copy(self)
         other.graph, other._learned = as_graph(graph), self._learned_of.setdefault(graph, _Learned())
         return other
 
     @property
-    def chat_model(self) -> "BaseChatModel":
+    def chat_model(self) -> BaseChatModel:
         return self.models.chat_model
 
     @property
-    def embedder(self) -> "Embedder":
+    def embedder(self) -> Embedder:
         if self._learned.embedder is None:
             self._learned.embedder = self.models.embedder_for(self.graph.snapshot().texts)
         return self._learned.embedder
 
     @property
-    def aligner(self) -> "Aligner | None":
+    def aligner(self) -> Aligner | None:
         return self._given_aligner or self._learned.aligner
 
-    def with_aligner(self, aligner: "Aligner | None") -> "Workspace":
+    def with_aligner(self, aligner: Aligner | None) -> Workspace:
         other = copy.copy(self)
         other._given_aligner = aligner
         return other
 
-    def keep_aligner(self, aligner: "Aligner") -> None:
+    def keep_aligner(self, aligner: Aligner) -> None:
         self._learned.aligner = aligner
 
-    def aligned(self, graph: Snapshot) -> "Aligned | None":
+    def aligned(self, graph: Snapshot) -> Aligned | None:
         if (aligner := self.aligner) is None:
             return None
         aligner.check_embedder(self.embedder.name)
@@ -115,12 +115,12 @@ class Workspace:
         """The attributes that say where a new link came from. One that the user made needs none."""
         return {} if self._own_reason is not None else {ORIGIN: self.origin(action)}
 
-    def as_approved(self) -> "Workspace":
+    def as_approved(self) -> Workspace:
         other = copy.copy(self)
         other._approved = True
         return other
 
-    def for_the_user(self, reason: str = "") -> "Workspace":
+    def for_the_user(self, reason: str = "") -> Workspace:
         """One whose edits are a person's own, and no model's."""
         other = copy.copy(self)
         other._own_reason = reason
@@ -137,11 +137,11 @@ class Workspace:
                 if verdict is False or isinstance(verdict, str):
                     raise InputError(f"The edit was refused{f': {verdict}' if verdict else '.'}")
 
-    def vectors(self, graph: Snapshot, texts: list[str] | None = None) -> "Vectors":
+    def vectors(self, graph: Snapshot, texts: list[str] | None = None) -> Vectors:
         """A vector for each node's text, by default its name and description."""
         return self.neighbours(graph.texts.documents if texts is None else texts).vectors
 
-    def neighbours(self, texts: list[str]) -> "Neighbours":
+    def neighbours(self, texts: list[str]) -> Neighbours:
         """The search among the vectors of these texts."""
         from graphwright.learning.similarity import Neighbours
 
@@ -156,12 +156,12 @@ class Workspace:
             return found[0]
 
     @property
-    def cache(self) -> "ArrayCache":
+    def cache(self) -> ArrayCache:
         from graphwright.array_cache import ArrayCache
 
         return ArrayCache(self.models.cache)
 
-    def content(self, graph: Snapshot) -> "Content":
+    def content(self, graph: Snapshot) -> Content:
         from graphwright.learning.links.content import Content
 
         RANKING.check(graph)
@@ -171,7 +171,7 @@ class Workspace:
             return predictor.content
         return Content(graph, self.embedder if any(graph.texts.documents) else None, self.cache)
 
-    def predictor(self, graph: Snapshot) -> "Predictor":
+    def predictor(self, graph: Snapshot) -> Predictor:
         from graphwright.learning.links.feedback import Feedback
         from graphwright.learning.links.predictor import Predictor
 

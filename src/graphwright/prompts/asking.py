@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, Generic
+from typing import Any
 
 from langchain_core.exceptions import ContextOverflowError, ModelInvalidRequestError, ModelRefusalError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import RunnableParallel
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from graphwright.errors import GraphwrightError, ModelError, ReplyError
 from graphwright.models import remote
@@ -20,7 +20,7 @@ from graphwright.operations.base import explained
 from graphwright.prompts.budget import shorten
 from graphwright.prompts.cuts import check_prompt_was_read, was_cut_short
 from graphwright.prompts.render import render
-from graphwright.prompts.replies import Reply, Schema, is_json, json_in, validated, without_reasoning
+from graphwright.prompts.replies import Schema, is_json, json_in, validated, without_reasoning
 
 ATTEMPTS = 3
 _ABOUT_THE_REQUEST = re.compile(r"(?i)tool|function|context|filter")
@@ -28,7 +28,7 @@ _GREETING = [SystemMessage("Reply with one word."), HumanMessage("Hello.")]
 
 
 @dataclass(frozen=True)
-class Question(Generic[Reply]):
+class Question[Reply: BaseModel]:
     template: str
     variables: Mapping[str, Any]
     reply: type[Reply]
@@ -57,7 +57,7 @@ class Asker:
         self._taken: dict[str, Form] = {}  # by template, since a server may refuse one schema and take another
         self._has_replied = False
 
-    def ask(self, question: Question[Reply]) -> tuple[Reply, AIMessage]:
+    def ask[Reply: BaseModel](self, question: Question[Reply]) -> tuple[Reply, AIMessage]:
         corrections: list[BaseMessage] = []
         form = self._best_form(question)
         for _ in range(ATTEMPTS):
@@ -82,12 +82,14 @@ class Asker:
             f"Its last was {shorten(text, 40)!r}."
         )
 
-    def _best_form(self, question: Question[Reply]) -> Form:
+    def _best_form[Reply: BaseModel](self, question: Question[Reply]) -> Form:
         # OpenAI's strict mode takes no quotation mark or line break in a choice.
         strict = self._has_strict and "\\" not in json.dumps(question.schema, ensure_ascii=False)
         return max(Form.STRICT_SCHEMA if strict else Form.SCHEMA, self._taken.get(question.template, min(Form)))
 
-    def _call(self, question: Question[Reply], corrections: list[BaseMessage], best: Form) -> tuple[AIMessage, Form]:
+    def _call[Reply: BaseModel](
+        self, question: Question[Reply], corrections: list[BaseMessage], best: Form
+    ) -> tuple[AIMessage, Form]:
         form = best
         while True:
             try:
@@ -104,7 +106,9 @@ class Asker:
                 self._has_replied = True
                 return message, form
 
-    def _send(self, question: Question[Reply], corrections: list[BaseMessage], form: Form) -> AIMessage:
+    def _send[Reply: BaseModel](
+        self, question: Question[Reply], corrections: list[BaseMessage], form: Form
+    ) -> AIMessage:
         prompt = render(question.template, structured=form is not Form.WORDS, **question.variables)
         messages = [SystemMessage(prompt.instructions), HumanMessage(prompt.question), *corrections]
         if form is Form.WORDS:
@@ -167,7 +171,7 @@ def _answer_in(message: AIMessage, form: Form) -> str:
     return without_reasoning(message.text)
 
 
-def _read(question: Question[Reply], message: AIMessage, text: str) -> Reply:
+def _read[Reply: BaseModel](question: Question[Reply], message: AIMessage, text: str) -> Reply:
     if not text and not message.tool_calls:
         raise ValueError("it is empty")
     value = message.tool_calls[0]["args"] if message.tool_calls else json_in(text)

@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import BaseModel, field_validator
 
-Reply = TypeVar("Reply", bound=BaseModel)
 Schema = dict[str, Any]
 
 _MOST_ENUM_VALUES = 1000  # OpenAI's limits for one schema
@@ -137,7 +136,7 @@ def is_json(text: str) -> bool:
     """Whether it is one JSON object or list, and nothing else."""
     try:
         return isinstance(json.loads(text), dict | list)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 
@@ -147,7 +146,7 @@ def json_in(text: str) -> Any:
     while start := re.compile(r'\{\s*"|\[\s*[{\]]').search(text, position):
         try:
             value, position = decoder.raw_decode(text, start.start())
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise ValueError("its JSON is broken or cut short") from None
         found.append(value)
     if any(value != found[0] for value in found):
@@ -155,7 +154,7 @@ def json_in(text: str) -> Any:
     return found[0] if found else None
 
 
-def validated(value: Any, reply: type[Reply]) -> Reply:
+def validated[Reply: BaseModel](value: Any, reply: type[Reply]) -> Reply:
     """Also takes a tool call written as text, an answer filled into the schema, and a bare list."""
     fields = list(reply.model_fields)
     if isinstance(value, list) and len(fields) > 1 and len(value) == 1:

@@ -53,13 +53,13 @@ class Source(NamedTuple):
 @dataclass(eq=False)
 class Scope:
     node: Node
-    outer: "Scope | None"
+    outer: Scope | None
     tables: Mapping[str, tuple[Node, Outputs]]  # those of WITH clauses, each with its definition
     sources: list[Source] = field(default_factory=list)
     outputs: Outputs = field(default_factory=list)
     aliases: dict[str, Origin | None] = field(default_factory=dict)
 
-    def chain(self) -> Iterator["Scope"]:
+    def chain(self) -> Iterator[Scope]:
         yield self
         yield from self.outer.chain() if self.outer else ()
 
@@ -328,7 +328,7 @@ def _hidden(sources: list[Source], name: str) -> Origin | None:
     return _first_of([Origin(column, use) for use in uses if (column := use.table.columns.get(name.lower()))])
 
 
-def _first_of(origins: "list[Origin | None]") -> Origin | None:
+def _first_of(origins: list[Origin | None]) -> Origin | None:
     """Where several tables have the column, all provide it, so that DuckDB sees whether that is ambiguous."""
     if len(origins) < 2:
         return next(iter(origins), None)

@@ -17,7 +17,7 @@ from graphwright.queries.table import Column, Contents, Table
 NODES, LINKS, BOTH_WAYS = "nodes", "links", "links_both_ways"
 
 
-def catalog_of(graph: Snapshot) -> "Catalog":
+def catalog_of(graph: Snapshot) -> Catalog:
     return graph.remember("catalog", lambda: Catalog(graph))
 
 

@@ -31,7 +31,7 @@ class Layout:
         self._graph = graph
 
     @cached_property
-    def cells(self) -> "Cells":
+    def cells(self) -> Cells:
         from graphwright.queries.cells import Cells
 
         return Cells(self._graph)
@@ -102,7 +102,7 @@ class Layout:
             own = _cells_at(graph.links.columns.get(attribute), rows)
             return [*own, *_cells_at(graph.nodes.columns.get(attribute), nodes)] if len(nodes) else own
 
-        def keys(column: SourceColumn) -> "Typed":
+        def keys(column: SourceColumn) -> Typed:
             is_kept = column.attribute in graph.links.columns or len(nodes)
             return self.cells.key(column, ends(column.place), stored(column.attribute or "") if is_kept else None)
 
@@ -136,7 +136,7 @@ class Layout:
         ]
         return _hidden([*columns, *filter(None, [own.node_rows])])
 
-    def _measure(self, name: str, rows: Rows) -> "Typed":
+    def _measure(self, name: str, rows: Rows) -> Typed:
         return self.cells.measure(name, rows())
 
     def _link_columns(self, rows: Indices, sources: Rows, targets: Rows) -> dict[str, Column]:
@@ -151,7 +151,7 @@ class Layout:
             columns += [end, replace(end, name=name), names, *filter(None, [end.node_rows])]
         return _hidden(columns)
 
-    def _names(self, rows: Rows) -> "Typed":
+    def _names(self, rows: Rows) -> Typed:
         return self.cells.names(rows())
 
     def id_column(self, name: str, rows_name: str, rows: Rows) -> Column:
@@ -166,7 +166,7 @@ class Layout:
         prefix = source.prefix if (source.prefix, source.key) in ids else ""
         return replace(column, name=source.name, hidden=False, in_source=True, id_prefix=prefix)
 
-    def _source_cells(self, column: SourceColumn, rows: Indices, stored: Callable[[], Sequence[Any]]) -> "Typed":
+    def _source_cells(self, column: SourceColumn, rows: Indices, stored: Callable[[], Sequence[Any]]) -> Typed:
         if column.place == "id":
             return self.cells.key(column, rows)
         if column.place == "reference":
@@ -208,7 +208,7 @@ class Layout:
                 found.append(replace(_beside(node, name, compute, role), hidden=hidden, attributes=tuple(together)))
         return found
 
-    def _attribute(self, name: str, columns: list[Sequence[Any]], rows: Indices) -> "Typed":
+    def _attribute(self, name: str, columns: list[Sequence[Any]], rows: Indices) -> Typed:
         cells, *others = (_cells_at(each, rows) for each in columns)
         for more in others:
             cells = [other if cell is None else cell for cell, other in zip(cells, more, strict=True)]
@@ -217,7 +217,7 @@ class Layout:
         return self.cells.attribute(name, cells, source)
 
 
-def _beside(node: Column | None, name: str, compute: "Callable[[], Typed]", role: Role = "value") -> Column:
+def _beside(node: Column | None, name: str, compute: Callable[[], Typed], role: Role = "value") -> Column:
     """A column that speaks of the node whose id is in `node`."""
     return Column(name, compute, role, node_rows=node and node.node_rows, node_ids=node and node.node_ids)
 

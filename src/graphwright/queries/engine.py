@@ -135,7 +135,7 @@ def _is_repetitive(column: Column) -> bool:
     return is_plain and len(values) >= _LONG and values.count() > 0 and values.head(_LONG).n_unique() <= _FEW_LABELS
 
 
-def _type_of(typed: "Typed") -> str:
+def _type_of(typed: Typed) -> str:
     if not typed.digits:
         return ""
     return "::HUGEINT" if (typed.values.str.len_bytes() <= _LONGEST_HUGEINT).all() else "::BIGNUM"

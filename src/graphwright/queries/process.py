@@ -48,7 +48,7 @@ class EngineError(Exception):
 class _Watchdog:
     """One thread for all requests, since most take less time than starting a thread does."""
 
-    def __init__(self, child: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, child: subprocess.Popen[bytes]) -> None:
         self._child, self._measured = child, psutil.Process(child.pid)
         self._request: tuple[Limits, float] | None = None  # with the time at which it began
         self._wake = threading.Event()

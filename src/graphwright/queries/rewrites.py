@@ -80,7 +80,7 @@ class Rewriter:
             elif first and (not second or second.column.role != "id"):
                 self._beside_text(first.column.typed, other)
 
-    def _beside_text(self, own: "Typed", other: Node) -> None:
+    def _beside_text(self, own: Typed, other: Node) -> None:
         """DuckDB would turn all the text into numbers, and fail on the first that is none."""
         theirs = self._typed(other)
         if own.is_text and (constant(other, "INTEGER") or (theirs and theirs.values.dtype.is_integer())):
@@ -195,7 +195,7 @@ class Rewriter:
         typed = self._typed(node)
         return typed is not None and typed.partly is not None and typed.partly.dtype.is_float()
 
-    def _typed(self, node: Node) -> "Typed | None":
+    def _typed(self, node: Node) -> Typed | None:
         return origin.column.typed if (origin := self._binder.origin(node)) else None
 
 
@@ -213,7 +213,7 @@ def _pairs(operands: list[Node]) -> Iterator[tuple[Node, ...]]:
         yield from permutations([operands[0], other])
 
 
-def _has_large_integers(typed: "Typed") -> bool:
+def _has_large_integers(typed: Typed) -> bool:
     values = typed.measured
     return typed.digits or (
         values.dtype.is_integer() and not values.is_between(-_EXACT_IN_A_FLOAT, _EXACT_IN_A_FLOAT).all()

@@ -18,18 +18,18 @@ NODE_ID, NODE_ROW, LINK_ROW = "_id", "_row", "_link"
 @dataclass(eq=False)
 class Column:
     name: str
-    compute: "Callable[[], Typed]"
+    compute: Callable[[], Typed]
     role: Role = "value"
     hidden: bool = False  # left out of `SELECT *`
-    node_rows: "Column | None" = None  # holds the row of the node that each cell speaks of
-    node_ids: "Column | None" = None  # and that node's id
+    node_rows: Column | None = None  # holds the row of the node that each cell speaks of
+    node_ids: Column | None = None  # and that node's id
     is_measure: bool = False
     in_source: bool = False  # a source table has it under this name
     id_prefix: str = ""  # which, before a key, makes the id of the node that it stands for
     attributes: tuple[str, ...] = ()  # of the graph, that it shows
 
     @cached_property
-    def typed(self) -> "Typed":
+    def typed(self) -> Typed:
         return self.compute()
 
 

@@ -128,7 +128,7 @@ def _details(error: Exception) -> dict[str, str]:
     return {"exception_message": str(error) or type(error).__name__}
 
 
-def _listen(requests: "queue.SimpleQueue[Any]") -> None:
+def _listen(requests: queue.SimpleQueue[Any]) -> None:
     """Once the program that asked has ended, so does this one, even in the middle of a query."""
     try:
         while True:

@@ -23,7 +23,7 @@ class Lexicon:
         self._embedder = embedder
         self._uses, self._meanings = self._learn(examples)
 
-    def using(self, embedder: Embedder) -> "Lexicon":
+    def using(self, embedder: Embedder) -> Lexicon:
         other = copy(self)
         other._embedder = embedder
         return other

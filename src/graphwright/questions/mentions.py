@@ -34,7 +34,7 @@ class Mention:
     def known(self) -> bool:
         return bool(self.rows or self.values)
 
-    def overlaps(self, other: "Mention") -> bool:
+    def overlaps(self, other: Mention) -> bool:
         return self.start < other.end and other.start < self.end
 
 

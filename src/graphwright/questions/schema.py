@@ -21,7 +21,7 @@ _YEARS = 1000, 2100
 class Field:
     name: str  # as the model writes it
     column: str  # as the engine knows it
-    entity: "Entity"
+    entity: Entity
     read: Callable[[], pl.Series]
     is_key: bool = False
     hidden: bool = False  # it is in no prompt's list of tables

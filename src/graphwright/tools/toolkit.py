@@ -119,7 +119,7 @@ class GraphToolkit(BaseToolkit):
             return workspace
         try:
             context = get_runtime().context
-        except (RuntimeError, KeyError, AttributeError):
+        except RuntimeError, KeyError, AttributeError:
             context = None
         if context is None:
             raise InputError("The graph is picked from the runtime context, but this call has none.")

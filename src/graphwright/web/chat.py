@@ -38,7 +38,7 @@ class Chats:
         threading.Thread(target=self._answer, args=(said, lines), daemon=True).start()
         return (json.dumps(line) + "\n" for line in iter(lines.get, None))
 
-    def _answer(self, said: Said, lines: "SimpleQueue[dict[str, Any] | None]") -> None:
+    def _answer(self, said: Said, lines: SimpleQueue[dict[str, Any] | None]) -> None:
         try:
             with self._opening:
                 if not self._open:
@@ -56,7 +56,7 @@ class Chats:
         finally:
             lines.put(None)
 
-    def _conversation(self, tab: str) -> "Conversation":
+    def _conversation(self, tab: str) -> Conversation:
         from graphwright.agent.conversation import Conversation
 
         if tab not in self._open:

@@ -50,7 +50,7 @@ class TableMapping(_Strict):
     tables: dict[str, TableRole]
 
     @staticmethod
-    def read(path: Path) -> "TableMapping":
+    def read(path: Path) -> TableMapping:
         try:
             return TableMapping.model_validate_json(read_text(path))
         except ValidationError as error:
@@ -60,7 +60,7 @@ class TableMapping(_Strict):
             ) from error
 
     @staticmethod
-    def from_keys(ids: Mapping[str, Sequence[str]], references: Mapping[str, dict[str, Reference]]) -> "TableMapping":
+    def from_keys(ids: Mapping[str, Sequence[str]], references: Mapping[str, dict[str, Reference]]) -> TableMapping:
         """A table gives links if it has two references and no id of its own, and no other table refers to it."""
         referred_to = {each.table for own in references.values() for each in own.values()}
         kinds = [singular(name) for name in ids]

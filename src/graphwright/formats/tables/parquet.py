@@ -39,6 +39,6 @@ def _series(name: str, values: Sequence[Any]) -> pl.Series:
             series = pl.Series(name, values, dtype=pl.Float64 if float in types else None)
             if series.dtype != pl.Object and dict not in types:
                 return series
-        except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+        except TypeError, ValueError, OverflowError, pl.exceptions.PolarsError:
             pass
     return pl.Series(name, [None if value is None else as_text(value) for value in values], dtype=pl.String)

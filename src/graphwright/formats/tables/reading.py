@@ -142,7 +142,7 @@ def _linked(tables: Sequence[Table], options: ReadOptions, ids: DeclaredIds) -> 
     raise no_ends((named or tables)[0], options)
 
 
-def _mapped(tables: Sequence[Table], mapping: "TableMapping", options: ReadOptions) -> GraphData:
+def _mapped(tables: Sequence[Table], mapping: TableMapping, options: ReadOptions) -> GraphData:
     from graphwright.formats.tables.linked import from_linked_tables
 
     if options.save_mapping:

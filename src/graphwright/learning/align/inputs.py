@@ -25,7 +25,7 @@ class Scaler(NamedTuple):
     spread: Dense
 
     @classmethod
-    def fit(cls, nodes: Nodes, vectors: Dense) -> "Scaler":
+    def fit(cls, nodes: Nodes, vectors: Dense) -> Scaler:
         widths = {each.column: 1 for each in numbers(nodes)} | {
             name: each.shape[1] for name, each in vector_columns(nodes).items()
         }
@@ -41,7 +41,7 @@ class Scaler(NamedTuple):
         )
 
     @classmethod
-    def stored_in(cls, weights: Arrays, widths: Mapping[str, int]) -> "Scaler":
+    def stored_in(cls, weights: Arrays, widths: Mapping[str, int]) -> Scaler:
         return cls(weights["scaler.text_mean"], widths, weights["scaler.mean"], weights["scaler.spread"])
 
     def arrays(self) -> Arrays:

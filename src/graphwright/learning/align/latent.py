@@ -108,7 +108,7 @@ def _halves(text: str) -> tuple[str, str]:
     return (" ".join(words[:middle]), " ".join(words[middle:])) if len(words) >= _FEWEST_WORDS else (text, text)
 
 
-def _loss(read: "torch.Tensor", places: "torch.Tensor", neighbours: Dense) -> "torch.Tensor":
+def _loss(read: torch.Tensor, places: torch.Tensor, neighbours: Dense) -> torch.Tensor:
     """Every text against every place, in both directions."""
     logits = _SHARPNESS * functional.normalize(read) @ functional.normalize(places).T
     targets = np.eye(len(neighbours), dtype=np.float32) + np.float32(_NEIGHBOURS) * neighbours

@@ -120,7 +120,7 @@ class Pair(nn.Module):
         self.to(DEVICE)
 
     @classmethod
-    def of(cls, aligner: Aligner) -> "Pair":
+    def of(cls, aligner: Aligner) -> Pair:
         try:
             pair = cls(aligner.settings, aligner.encoder_files, pretrained=False)
             pair.restore(aligner.weights)

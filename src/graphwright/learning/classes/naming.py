@@ -32,10 +32,10 @@ def name_scores(
     scores = vectors @ meanings.T + _WORDS * TermIndex(documents).scores(spoken).T
     written = filled_rows(vectors)
     scores -= _EVEN * scores[written].mean(axis=0) * written[:, None] * (len(vectors) / (len(vectors) + 50))
-    return _spread(scores - scores.mean(axis=1, keepdims=True))
+    return _spread((scores - scores.mean(axis=1, keepdims=True)).astype(np.float32))
 
 
-def from_names(scores: Dense, vectors: Dense, links: "Sparse | None") -> Dense:
+def from_names(scores: Dense, vectors: Dense, links: Sparse | None) -> Dense:
     """Chances for each class. The names' verdict is spread over the links, and a linear model then learns from it."""
     features = text = centred(vectors)
     if links is not None and links.nnz:

@@ -30,7 +30,7 @@ class Stack:
     """`hints` are scores by the classes' names, if those say anything. `links` is None to ignore the neighbours."""
 
     def __init__(
-        self, views: Sequence[View], links: "Sparse | None", hints: Dense | None, shape: tuple[int, int], seed: int
+        self, views: Sequence[View], links: Sparse | None, hints: Dense | None, shape: tuple[int, int], seed: int
     ) -> None:
         self._views, self._hints, self._shape, self._random = views, hints, shape, np.random.default_rng(seed)
         self._around = (

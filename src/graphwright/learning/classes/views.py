@@ -27,7 +27,8 @@ class View(NamedTuple):
 def centred(vectors: Dense) -> Dense:
     """Without what all texts of a large graph have in common."""
     written = filled_rows(vectors)
-    return unit((vectors - vectors[written].sum(axis=0) / (written.sum() + 20)) * written[:, None]).astype(np.float32)
+    common = vectors[written].sum(axis=0) / np.float32(written.sum() + 20)
+    return unit((vectors - common) * written[:, None])
 
 
 def views_of(graph: Snapshot, vectors: Dense | None) -> list[View]:

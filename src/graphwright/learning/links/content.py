@@ -119,7 +119,7 @@ def _centred(vectors: Dense, mean: Dense, present: Mask) -> Dense:
 
 
 class Content:
-    def __init__(self, graph: Snapshot, embedder: "Embedder | None", cache: ArrayCache) -> None:
+    def __init__(self, graph: Snapshot, embedder: Embedder | None, cache: ArrayCache) -> None:
         """`embedder` is None for a graph without text."""
         self.size = len(graph.nodes)
         self.texts = Texts(graph.texts, embedder, cache) if embedder else None

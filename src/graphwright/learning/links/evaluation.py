@@ -99,7 +99,8 @@ def run_trial(
     answers = [entries(hidden, row) for row in rows]
     sizes = [len(each) for each in answers]
     reciprocals = {
-        name: np.concatenate([np.empty(0), *map(reciprocal_ranks, each, answers)]) for name, each in lists.items()
+        name: np.concatenate([np.empty(0), *map(reciprocal_ranks, each, answers, strict=True)])
+        for name, each in lists.items()
     }
     count = hidden.nnz // 2 if layout.mirrored else hidden.nnz
     return Trial(

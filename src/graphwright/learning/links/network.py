@@ -78,13 +78,13 @@ class Network:
         logits: Dense = _forward(layers, inputs)[-1][:, 0] + np.float32(np.log(1 - _LABELLED)) + self.arrays["offset"]
         return logits
 
-    def calibrated(self, in_fold: Dense, in_whole: Dense) -> "Network":
+    def calibrated(self, in_fold: Dense, in_whole: Dense) -> Network:
         """Signals are stronger in the whole graph than in a fold, yet the same links are missing from both.
 
         The arguments are the features of the same questions' candidates in each.
         """
         fold, whole = (self._joint_opinion(_standardised(each, self.arrays)) for each in (in_fold, in_whole))
-        missing = (1 - _LABELLED) * sigmoid(fold - np.float32(np.log(1 - _LABELLED))).sum()
+        missing = float((1 - _LABELLED) * sigmoid(fold - np.float32(np.log(1 - _LABELLED))).sum())
         return Network(
             self.arrays | {"offset": np.array(offset_for(whole, missing) if missing else 0, dtype=np.float32)}
         )

@@ -34,7 +34,7 @@ class Prior:
     offset: float = 0.0
 
     @staticmethod
-    def expecting(sample: Sequence[Candidates], links: float) -> "Prior":
+    def expecting(sample: Sequence[Candidates], links: float) -> Prior:
         """The prior whose confidences in `sample` add up to this many links."""
         names = sample[0].names
         logits = np.concatenate([Prior(names).logits(each.features) for each in sample])
@@ -46,5 +46,5 @@ class Prior:
             features[:, list(self.names).index("target's degree")]
             * features[:, list(self.names).index("source's degree")]
         )
-        logits: Dense = np.arcsinh(features) @ weights + _POPULARITY * np.log1p(degree) + np.float32(self.offset)
-        return logits
+        logits = np.arcsinh(features) @ weights + _POPULARITY * np.log1p(degree) + self.offset
+        return logits.astype(np.float32, copy=False)

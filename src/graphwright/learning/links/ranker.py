@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.cluster import Cluster
-from graphwright.concurrency import Made, in_order
+from graphwright.concurrency import in_order
 from graphwright.files import fingerprint
 from graphwright.graph.data import Indices
 from graphwright.learning.links import training
@@ -132,7 +132,7 @@ class Ranker:
                 bar.update(len(part))
                 yield found
 
-    def _in_blocks(self, work: Callable[[Indices], Made], parts: list[Indices]) -> Iterator[Made]:
+    def _in_blocks[Made](self, work: Callable[[Indices], Made], parts: list[Indices]) -> Iterator[Made]:
         yield from map(work, parts[:1])  # alone, because it fits the models that the others share
         if len(parts) > 1:
             with threadpool_limits(1):

@@ -6,7 +6,7 @@ Signals are written once, against `Scope`. Their scores have a row for each ques
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,6 @@ from graphwright.learning.matrices import Dense, Mask, Sparse, blocks, look_up, 
 MOST_NODES_IN_FULL = 50_000
 _LINKS_A_STEP = 5000  # that are followed for one question, which bounds its cost whatever the hubs
 _SHORTLISTS_AT_ONCE = 128
-
-Cell = TypeVar("Cell", bound=np.generic)
 
 
 def is_large(size: int) -> bool:
@@ -60,11 +58,11 @@ class Scope(ABC):
         """From a column for every node."""
 
     @abstractmethod
-    def dots(self, left: Dense, right: "Dense | Sparse") -> Dense:
+    def dots(self, left: Dense, right: Dense | Sparse) -> Dense:
         """Each question's row of `left` times each node's row of `right`."""
 
     @abstractmethod
-    def step(self, scores: "Dense | Sparse", links: Sparse, slots: Indices | None = None) -> Dense:
+    def step(self, scores: Dense | Sparse, links: Sparse, slots: Indices | None = None) -> Dense:
         """The scores passed on along `links`, or along each question's slot of them. Sparse ones have every column."""
 
     @staticmethod
@@ -73,10 +71,10 @@ class Scope(ABC):
         """A step to wherever it leads."""
 
     @abstractmethod
-    def without_self(self, scores: NDArray[Cell]) -> NDArray[Cell]:
+    def without_self[Cell: np.generic](self, scores: NDArray[Cell]) -> NDArray[Cell]:
         """The same array, with zero for each question's own node."""
 
-    def by_source(self) -> tuple["Scope", Indices | None]:
+    def by_source(self) -> tuple[Scope, Indices | None]:
         """A scope in which questions about one node may share a row, and each question's row if they do."""
         return self, None
 
@@ -97,14 +95,14 @@ class Everything(Scope):
     def dense(self, scores: Sparse) -> Dense:
         return scores.toarray()
 
-    def dots(self, left: Dense, right: "Dense | Sparse") -> Dense:
+    def dots(self, left: Dense, right: Dense | Sparse) -> Dense:
         if isinstance(right, np.ndarray):
             return left @ right.T
         scores, used = np.zeros(self.shape, dtype=np.float32), left.any(axis=1)
         scores[used] = (right @ left[used].T).T
         return scores
 
-    def step(self, scores: "Dense | Sparse", links: Sparse, slots: Indices | None = None) -> Dense:
+    def step(self, scores: Dense | Sparse, links: Sparse, slots: Indices | None = None) -> Dense:
         if slots is None:
             return scores @ links if isinstance(scores, np.ndarray) else (scores @ links).toarray()
         passed = np.empty(self.shape, dtype=np.float32)
@@ -117,7 +115,7 @@ class Everything(Scope):
     def reach(scores: Sparse, links: Sparse) -> Sparse:
         return scores @ links
 
-    def without_self(self, scores: NDArray[Cell]) -> NDArray[Cell]:
+    def without_self[Cell: np.generic](self, scores: NDArray[Cell]) -> NDArray[Cell]:
         scores[np.arange(len(self.sources)), self.sources] = 0
         return scores
 
@@ -167,13 +165,13 @@ class Shortlists(Scope):
         result[:, -1] = 0
         return result
 
-    def dots(self, left: Dense, right: "Dense | Sparse") -> Dense:
+    def dots(self, left: Dense, right: Dense | Sparse) -> Dense:
         scores = np.zeros(self.shape, dtype=np.float32)
         for row in np.flatnonzero(left.any(axis=1)):
             scores[row, : len(self._lists[row])] = right[self._lists[row]] @ left[row]
         return scores
 
-    def step(self, scores: "Dense | Sparse", links: Sparse, slots: Indices | None = None) -> Dense:
+    def step(self, scores: Dense | Sparse, links: Sparse, slots: Indices | None = None) -> Dense:
         if isinstance(scores, np.ndarray):
             kept = (scores != 0) & self._listed
             nodes = self._nodes if slots is None else self._nodes + slots[:, None] * self.size
@@ -196,7 +194,7 @@ class Shortlists(Scope):
         scores.eliminate_zeros()
         return scores @ links
 
-    def without_self(self, scores: NDArray[Cell]) -> NDArray[Cell]:
+    def without_self[Cell: np.generic](self, scores: NDArray[Cell]) -> NDArray[Cell]:
         scores[self._nodes == self.sources[:, None]] = 0
         return scores
 

@@ -24,14 +24,14 @@ class Ranked(NamedTuple):
     targets: Indices
     logits: Dense
 
-    def take(self, places: Indices) -> "Ranked":
+    def take(self, places: Indices) -> Ranked:
         return Ranked(self.rows[places], self.targets[places], self.logits[places])
 
-    def best(self, count: int) -> "Ranked":
+    def best(self, count: int) -> Ranked:
         return self.take(np.argsort(-self.logits, kind="stable")[:count])
 
     @staticmethod
-    def joined(parts: list["Ranked"]) -> "Ranked":
+    def joined(parts: list[Ranked]) -> Ranked:
         empty = Ranked(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))
         return Ranked(*(np.concatenate(column) for column in zip(empty, *parts, strict=True)))
 
@@ -41,7 +41,7 @@ class Wanted(NamedTuple):
 
     among: Mask | None = None
     apart: tuple[Sparse, Sparse] | None = None  # pairs to leave out, for slots that read forwards and backwards
-    only: "Sparse | None" = None  # question by answer
+    only: Sparse | None = None  # question by answer
 
     def mask(self, rows: Indices, scope: Scope, layout: Layout) -> Mask:
         mask = np.ones(scope.shape, dtype=bool)

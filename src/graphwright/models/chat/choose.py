@@ -1,6 +1,6 @@
 """From what the user named to a LangChain chat model."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from graphwright.models import remote
 from graphwright.models.chat.defaults import default_model
@@ -8,12 +8,12 @@ from graphwright.models.chat.defaults import default_model
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-ChatChoice: TypeAlias = "str | BaseChatModel | None"
+type ChatChoice = str | BaseChatModel | None
 
 _GREETING_SECONDS = 2
 
 
-def choose_chat_model(model: ChatChoice = None, base_url: str | None = None, cache: bool = True) -> "BaseChatModel":
+def choose_chat_model(model: ChatChoice = None, base_url: str | None = None, cache: bool = True) -> BaseChatModel:
     if model is not None and not isinstance(model, str):
         return model
     if base_url:
@@ -36,7 +36,7 @@ def runs_in_process(model: ChatChoice, base_url: str | None) -> bool:
     return not base_url and not (model and remote.names_provider(model))
 
 
-def _behind_server(settings: dict[str, Any]) -> "BaseChatModel":
+def _behind_server(settings: dict[str, Any]) -> BaseChatModel:
     root = settings["base_url"].rstrip("/").removesuffix("/v1")
     if _is_ollama(root, settings["api_key"]):
         from graphwright.models.chat.ollama import OllamaChatModel
@@ -53,12 +53,12 @@ def _is_ollama(root: str, key: str) -> bool:
 
     try:
         page = httpx.get(root, headers={"authorization": f"Bearer {key}"}, timeout=_GREETING_SECONDS)
-    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError):  # the first real request will say what is wrong
+    except httpx.HTTPError, httpx.InvalidURL, UnicodeError:  # the first real request will say what is wrong
         return False
     return page.text == "Ollama is running"
 
 
-def _from_provider(model: str) -> "BaseChatModel":
+def _from_provider(model: str) -> BaseChatModel:
     provider, _, name = model.partition(":")
     if provider == "ollama":
         from graphwright.models.chat.ollama import OllamaChatModel

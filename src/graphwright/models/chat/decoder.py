@@ -50,7 +50,7 @@ class Decoder:
 
     def generate(
         self, prompt: list[int], grammar: str | None, limit: int, temperature: float, reuse_prefix: bool
-    ) -> Generator[Token, None, None]:
+    ) -> Generator[Token]:
         """Tokens that the grammar leaves no choice about cost no step of their own: they are read with the next one.
 
         Nor do tokens that were guessed right. A guess only saves time: each token is still the model's own choice.

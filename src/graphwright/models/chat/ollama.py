@@ -22,7 +22,7 @@ class OllamaChatModel(ChatOllama):
     _window: int = PrivateAttr(0)  # it never shrinks, since Ollama loads the model again for each change
 
     @classmethod
-    def at(cls, model: str, address: str | None = None, key: str | None = None) -> "OllamaChatModel":
+    def at(cls, model: str, address: str | None = None, key: str | None = None) -> OllamaChatModel:
         """Without an address and a key, the client takes OLLAMA_HOST and OLLAMA_API_KEY."""
         client = {"timeout": remote.TIMEOUT_SECONDS, "headers": {"authorization": f"Bearer {key}"} if key else {}}
         return cls(

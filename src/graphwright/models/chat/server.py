@@ -25,7 +25,7 @@ class Sampling(NamedTuple):
     def body(self) -> dict[str, int]:
         return ({self.limit: REPLY_TOKENS} if self.limit else {}) | ({"temperature": 0} if self.greedy else {})
 
-    def after(self, error: openai.APIStatusError) -> "Sampling":
+    def after(self, error: openai.APIStatusError) -> Sampling:
         """Without the setting that the server objects to. If it objects to neither, the error stands."""
         complaint = error.message if error.status_code in REFUSED else ""
         if self.greedy and "temperature" in complaint.lower():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from graphwright.cluster import Cluster
 
-EmbeddingChoice: TypeAlias = "str | Embeddings | None"
+type EmbeddingChoice = str | Embeddings | None
 
 
 class Embedder:
@@ -30,7 +30,7 @@ class Embedder:
         model: EmbeddingChoice = None,
         base_url: str | None = None,
         use_cache: bool = True,
-        cluster: "Cluster | None" = None,
+        cluster: Cluster | None = None,
         on_gpu: bool = False,
     ) -> None:
         """`on_gpu` is for the default model. Any other in this process takes a GPU if there is one."""

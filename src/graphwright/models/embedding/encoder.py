@@ -33,7 +33,7 @@ def unit(vectors: Vectors) -> Vectors:
     return scaled
 
 
-def split_by_tokens(text: str, tokenizer: "Tokenizer", limit: int) -> list[str]:
+def split_by_tokens(text: str, tokenizer: Tokenizer, limit: int) -> list[str]:
     """Pieces of at most `limit` tokens, cut between words where there are any."""
     if len(text.encode()) <= limit:
         return [text]

@@ -22,7 +22,7 @@ _SAME_MODEL_COSINE = 0.999
 
 
 class HostedEncoder(Encoder):
-    def __init__(self, embeddings: "Embeddings") -> None:
+    def __init__(self, embeddings: Embeddings) -> None:
         self._embeddings = embeddings
         self.name = name_of(embeddings)
 

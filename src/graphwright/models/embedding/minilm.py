@@ -54,7 +54,7 @@ class MiniLM(Encoder):
             return np.stack(list(pool.map(encode_one, pieces)))
 
     @cached_property
-    def _tokenizer(self) -> "Tokenizer":
+    def _tokenizer(self) -> Tokenizer:
         from tokenizers import Tokenizer
 
         tokenizer: Tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))

@@ -90,8 +90,8 @@ class Chain(Trail):
     def _follows(self) -> dict[str, Option[Move]]:
         relations = self.vocabulary.relations
         vague = VAGUE * (len(relations) > 1) * (1 + any(isinstance(step, Follow) for step in self.steps))
-        anywhere = Option(partial(self._follow, None), min(self.ways(None).values()) + vague)
-        moves: dict[str, Option[Move]] = {".neighbours": anywhere}
+        anywhere: Option[Move] = Option(partial(self._follow, None), min(self.ways(None).values()) + vague)
+        moves = {".neighbours": anywhere}
         if self.graph.directed:
             moves = {
                 ".links": anywhere,

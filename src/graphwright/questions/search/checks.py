@@ -122,7 +122,7 @@ class _ChainCheck:
             raise left_out(said[0])
 
     def _check_shape(self) -> None:
-        if any(map(goes_back, self._follows, self._follows[1:])) and Others() not in self._steps:
+        if any(map(goes_back, self._follows, self._follows[1:], strict=False)) and Others() not in self._steps:
             raise Problem("The chain only leads back to where it began.")
         used = self._call.used
         if isinstance(self._chain, NodeQuery) and len(self._chain.start or ()) > 1 and len(used) > 1:

@@ -3,17 +3,14 @@
 import heapq
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
-from typing import Any, Generic, NamedTuple, TypeVar
-
-Value = TypeVar("Value", covariant=True)
-Written = TypeVar("Written")
+from typing import Any, NamedTuple
 
 _EFFORT = 700  # drafts that are tried, once one is finished
 _MARGIN = 5.0  # above the best finished draft, from where none is of interest
 _FORESIGHT = 2.0  # the most that what a draft still lacks counts against it, since it may yet get all of that
 
 
-class Option(NamedTuple, Generic[Value]):
+class Option[Value](NamedTuple):
     value: Value
     doubt: float = 0.0
 
@@ -38,7 +35,7 @@ class Draft:
     def say(self, text: str) -> None:
         self.text += text
 
-    def choose(self, options: Mapping[str, Option[Value]]) -> Value:
+    def choose[Value](self, options: Mapping[str, Option[Value]]) -> Value:
         if not options:
             raise DeadEnd
         piece = next(iter(options)) if len(options) == 1 else next(self._choices, None)
@@ -49,7 +46,7 @@ class Draft:
         return options[piece].value
 
 
-def least_doubtful(
+def least_doubtful[Written](
     write: Callable[[Draft], Written], doubts: Callable[[str], tuple[float, float]]
 ) -> list[tuple[Written, Draft]]:
     """Finished drafts, best first. `doubts` tells of a text the doubt for what it has, and for what it lacks."""

@@ -100,7 +100,7 @@ class IntentModel:
         self._learned = arrays.remember("intent", key, self._learn)
         self._columns = {feature: column for column, feature in enumerate(self._learned["features"].tolist())}
 
-    def using(self, embedder: Embedder) -> "IntentModel":
+    def using(self, embedder: Embedder) -> IntentModel:
         """The same model, sending a user's words to that user's own client and cache."""
         other = copy(self)
         other._embedder, other.lexicon = embedder, self.lexicon.using(embedder)

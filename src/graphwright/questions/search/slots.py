@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,9 +22,6 @@ from graphwright.questions.vocabulary import Vocabulary, spelled
 UNUSED = 5.5  # a name or number of the question that the query leaves out
 UNLINKED = 4.0  # words taken for a name or value although nothing marks them as one
 _MOST_TERMS = 30
-
-
-Kept = TypeVar("Kept")
 
 
 class Call(NamedTuple):
@@ -53,7 +50,7 @@ class Setting:
     earlier: list[int]  # the nodes of the last answer
     _kept: dict[Hashable, Any] = field(default_factory=dict)
 
-    def remember(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
+    def remember[Kept](self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
         if key not in self._kept:
             self._kept[key] = compute()
         return self._kept[key]  # type: ignore[no-any-return]
@@ -106,7 +103,7 @@ class Slots:
             if each.rows or each.number is None:
                 options[_quoted(each.text)] = Option((each, each), 1.5 * (1 - each.weight))
         mention: Mention = self.take(
-            {piece: each for piece, each in options.items() if not after or each.value[0].start > after.start}
+            {piece: Option(*each) for piece, each in options.items() if not after or each.value[0].start > after.start}
         )
         self.say('"')
         return mention

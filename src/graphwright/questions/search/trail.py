@@ -14,7 +14,7 @@ from graphwright.questions.mentions import Mention
 from graphwright.questions.search.compiler import Compiler
 from graphwright.questions.search.drafts import DeadEnd, Option
 from graphwright.questions.search.intent import doubt_against
-from graphwright.questions.search.slots import Call, Kept, Slots, querying
+from graphwright.questions.search.slots import Call, Slots, querying
 from graphwright.questions.search.steps import About, Follow, NodeQuery, OfKind, Step
 from graphwright.questions.search.support import Use
 from graphwright.questions.search.traits import INCOMING
@@ -84,7 +84,7 @@ class Trail:
             return self.rows[:0]
         return np.sort(np.array([row for (row,) in found], dtype=np.int64))
 
-    def _remember(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
+    def _remember[Kept](self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
         """For this set of nodes. Sets come from memory too, so the same one is the same object."""
         return self.slots.setting.remember((key, id(self.rows)), lambda: (self.rows, compute()))[1]
 

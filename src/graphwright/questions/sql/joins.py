@@ -27,7 +27,7 @@ class Hop(NamedTuple):
     def to_one(self) -> bool:
         return self.reference.to_one if self.forwards else self.reference.from_one
 
-    def back(self) -> "Hop":
+    def back(self) -> Hop:
         return Hop(self.reference, not self.forwards)
 
 
@@ -67,29 +67,29 @@ class Instance:
 
     entity: Entity
     alias: str
-    neighbours: "dict[Instance, Hop]" = field(default_factory=dict)
+    neighbours: dict[Instance, Hop] = field(default_factory=dict)
     is_listed: bool = False  # the draft's FROM or JOIN names it
 
     def __repr__(self) -> str:
         return self.alias
 
-    def __deepcopy__(self, memo: object) -> "Instance":
+    def __deepcopy__(self, memo: object) -> Instance:
         return self  # a copy of an expression still speaks of the same rows
 
-    def join(self, other: "Instance", hop: Hop) -> None:
+    def join(self, other: Instance, hop: Hop) -> None:
         self.neighbours[other], other.neighbours[self] = hop, hop.back()
 
-    def walk(self, parent: "Instance | None" = None) -> "Iterator[tuple[Instance, Instance]]":
+    def walk(self, parent: Instance | None = None) -> Iterator[tuple[Instance, Instance]]:
         """Each instance beyond this one with the one before it, leaving out the side of `parent`."""
         for other in self.neighbours:
             if other is not parent:
                 yield self, other
                 yield from other.walk(self)
 
-    def side(self, parent: "Instance | None" = None) -> "list[Instance]":
+    def side(self, parent: Instance | None = None) -> list[Instance]:
         return [self, *(other for _, other in self.walk(parent))]
 
-    def way_to(self, goal: "Instance") -> "list[Instance]":
+    def way_to(self, goal: Instance) -> list[Instance]:
         """From this one to the goal, both included. Empty if they are not joined."""
         before = {other: near for near, other in self.walk()}
         way = [goal] if goal is self or goal in before else []
@@ -97,6 +97,6 @@ class Instance:
             way.append(before[way[-1]])
         return way[::-1]
 
-    def reaches_one(self, goal: "Instance") -> bool:
+    def reaches_one(self, goal: Instance) -> bool:
         way = self.way_to(goal)
         return all(near.neighbours[far].to_one for near, far in itertools.pairwise(way))

@@ -32,7 +32,7 @@ def parsed(draft: str, linked: Linked) -> exp.Query:
 
     try:
         tree = sqlglot.parse_one(_TOKEN.sub(quoted, draft), read="duckdb")
-    except (sqlglot.errors.SqlglotError, RecursionError):
+    except sqlglot.errors.SqlglotError, RecursionError:
         raise Problem(_UNREADABLE, "Keep the query short.") from None
     if not isinstance(tree, exp.Select | exp.SetOperation) or tree.find(exp.With):
         raise Problem(_UNREADABLE, "Write one SELECT, without WITH.")
@@ -355,4 +355,4 @@ def _is_in(word: str, name: str) -> bool:
 
 def _has_same_words(first: str, second: str) -> bool:
     own, other = parts_of(first), parts_of(second)
-    return len(own) == len(other) and all(map(is_form_of, own, other))
+    return len(own) == len(other) and all(map(is_form_of, own, other, strict=True))

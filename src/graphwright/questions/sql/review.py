@@ -17,7 +17,7 @@ def objections(sql: str, schema: Schema) -> list[str]:
     """Joins that follow no key, and values that are sought where they are not. The engine finds other faults."""
     try:
         tree = sqlglot.parse_one(sql, read="duckdb")
-    except (sqlglot.errors.SqlglotError, RecursionError):
+    except sqlglot.errors.SqlglotError, RecursionError:
         return []
     found = []
     for test in tree.find_all(exp.EQ, exp.NEQ, exp.In):

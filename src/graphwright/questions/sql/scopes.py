@@ -32,7 +32,7 @@ class Bound:
     instance: Instance
     field: Field | None = None
 
-    def __deepcopy__(self, memo: object) -> "Bound":
+    def __deepcopy__(self, memo: object) -> Bound:
         return self
 
     def column(self) -> exp.Column:
@@ -54,7 +54,7 @@ class Bound:
 class Scope:
     select: exp.Select
     linked: Linked
-    outer: "Scope | None"
+    outer: Scope | None
     everyone: list[Instance]  # of the whole query, so that aliases differ
     instances: list[Instance] = field(default_factory=list)  # the first is that of FROM
     named: dict[str, Instance] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class Scope:
     intersects: tuple[Expression, Expression] | None = None  # conditions that different rows of a group must meet
     placed_words: set[str] = field(default_factory=set)  # that a repair has accounted for
 
-    def __deepcopy__(self, memo: object) -> "Scope":
+    def __deepcopy__(self, memo: object) -> Scope:
         return self
 
     @property
