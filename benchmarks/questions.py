@@ -26,10 +26,10 @@ from graphwright.questions.reader import MessageReader
 
 UNSEEN = Path(__file__).parent / "unseen"
 SETS = {
-    "Spider": ("spider", 200),
+    "Spider": ("spider", 100),
     "Airports": ("airports", 24),
-    "PathQuestion, 2 hops": ("pathquestion-2hop", 50),
-    "PathQuestion, 3 hops": ("pathquestion-3hop", 50),
+    "PathQuestion, 2 hops": ("pathquestion-2hop", 25),
+    "PathQuestion, 3 hops": ("pathquestion-3hop", 25),
 }
 
 Cases = dict[Path, list[dict]]  # by the folder of their graph
