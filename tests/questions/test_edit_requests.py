@@ -134,3 +134,57 @@ def test_the_answer_tells_of_the_edit_or_of_its_refusal():
     assert answers(graph, "Set Ben's age to 53", "")[0].answer == "The edit was not made."
     assert "from 31 to 53" in answers(graph, "Set Ben's age to 53", "", apply=True)[0].answer
     assert graph.nodes["Ben"]["age"] == 53
+
+
+@pytest.mark.parametrize(
+    ("message", "call", "words"),
+    [
+        ("Ben is 32 years of age", 'set("Ben", "age", "32")', "change the age of Ben from 31 to 32"),
+        ("Cleo lives in Oslo", 'set("Cleo", "city", "Oslo")', "change the city of Cleo from 'Lima' to 'Oslo'"),
+        ("Eve helps with Atlas", 'link("Eve", "works_on", "Atlas")', "add the link Eve -[works_on]-> Atlas"),
+        ("Ben walked away from Atlas", 'unlink("Ben", "works_on", "Atlas")', "remove the link Ben -[works_on]-> Atlas"),
+        ("Dev goes by Devika", 'rename("Dev", "Devika")', "give Dev the name 'Devika', where there was none"),
+        ("we can scrap Borealis", 'delete("Borealis")', "remove Borealis and its links"),
+        ("we hired a person, Finn", 'create("person", "Finn")', "add the node Finn, with the kind 'person'"),
+        (
+            "Dev swapped Atlas for Borealis",
+            'unlink("Dev", "works_on", "Atlas")',
+            "replace the link Dev -[works_on]-> Atlas by Dev -[works_on]-> Borealis",
+        ),
+        (
+            "Atlas got entered twice as Borealis. Keep Atlas",
+            'merge(spare="Atlas", keep="Borealis")',
+            "merge Borealis into Atlas",
+        ),
+    ],
+)
+def test_the_model_reads_what_the_rules_cannot(message, call, words):
+    events = list(Conversation(gw.Graph(team()), model=drafting(call), mode="choices").say(message))
+    assert events[-1] == Waiting(edits=[words])
+
+
+@pytest.mark.parametrize(
+    ("message", "call"),
+    [
+        ("Cleo lives in Oslo", 'set("Cleo", "city", "Rome")'),
+        ("Cleo lives in Oslo", 'delete("Cleo")'),
+        ("Cleo lives in Oslo", 'set("Ben", "city", "Oslo")'),
+        ("Cleo wants to move to Oslo", 'set("Cleo", "city", "Oslo")'),
+        ("Cleo lived in Oslo before", 'set("Cleo", "city", "Oslo")'),
+        ("Cleo hasn't settled in Oslo", 'set("Cleo", "city", "Oslo")'),
+        ("Ben's height is 180 and his weight 80", 'set("Ben", "age", "80")'),
+        ("Could you give Ben's city as text?", 'set("Ben", "city", "text")'),
+        ("Connect Cloe to Ben", 'set("Ben", "team", "Cloe")'),
+        ("Eve and Atlas", 'link("Eve", "works_on", "Atlas")'),
+        ("Eve applied for Borealis", 'link("Eve", "works_on", "Borealis")'),
+        ("I heard Dev may leave Atlas", 'unlink("Dev", "works_on", "Atlas")'),
+        ("scrap Ben's city", 'delete("Ben")'),
+        ("scrap Eve and Zed", 'delete("Eve")'),
+        ("Ben and Dev look the same", 'merge(spare="Ben", keep="Dev")'),
+        ("new people in Oslo", 'create("person", "Oslo")'),
+    ],
+)
+def test_a_proposal_that_the_words_do_not_bear_out_changes_nothing(message, call):
+    graph = gw.Graph(team())
+    answers(graph, message, call, apply=True)
+    assert graph.last_step() == 0

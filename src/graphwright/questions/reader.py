@@ -92,7 +92,7 @@ class MessageReader:
     def _readings(self, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
         if sql := lessons.confirmed(message, self._lessons):
             return [_of(Query(sql=sql, draft=sql, reading="the query that was confirmed for this question"))]
-        if edit := read_edit(linked := self.link(message)):
+        if edit := read_edit(linked := self.link(message), self._completer):
             return [edit]
         if earlier and earlier[-1].was_declined and builds_on_the_last(linked):
             raise Problem("I had no answer to the last question, so I cannot build on it. Please ask this one in full.")

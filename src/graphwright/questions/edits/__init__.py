@@ -1,1 +1,1 @@
-"""Requests for edits, read by rules: an edit takes its names and values as they were typed."""
+"""Requests for edits, read by rules or else by the model. An edit takes its names and values as typed."""

@@ -53,7 +53,16 @@ def read_attribute(request: Request, node: Named) -> Reading:
     return edit("change_node", node=request.checked(node), attributes={name: value})
 
 
-def _fields(request: Request, node: Named) -> list[Field]:
+def setting(request: Request, node: Named, field: Field, typed: str) -> Reading:
+    return edit("change_node", node=request.checked(node), attributes={field.attributes[0]: _value_for(field, typed)})
+
+
+def check_is_not_relative(masked: str) -> None:
+    if re.search(rf"\b({_RELATIVE})", masked.replace("any more", "")):
+        raise Problem("Please give the new value itself.")
+
+
+def fields_of(request: Request, node: Named) -> list[Field]:
     keys = request.linked.schema.foreign_keys
     fields = request.entity_of(node).fields
     return [each for each in fields if not each.is_key and not each.is_measure and each not in keys and each.attributes]
@@ -61,46 +70,45 @@ def _fields(request: Request, node: Named) -> list[Field]:
 
 def _as_stated(request: Request, node: Named) -> tuple[str, Any] | None:
     masked = request.masking([node])  # any other name is a value here
-    if re.search(rf"\b({_RELATIVE})", masked.replace("any more", "")):
-        raise Problem("Please give the new value itself.")
+    check_is_not_relative(masked)
     if cleared := next(filter(None, (re.fullmatch(form, masked) for form in _CLEARS)), None):
-        if field := _field_called(request, node, cleared["attribute"]):
+        if field := field_called(request, node, cleared["attribute"]):
             return field.attributes[0], None
         raise Problem(f"{node.text} has no attribute called {cleared['attribute']}.")
     for match in filter(None, (re.fullmatch(form, masked) for form in (*_FORMS, _LOOSE_FORM))):
         typed, value = (request.text[slice(*match.span(part))].strip() for part in ("attribute", "value"))
         if unquoted(typed) != typed:
-            return unquoted(typed), _as_typed(value)
+            return unquoted(typed), as_typed(value)
         words = [word for word in typed.split() if word.lower() not in _FILLER]
         if not words or {words[0].lower(), words[-1].lower()} & FUNCTION_WORDS:
             continue
-        if field := _field_called(request, node, " ".join(words)):
+        if field := field_called(request, node, " ".join(words)):
             return field.attributes[0], _value_for(field, value)
         may_be_new = request.says(r"§+'s") or request.opens_with(f"{SETTING}|assign")
         if may_be_new and len(words) <= _LONGEST_NAME and any(re.fullmatch(form, masked) for form in _FORMS):
-            _check_is_no_relation(request, node, words)
+            check_is_no_relation(request, node, words)
             if len(request.nodes) > 1 and unquoted(value) == value:
                 raise Problem(
                     f"{value} is a node. Name the relation to link it by, or put it in quotes for an attribute."
                 )
-            return " ".join(words), _as_typed(value)
+            return " ".join(words), as_typed(value)
     if made := re.fullmatch(rf"\s*make {_N}'s? (?P<rest>.+)", masked):
         words = request.text[made.start("rest") :].split()
         for size in range(min(_LONGEST_NAME, len(words) - 1), 0, -1):
-            if field := _field_called(request, node, " ".join(words[:size]), exactly=True):
+            if field := field_called(request, node, " ".join(words[:size]), exactly=True):
                 return field.attributes[0], _value_for(field, " ".join(words[size:]))
     return None
 
 
-def _check_is_no_relation(request: Request, node: Named, words: list[str]) -> None:
+def check_is_no_relation(request: Request, node: Named, words: list[str]) -> None:
     for reference in request.linked.schema.references_of(request.entity_of(node)):
         if all(spells(word.lower(), reference.name) for word in words):
             raise Problem(f"{reference.name} is a link to another node, and I found no node of that name.")
 
 
-def _field_called(request: Request, node: Named, typed: str, exactly: bool = False) -> Field | None:
+def field_called(request: Request, node: Named, typed: str, exactly: bool = False) -> Field | None:
     """The one that has these words, or that is plainly the same thing. Otherwise the attribute is a new one."""
-    fields, words = _fields(request, node), parts_of(typed)
+    fields, words = fields_of(request, node), parts_of(typed)
     if same := [each for each in fields if words_in(each.name) == words_in(typed)]:
         return same[0]
     holding = [each for each in fields if all(spells(word, each.name) for word in words)]
@@ -120,7 +128,7 @@ def _field_called(request: Request, node: Named, typed: str, exactly: bool = Fal
 
 def _as_implied(request: Request, node: Named) -> tuple[str, Any]:
     """Where the request has no "A to B": "scale it to 16 replicas", "mark it as retired", "Ada moved to York"."""
-    masked, fields = request.masking([node]), _fields(request, node)
+    masked, fields = request.masking([node]), fields_of(request, node)
     words = [each for each in WORD.findall(masked) if each not in FUNCTION_WORDS]
     spoken = [each for each in fields if any(spells(word, each.name) for word in words)]
     figures = [each for each in NUMBER.finditer(masked) if not each[0].isalpha()]
@@ -194,7 +202,7 @@ def _value_for(field: Field, typed: str) -> Any:
     return field.spellings.get(fold(text), [text])[0] if field is not field.entity.label else text
 
 
-def _as_typed(typed: str) -> Any:
+def as_typed(typed: str) -> Any:
     """For a new attribute. 007, 1.10 and anything in quotes stay text."""
     if (text := unquoted(typed)) != typed:
         return text

@@ -43,15 +43,34 @@ def read_link(request: Request) -> Reading:
         return reading
     source, target, relation = _new_link(request, ends[0], ends[1])
     _check_words(request, relation)
+    return linking(request, source, relation, target, old)
+
+
+def linking(
+    request: Request,
+    source: Named,
+    relation: str | None,
+    target: Named,
+    old: Named | None = None,
+    is_moved: bool = False,
+) -> Reading:
+    """A new link, which takes the place of the one to `old`, or of one that the words and the graph rule out."""
     new = {"source": request.checked(source), "target": request.checked(target)}
     if old:
         kept = _kept_end(request, [source, target], old)
         replaced = {"target" if kept is source else "source": request.checked(old)}
     else:
-        replaced = _replaced(request, source, target, relation)
+        replaced = _replaced(request, source, target, relation, is_moved or bool(request.says(MOVED)))
     if not replaced:
         return edit("add_edge", **new, relation=relation)
     return edit("change_edge", **new | replaced, relation=relation, **{f"new_{end}": new[end] for end in replaced})
+
+
+def is_linked(request: Request, source: Named, relation: str | None, target: Named) -> bool:
+    graph = request.linked.graph
+    return any(
+        graph.links.relations[row] == relation for row in graph.links.between(source.row, target.row, graph.directed)
+    )
 
 
 def _check_words(request: Request, relation: str | None) -> None:
@@ -78,7 +97,7 @@ def _kept_end(request: Request, ends: list[Named], old: Named) -> Named:
     return next((each for each in ends if len(links.between(each.row, old.row, directed=False))), ends[0])
 
 
-def _spoken(request: Request, relations: list[str | None]) -> np.ndarray:
+def spoken_of(request: Request, relations: list[str | None]) -> np.ndarray:
     """How clearly the request speaks of each relation."""
     words = [word for word in request.words() if not re.fullmatch(r"link|edge|add|new|connect|moved?", word)]
     table = likeness(request.linked.lexicon, words, [each or "link" for each in relations])
@@ -90,7 +109,7 @@ def _unlink(request: Request, first: Named, second: Named, relation: str | None 
     rows = graph.links.between(first.row, second.row, directed=False).tolist()
     rows = [row for row in rows if relation in (None, graph.links.relations[row])]
     everything: list[str | None] = list(graph.relation_counts)
-    spoken = dict(zip(everything, _spoken(request, everything), strict=True))
+    spoken = dict(zip(everything, spoken_of(request, everything), strict=True))
     named = [each for each in everything if spoken[each] >= SPELLED]
     rows = [row for row in rows if not named or relation or graph.links.relations[row] in named]
     is_one_kind = request.entity_of(first) is request.entity_of(second)
@@ -120,7 +139,7 @@ def _new_link(request: Request, first: Named, second: Named) -> tuple[Named, Nam
     relations: list[str | None] = list(graph.relation_counts)
     if not relations:
         return first, second, None
-    spoken = dict(zip(relations, _spoken(request, relations), strict=True))
+    spoken = dict(zip(relations, spoken_of(request, relations), strict=True))
     ways = [
         (source, target, relation)
         for relation in relations
@@ -131,7 +150,10 @@ def _new_link(request: Request, first: Named, second: Named) -> tuple[Named, Nam
     own = [way for way in ways if way[2] == relation] or [(first, second, relation)]
     if len(own) == 1 or not graph.directed:
         return own[0]
-    return own[1] if _runs_backwards(request, relation or "", spoken[relation]) else own[0]
+    if not _is_pointed(request) and spoken[relation] < SPELLED:
+        words = " ".join(words_in(relation or ""))
+        raise Problem(f"I could not tell which way the link goes. Please say it as: A {words} B.")
+    return own[1] if runs_backwards(request, relation or "") else own[0]
 
 
 def _relation_meant(
@@ -162,20 +184,27 @@ def _names_a_kind(request: Request, relation: str | None) -> bool:
     return any(spells(word, each.name) for word in words_in(relation or "") for each in request.linked.schema.shown)
 
 
-def _runs_backwards(request: Request, relation: str, spoken: float) -> bool:
-    """Between nodes of one kind only the words tell the direction, so they must be the relation's own."""
-    if request.opens_with(r"connect|link|join") or request.says(r"from §+ to §+|§+ ?-> ?§+"):
+def _is_pointed(request: Request) -> bool:
+    return bool(request.opens_with(r"connect|link|join") or request.says(r"from §+ to §+|§+ ?-> ?§+"))
+
+
+def runs_backwards(request: Request, relation: str) -> bool:
+    """Between nodes of one kind, only the words tell whether the link goes from the second name to the first."""
+    if _is_pointed(request):
         return False
-    if spoken < SPELLED:
-        raise Problem(
-            f"I could not tell which way the link goes. Please say it as: A {' '.join(words_in(relation))} B."
-        )
     is_passive = words_in(relation)[-1:] in (("by",), ("of",))
     if request.says(r"§+'s"):
         is_noun = len(words_in(relation)) == 1 and not relation.endswith("s")  # as `manager` is
         owner_is_first = request.masked[request.nodes[0].end :].startswith("'s")
         return owner_is_first != is_noun
     return _is_turned(request) != is_passive if request.says("by|of|as") else is_passive
+
+
+def fitting_links(request: Request, source: Named, target: Named) -> list[tuple[Named, Named, str | None]]:
+    """The links from one to the other that would be like some in the graph."""
+    relations: list[str | None] = list(request.linked.graph.relation_counts)
+    fitting = [each for each in relations if _fits(request, source.row, target.row, each)] if relations else [None]
+    return [(source, target, relation) for relation in fitting]
 
 
 def _fits(request: Request, source: int, target: int, relation: str | None) -> bool:
@@ -194,9 +223,9 @@ def _fits(request: Request, source: int, target: int, relation: str | None) -> b
     )
 
 
-def _replaced(request: Request, source: Named, target: Named, relation: str | None) -> dict[str, str]:
+def _replaced(request: Request, source: Named, target: Named, relation: str | None, is_moved: bool) -> dict[str, str]:
     """The end of a link that the new one takes the place of: someone who moves to a team leaves the last."""
-    graph, is_moved = request.linked.graph, request.says(MOVED) or request.linked.says("instead")
+    graph, is_moved = request.linked.graph, is_moved or bool(request.linked.says("instead"))
     if not graph.directed or relation is None or request.linked.says("also|too|as well|another|second"):
         return {}
     rows = graph.links.with_relation(relation)

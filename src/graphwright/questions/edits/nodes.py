@@ -49,12 +49,16 @@ def renamed(request: Request) -> Reading | None:
     named = [each for each in request.nodes if start <= each.start < end]
     if len(named) != 1 or not all(request.is_kind_of(named[0], word) for word in request.words(start, end)):
         raise request.no_such_node(unquoted(request.text[start:end]))
-    graph, name = request.linked.graph, whole_text(request.text[match.end() :])
-    naming = graph.texts.namings[graph.kinds.of(named[0].row)].names
+    return renaming(request, named[0], whole_text(request.text[match.end() :]))
+
+
+def renaming(request: Request, node: Named, name: str) -> Reading:
+    graph = request.linked.graph
+    naming = graph.texts.namings[graph.kinds.of(node.row)].names
     parts = naming[0] if naming else ["name"]
     if len(values := name.rsplit(" ", len(parts) - 1)) != len(parts):
         raise Problem(f"Please give the {' and '.join(parts)}.")
-    return edit("change_node", node=request.checked(named[0]), attributes=dict(zip(parts, values, strict=True)))
+    return edit("change_node", node=request.checked(node), attributes=dict(zip(parts, values, strict=True)))
 
 
 def merged(request: Request) -> Reading | None:

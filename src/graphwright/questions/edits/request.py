@@ -25,6 +25,7 @@ _ASKING = re.compile(
     r"(?i)(what|which|who|whom|whose|where|when|why|how|is|are|was|were|do|does|did|has|have|had|can|could|should|would"
     r"|will|any|anyone|if|list|show|tell|find|count|name|display|return|describe|explain|summari[sz]e)\b"
 )
+_ASKS_A_FAVOUR = re.compile(r"(?i)[,.;!-] *(?:so |and )?(?:can|could|would|will) (?:you|we) (?:please )?")
 
 
 def is_question(message: str) -> bool:
@@ -32,6 +33,7 @@ def is_question(message: str) -> bool:
     opening = _POLITE.match(message)
     rest = message[opening.end() :] if opening else message
     is_polite = bool(opening and re.search(r"(?i)you|we|please", opening[0]))
+    is_polite = is_polite or bool((later := _ASKS_A_FAVOUR.search(message)) and not _ASKING.match(message, later.end()))
     return bool(_ASKING.match(rest)) or (message.rstrip().endswith("?") and not is_polite)
 
 

@@ -1,10 +1,16 @@
 """Telling which edit a message asks for, if any."""
 
 import re
+from contextlib import suppress
 
+from graphwright.questions import cues
+from graphwright.questions.completer import Completer
 from graphwright.questions.edits import nodes
 from graphwright.questions.edits.attributes import SETTING, read_attribute
+from graphwright.questions.edits.evidence.accepting import accepted
+from graphwright.questions.edits.evidence.nodes import NEW
 from graphwright.questions.edits.links import read_link
+from graphwright.questions.edits.proposal import propose
 from graphwright.questions.edits.request import Request, edit, is_question
 from graphwright.questions.linking import Linked
 from graphwright.questions.problems import Problem
@@ -21,24 +27,57 @@ _NEWS = (
     r"|moved|joined|left|got|became|relocated|switched|renamed|duplicates?|the same|also|again"
 )
 _UNDO = r"undo|revert|take (that|it) back|roll (that |it )?back"
-_HEDGED = (
-    r"if|unless|only|but|then|when|once|maybe|perhaps|suppose|might|whether|except|right$|all|every\w*|each"
-    rf"|(not|never|don't|dont) ({_COMMANDS}|left|joined|moved|\w+ed)(?! from| to| in| on| any)"
-    rf"|(and|,) ?({_COMMANDS}) (?!it|them|him|her)\S+"
+_UNSURE = (
+    r"if|unless|when|once|maybe|perhaps|suppose|might|whether|except|right$|(?<!at )all|every(one|body)?|each"
+    rf"|would have|(not|never|\w+n't|dont|no need to) (yet |ever )?({_COMMANDS}|left|joined|moved|deleted|removed)"
+    r"(?! from| to| in| on| any)"
 )
+# Where nothing is ordered, a wish, a plan or a rumour is no news.
+_NOT_YET = (
+    r"(wants?|wanted|hop\w+|plan\w*|would like|'d like|asked|offered|tr(ied|ying)|intends?|refus\w+|used) to(?! add)"
+    r"|(?<!in )(?<!from )may|could(?! you| we)|would(?! you| like)|should(?! be| read| say)|probably|possibly|likely"
+    r"|consider\w*|thinking|appl(ied|ying)|interview\w*|rumou?r\w*|heard|wish\w*|almost|nearly"
+)
+_GOES_ON = rf"(and|,|then) ?({_COMMANDS}) (?!it|them|him|her)\S+|then"
+_QUALIFIED = rf"only|but|every\w+|(not|never) \w+ed(?! from| to| in| on| any)|{_GOES_ON}"
+_SEARCHING = (
+    rf"who|whom|whose|which|what|where|how|why|{cues.COUNT}|{cues.SHARE}|total|top \d+|per|paths?|versus|vs"
+    r"|(give|tell|show|get) (me|us)|(like|want|need) to (know|see)|wonder\w*|curious|check(?! out| in)|confirm|verify"
+)
+_MOST_WORDS, _MOST_NODES = 60, 3
 
 
-def read_edit(linked: Linked) -> Reading | None:
-    """None if the message asks for no edit. Raises a Problem if it does, and the edit is not clear."""
+def read_edit(linked: Linked, completer: Completer) -> Reading | None:
+    """None if the message asks for no edit. Raises a Problem if it does, and the edit is not clear.
+
+    Rules read the plain forms at once. The model reads the rest.
+    """
     if is_question(linked.question):
         return None
     request = Request(linked)
     if request.opens_with(_UNDO):
         return _undo(request)
-    if not _asks_for_an_edit(request):
-        return None
-    if said := request.says(_HEDGED):
-        raise Problem(f"I made no edit, because of {said[0].strip(', ')!r}. Please ask for one plain edit at a time.")
+    is_asked, hedge = _asks_for_an_edit(request), request.says(_UNSURE)
+    if request.opens_with(_COMMANDS):
+        hedge = hedge or request.says(f"only|but|{_GOES_ON}")
+    elif not request.says(rf"(please|pls|so|and|,|\.|you|-) ?({_COMMANDS})"):
+        hedge = hedge or request.says(_NOT_YET)
+    if is_asked and hedge:
+        raise Problem(f"I made no edit, because of {hedge[0].strip(', ')!r}. Please ask for one plain edit at a time.")
+    if not is_asked or request.says(_QUALIFIED):
+        may_be_news = (request.nodes or request.says(NEW)) and not hedge and not request.says(_SEARCHING)
+        may_be_news = may_be_news and not (request.opens_with(_COMMANDS) and _only_looks_like_a_command(request))
+        return _by_the_model(request, completer) if may_be_news else None
+    try:
+        return _by_rules(request)
+    except Problem:
+        with suppress(Problem):
+            if reading := _by_the_model(request, completer):
+                return reading
+        raise
+
+
+def _by_rules(request: Request) -> Reading:
     return (
         nodes.renamed(request)
         or nodes.merged(request)
@@ -46,6 +85,12 @@ def read_edit(linked: Linked) -> Reading | None:
         or nodes.removed(request)
         or _changed(request)
     )
+
+
+def _by_the_model(request: Request, completer: Completer) -> Reading | None:
+    is_short = len(request.text.split()) <= _MOST_WORDS and len({each.row for each in request.nodes}) <= _MOST_NODES
+    proposal = propose(completer, request) if is_short else None
+    return accepted(request, proposal) if proposal else None
 
 
 def _asks_for_an_edit(request: Request) -> bool:

@@ -1,0 +1,1 @@
+"""The checks on an edit that the model has proposed."""
