@@ -4,6 +4,7 @@ import os
 import platform
 import shutil
 import sys
+import warnings
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -34,6 +35,9 @@ def import_quietly(name: str) -> Any:
     # Each library reads its switch once, when it is imported.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    warnings.filterwarnings(
+        "ignore", r"`torch\.jit\.script` is not supported", FutureWarning
+    )  # torch-geometric calls it
     if name.startswith("openvino"):
         # OpenVINO has no such switch, but falls back to a silent stub if this import fails.
         sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
