@@ -12,9 +12,10 @@ from graphwright.prompts.budget import shorten
 from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER
 from graphwright.questions.completer import Completer
 from graphwright.questions.edits.attributes import fields_of
-from graphwright.questions.edits.links import fitting_links, is_linked
+from graphwright.questions.edits.links import fitting_links, is_linked, spoken_of
 from graphwright.questions.edits.request import Named, Request
 from graphwright.questions.schema import Field
+from graphwright.questions.terms import SPELLED
 
 _LONGEST_VALUE, _LONGEST_ATTRIBUTE = 8, 2  # words
 _SHOWN_FIELDS, _SHOWN_LINKS = 20, 3
@@ -100,8 +101,9 @@ def _calls_on(request: Request, node: Named) -> Iterator[str]:
 def _calls_between(request: Request, first: Named, second: Named) -> Iterator[str]:
     one, other = _one_of([first.text]), _one_of([second.text])
     relations = [relation for *_, relation in fitting_links(request, first, second)]
+    spoken = dict(zip(relations, spoken_of(request, relations), strict=True)) if relations else {}
     if relations:
-        names = _one_of(each or "link" for each in relations)
+        names = _one_of(each or "link" for each in [each for each in relations if spoken[each] >= SPELLED] or relations)
         yield from (_call(action, one, names, other) for action in ("link", "replace_link"))
     is_linked_back = any(is_linked(request, second, each, first) for each in relations)
     if removable := [each for each in relations if is_linked(request, first, each, second) or not is_linked_back]:

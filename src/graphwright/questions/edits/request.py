@@ -25,7 +25,10 @@ _ASKING = re.compile(
     r"(?i)(what|which|who|whom|whose|where|when|why|how|is|are|was|were|do|does|did|has|have|had|can|could|should|would"
     r"|will|any|anyone|if|list|show|tell|find|count|name|display|return|describe|explain|summari[sz]e)\b"
 )
-_ASKS_A_FAVOUR = re.compile(r"(?i)[,.;!-] *(?:so |and )?(?:can|could|would|will) (?:you|we) (?:please )?")
+_ASKS_A_FAVOUR = re.compile(
+    r"(?i)[,.;!-] *(?:so |and )?(?:(?:can|could|would|will) (?:you|we) (?:please )?"
+    r"|(?=(?:add|fix|update|remove) (?:it|that)))"
+)
 
 
 def is_question(message: str) -> bool:

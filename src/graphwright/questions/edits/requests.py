@@ -41,7 +41,8 @@ _NOT_YET = (
 _GOES_ON = rf"(and|,|then) ?({_COMMANDS}) (?!it|them|him|her)\S+|then"
 _QUALIFIED = rf"only|but|every\w+|(not|never) \w+ed(?! from| to| in| on| any)|{_GOES_ON}"
 _SEARCHING = (
-    rf"who|whom|whose|which|what|where|how|why|{cues.COUNT}|{cues.SHARE}|total|top \d+|per|paths?|versus|vs"
+    rf"(?<!that's )(?<!is )(?<!just )(who|whom|whose|which|what|where|how|why)"
+    rf"|{cues.COUNT}|{cues.SHARE}|total|top \d+|per|paths?|versus|vs"
     r"|(give|tell|show|get) (me|us)|(like|want|need) to (know|see)|wonder\w*|curious|check(?! out| in)|confirm|verify"
 )
 _MOST_WORDS, _MOST_NODES = 60, 3

@@ -2,6 +2,8 @@
 
 import re
 
+from graphwright.graph.terms import words_in
+from graphwright.questions import cues
 from graphwright.questions.edits import links
 from graphwright.questions.edits.evidence.words import (
     CLEARLY,
@@ -11,6 +13,7 @@ from graphwright.questions.edits.evidence.words import (
 from graphwright.questions.edits.request import Named, Request, edit
 from graphwright.questions.problems import Problem
 from graphwright.questions.readings import Reading
+from graphwright.questions.terms import SPELLED, spells
 
 
 def accept_link(request: Request, action: str, source: Named, name: str, target: Named) -> Reading:
@@ -22,8 +25,10 @@ def accept_link(request: Request, action: str, source: Named, name: str, target:
         raise unclear()
     relation = fitting[name]
     others = {each.row: each for each in request.nodes if each.row not in (source.row, target.row)}
+    if junior := _junior(request, relation):
+        source, target = (target, source) if junior.row == target.row else (source, target)
     is_there = links.is_linked(request, source, relation, target)
-    if not is_there or action != "unlink":
+    if not junior and (not is_there or action != "unlink"):
         _check_relation(request, source, relation, target)
     if len(others) == 1:
         check_all_is_used(request, request.nodes)
@@ -46,7 +51,7 @@ def accept_link(request: Request, action: str, source: Named, name: str, target:
         and not request.says("also|too|as well|back")
     ):
         raise unclear()
-    return links.linking(request, source, relation, target, is_moved=action == "replace_link")
+    return links.linking(request, source, relation, target, is_moved=action == "replace_link" or bool(junior))
 
 
 def _check_relation(request: Request, source: Named, relation: str | None, target: Named) -> None:
@@ -60,12 +65,22 @@ def _check_relation(request: Request, source: Named, relation: str | None, targe
     if any(spoken[each] > spoken[relation] + CLEARLY for each in rivals):
         known = ", ".join(sorted(map(str, {relation, *rivals})))
         raise Problem(f"Which relation is to link {source.text} and {target.text}? There are: {known}.")
-    if (
-        relation in backwards
-        and request.linked.graph.directed
-        and links.runs_backwards(request, relation) != (target.start < source.start)
-    ):
-        raise Problem(f"I could not tell which way the link goes. Please say it as: A {relation} B.")
+    if relation in backwards and request.linked.graph.directed:
+        # "A is B's tutor" may run either way, unless the relation has that very word.
+        is_a_role = spoken[relation] < SPELLED and request.says(
+            r"§+'s|(as|is|was) (an?|the|its|his|her) \w+|(of|by) §+"
+        )
+        if is_a_role or links.runs_backwards(request, relation) != (target.start < source.start):
+            raise Problem(f"I could not tell which way the link goes. Please say it as: A {relation} B.")
+
+
+def _junior(request: Request, relation: str | None) -> Named | None:
+    """Ben, in "Ben's boss" or "the manager of Ben", if the relation leads from a person to their superior."""
+    said = request.says(rf"(?P<owner>§+)'s (\w+ )?({cues.SUPERIOR})|({cues.SUPERIOR}) (of|for|to) (?P<object>§+)")
+    if not said or not any(spells("report", word) for word in words_in(relation or "")):
+        return None
+    place = said.start("owner" if said["owner"] else "object")
+    return next((each for each in request.nodes if each.start <= place < each.end), None)
 
 
 def _replace(request: Request, source: Named, relation: str | None, target: Named, third: Named) -> Reading:

@@ -21,7 +21,7 @@ from graphwright.questions.terms import spells
 _GONE = (
     rf"{nodes.REMOVING}|removed|deleted|purge|wipe|scrap|bin|nuke|ditch|axe|kill|trash|scratch|strike|chuck|toss|zap"
     r"|take .*(out|off)|(does|do)n'?t (belong|exist)|no longer exists|(can|has to|should|must|needs to) go"
-    r"|throw .*(out|away)"
+    r"|throw .*(out|away)|come (out|off)"
 )
 _SAME = rf"{nodes.MERGING}|merged|same|dup\w*|twice|double|one (and|person|thing)|consolidate|alias|copy|identical"
 NEW = (
@@ -30,7 +30,7 @@ NEW = (
 )
 NAMING = (
     r"\w*nam(e|ed|es|ing)|\w*titled?|call(ed|ing)?|known as|go(es|ing)? by|refer to|rebrand\w*|\w*spel\w+|typo"
-    r"|should (be|read|say)"
+    r"|should (be|read|say)|listed as"
 )
 
 
@@ -83,7 +83,9 @@ def accept_new_node(request: Request, kind: str, name: str) -> Reading:
 
 def accept_removal(request: Request, node: Named) -> Reading:
     """Taking a node off something that the message does not name, or taking something from it, removes no node."""
-    whole = r"(the|our|this|my) (\w+ )?(graph|data\w*|system|list|table|catalog\w*|records|books|directory|roster|db)"
+    whole = (
+        r"(the|our|this|my) (\w+ )?(graph|data\w*|system|list|table|catalog\w*|records|books|directory|roster|chart|db)"
+    )
     is_a_part = request.says(
         rf"§+'s(?! (entry|record|node|profile|row|account)\b)|(from|off|out of)(?! {whole}) \w+|link|edge"
     )

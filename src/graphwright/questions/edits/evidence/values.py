@@ -24,6 +24,9 @@ from graphwright.questions.schema import Field
 from graphwright.questions.sql.units import unit_named
 from graphwright.questions.terms import SPELLED, spells
 
+_LEADS_TO_A_VALUE = rf"(?:{'|'.join(sorted(FUNCTION_WORDS))}|now)\b"
+_STORING = r"save|store|record|note|log|jot|add|put|set|give"
+
 
 def accept_value(request: Request, node: Named, attribute: str, value: str) -> Reading:
     attributes.check_is_not_relative(request.masking([node]))
@@ -89,7 +92,7 @@ def _check_is_a_whole_value(request: Request, field: Field | None, typed: re.Mat
 
 
 def _is_borne_out(request: Request, field: Field, fields: list[Field], value: str, old: str) -> bool:
-    """By the attribute's name, by its old value, or because only its values look like the new one."""
+    """By the attribute's name, by its old value, or by values that look like the new one."""
     closeness = dict(zip(fields, closeness_of(request, [each.name for each in fields], without=value), strict=True))
     rivals = [each for each in fields if each is not field and each is not each.entity.label]
     if closeness[field] >= SPELLED or (old and request.says(re.escape(old.lower()))):
@@ -98,11 +101,15 @@ def _is_borne_out(request: Request, field: Field, fields: list[Field], value: st
         return False
     if fold(value) in field.spellings:
         return not any(fold(value) in each.spellings for each in rivals)
-    if request.says(r"§+'s \w+( \w+)? (to|is|should be)") and closeness[field] < RELATED + CLEARLY:
+    figure = re.escape(value.lower())
+    names_one = (
+        rf"§+'s \w+( \w+)? (to|is|should be)|the \w+ (of|for) (the )?§+"
+        rf"|(?!{_LEADS_TO_A_VALUE})\w+(?<!ed|.s) {figure}"
+    )
+    if request.says(names_one) and closeness[field] < RELATED + CLEARLY:
         return False  # it names an attribute that the node lacks
     alike = [each for each in rivals if _could_hold(each, value)]
-    leads = all(closeness[field] > closeness[each] for each in alike)
-    return _could_hold(field, value) and (not alike or (leads and closeness[field] >= RELATED))
+    return _could_hold(field, value) and all(closeness[each] < closeness[field] + CLEARLY for each in alike)
 
 
 def _could_hold(field: Field, value: str) -> bool:
@@ -124,23 +131,28 @@ def _shape(value: str) -> str:
 def _truth(request: Request, field: Field, value: str) -> str:
     """Where the message has the flag's own word, the model must agree with what the words around it say."""
     closeness = closeness_of(request, [field.name])[0]
-    is_denied = bool(request.says(rf"{cues.NEGATION}|lost|un\w+|false|remove|clear|off|disabl\w+"))
+    is_denied = bool(request.says(rf"{cues.NEGATION}|lost|un-?\w+|false|remove|clear|off|disabl\w+"))
     if closeness < RELATED or (closeness >= SPELLED and is_denied != (value == "false")):
         raise Problem(f"I could not tell whether {field.name} is to be true or false.")
     return value
 
 
 def _set_new(request: Request, node: Named, attribute: str, value: str) -> Reading:
+    longer = request.says(rf"(?:an?|the|its|his|her|their|§+'s) (?!new )(\w+ {re.escape(attribute.lower())})")
+    attribute = request.text[slice(*longer.span(1))] if longer else attribute
     name, typed = typed_place(request, attribute), typed_place(request, value)
     words = attribute.lower().split()
-    is_apart = name.end() <= typed.start()
-    if not is_apart or "§" in request.masked[slice(*name.span())] or {words[0], words[-1]} & FUNCTION_WORDS:
+    overlaps = name.start() < typed.end() and typed.start() < name.end()
+    is_no_noun = {words[0], words[-1]} & FUNCTION_WORDS or re.fullmatch(r"\w+(ed|ing)", words[-1])
+    if overlaps or is_no_noun or "§" in request.masked[slice(*name.span())]:
         raise unclear()
     attributes.check_is_no_relation(request, node, words)
     _check_is_a_whole_value(request, None, typed)
     check_all_is_used(request, [node], [name, typed])
     between = request.masked[name.end() : typed.start()]
-    is_stated = re.fullmatch(r"( (of|for|on) (the )?§+)?[ ,]*(is|to|as|of|value|=|:)?( now)?[ \"“']*", between)
-    if not is_stated or not (between.strip() or value[0].isdigit()) or re.fullmatch(r"\w+(ed|ing)", words[-1]):
+    is_joined = re.fullmatch(r"( (of|for|on) (the )?§+)?[ ,]*(is|to|as|of|value|=|:)?( now)?[ \"“']*", between)
+    is_stated = name.end() < typed.start() and is_joined and (between.strip() or value[0].isdigit())
+    is_asked = request.says(_STORING) and re.search(r"\b(an?|the|its|his|her|their) $", request.masked[: name.start()])
+    if not is_stated and not is_asked:
         raise unclear()
     return edit("change_node", node=request.checked(node), attributes={attribute: attributes.as_typed(value)})
