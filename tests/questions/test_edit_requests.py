@@ -148,6 +148,8 @@ def test_the_answer_tells_of_the_edit_or_of_its_refusal():
             'replace_link("Cleo", "reports_to", "Dev")',
             "replace the link Dev -[reports_to]-> Ben by Dev -[reports_to]-> Cleo",
         ),
+        ("Borealis was pulled from the plan, scrap it", 'delete("Borealis")', "remove Borealis and its links"),
+        ("put 1990 as the year for Eve", "", "give Eve the year 1990, where there was none"),
         ("Ben turned 32", 'set("Ben", "age", "32")', "change the age of Ben from 31 to 32"),
         (
             "Can you save a desk phone for Eve? It's 555-0100",
@@ -188,6 +190,7 @@ def test_the_model_reads_what_the_rules_cannot(message, call, words):
         ("Connect Cloe to Ben", 'set("Ben", "team", "Cloe")'),
         ("Ben wears size 44", 'set("Ben", "age", "44")'),
         ("Cleo is Eve's tutor", 'link("Cleo", "reports_to", "Eve")'),
+        ("Ben's city is stale, scrap it", 'delete("Ben")'),
         ("Eve and Atlas", 'link("Eve", "works_on", "Atlas")'),
         ("Eve applied for Borealis", 'link("Eve", "works_on", "Borealis")'),
         ("I heard Dev may leave Atlas", 'unlink("Dev", "works_on", "Atlas")'),
@@ -201,3 +204,8 @@ def test_a_proposal_that_the_words_do_not_bear_out_changes_nothing(message, call
     graph = gw.Graph(team())
     answers(graph, message, call, apply=True)
     assert graph.last_step() == 0
+
+
+def test_an_edit_is_declined_where_the_rules_and_the_model_disagree():
+    [answer] = answers(team(), "give Ben a home base of Lima", 'set("Ben", "city", "Lima")', apply=True)
+    assert "could mean to" in answer.answer

@@ -31,7 +31,7 @@ _FORMS = [
     rf"{_VERB}{_N}'s? {_A}(?: from \S+)? ?(?<![a-z]){_TO}(?![a-z]) ?{_V}(?:,? not .+)?",
     rf"{_VERB}(?:the |an? )?{_A} (?:of|on|for) {_N}(?: from \S+)? ?{_TO}(?![a-z]) ?{_V}",
     rf"{_VERB}(?:the |an? )?{_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V} (?:on|for|to) {_N}",
-    rf"\s*(?:record|set|use) {_V} as the {_A} (?:of|for) {_N}",
+    rf"\s*(?:record|set|use|put) {_V} as the {_A} (?:of|for) {_N}",
     rf"\s*add an? {_A} (?:to|for) {_N}: {_V}",
     rf"\s*(?:give|assign) {_N} (?:the|an?) {_A}(?: ?{_TO}(?![a-z]))? {_V}",
     rf"\s*{_N} (?:has |just )*(?:changed|switched|updated|moved) (?:its|his|her|their) {_A} to {_V}",
@@ -80,7 +80,7 @@ def _as_stated(request: Request, node: Named) -> tuple[str, Any] | None:
         if unquoted(typed) != typed:
             return unquoted(typed), as_typed(value)
         words = [word for word in typed.split() if word.lower() not in _FILLER]
-        if not words or {words[0].lower(), words[-1].lower()} & FUNCTION_WORDS:
+        if not words or NUMBER.fullmatch(words[0]) or {words[0].lower(), words[-1].lower()} & FUNCTION_WORDS:
             continue
         if field := field_called(request, node, " ".join(words)):
             return field.attributes[0], _value_for(field, value)

@@ -244,6 +244,11 @@ def _replaced(request: Request, source: Named, target: Named, relation: str | No
     return {}
 
 
+def has_one_target(request: Request, relation: str | None) -> bool:
+    links = request.linked.graph.links
+    return _is_single(links.sources[links.with_relation(relation)], _MANY)
+
+
 def _is_single(ends: Indices, least: int) -> bool:
     """Whether enough links show that a node has only one of them."""
     return len(ends) >= least and len(np.unique(ends)) >= _MOSTLY * len(ends)

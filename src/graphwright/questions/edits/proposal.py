@@ -88,7 +88,10 @@ def _grammar(request: Request) -> str:
 
 def _calls_on(request: Request, node: Named) -> Iterator[str]:
     name, fields = _one_of([node.text]), _settable(request, node)
-    yield from (_call("rename", name, "typed"), _call("delete", name), _call("set", name, "attribute", "typed"))
+    yield _call("rename", name, "typed")
+    if request.says(r"(call(ing)?|refer to) (the )?§+"):
+        return
+    yield from (_call("delete", name), _call("set", name, "attribute", "typed"))
     if flags := [each.name for each in fields if each.is_flag]:
         yield _call("set", name, _one_of(flags), _one_of(["true", "false"]))
     numbers = [each.name for each in fields if each.type == "number" and not each.is_flag]

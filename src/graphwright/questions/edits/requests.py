@@ -26,6 +26,7 @@ _NEWS = (
     r"now|no longer|any ?more|should be|(has|have|was|were|'s|'ve|just) (just |been |now )?(\w+ed|left|taken|got|quit)"
     r"|moved|joined|left|got|became|relocated|switched|renamed|duplicates?|the same|also|again"
 )
+_PLAIN = r"set|change|update|clear|rename|add|create|remove|delete|merge|connect|link|unlink|move|mark"
 _UNDO = r"undo|revert|take (that|it) back|roll (that |it )?back"
 _UNSURE = (
     r"if|unless|when|once|maybe|perhaps|suppose|might|whether|except|right$|(?<!at )all|every(one|body)?|each"
@@ -51,7 +52,7 @@ _MOST_WORDS, _MOST_NODES = 60, 3
 def read_edit(linked: Linked, completer: Completer) -> Reading | None:
     """None if the message asks for no edit. Raises a Problem if it does, and the edit is not clear.
 
-    Rules read the plain forms at once. The model reads the rest.
+    Rules read the plain forms at once. The model reads the rest, and checks what rules make of a loose form.
     """
     if is_question(linked.question):
         return None
@@ -70,12 +71,25 @@ def read_edit(linked: Linked, completer: Completer) -> Reading | None:
         may_be_news = may_be_news and not (request.opens_with(_COMMANDS) and _only_looks_like_a_command(request))
         return _by_the_model(request, completer) if may_be_news else None
     try:
-        return _by_rules(request)
+        ruled = _by_rules(request)
     except Problem:
         with suppress(Problem):
             if reading := _by_the_model(request, completer):
                 return reading
         raise
+    if not request.opens_with(_PLAIN):
+        _check_the_model_agrees(request, completer, ruled)
+    return ruled
+
+
+def _check_the_model_agrees(request: Request, completer: Completer, ruled: Reading) -> None:
+    """The looser a wording, the likelier it is that a rule fits it by chance."""
+    try:
+        other = _by_the_model(request, completer)
+    except Problem:
+        return
+    if other and other.words.casefold() != ruled.words.casefold():
+        raise Problem(f"I made no edit, because that could mean to {ruled.words}, or to {other.words}.")
 
 
 def _by_rules(request: Request) -> Reading:

@@ -43,7 +43,7 @@ def accept_link(request: Request, action: str, source: Named, name: str, target:
         return edit("remove_edge", **ends, relation=relation)
     if is_there:
         raise Problem(f"The graph already has that link between {source.text} and {target.text}.")
-    if request.says(rf"{links.ENDED}|never"):
+    if request.says(rf"(?<!works )(?<!based )(?:{links.ENDED})|never"):
         raise unclear()
     if (
         links.is_linked(request, target, relation, source)
@@ -98,7 +98,8 @@ def _replace(request: Request, source: Named, relation: str | None, target: Name
             r"\b(from|not|instead of|than|left|leav\w+|replac\w+|swap\w*|off|out of|place of) (\w+ ){0,2}$",
             request.masked[: goes.start],
         )
-        if is_one_there and fits and is_told and not request.says(r"§+,? (and|or) (the )?§+|also|too|as well"):
+        must_go = is_told or (end == "target" and links.has_one_target(request, relation))
+        if is_one_there and fits and must_go and not request.says(r"§+,? (and|or) (the )?§+|also|too|as well"):
             ends = {"source": request.checked(old[0]), "target": request.checked(old[1])}
             return edit("change_edge", **ends, relation=relation, **{f"new_{end}": request.checked(comes)})
     raise Problem("Please ask for one link at a time, between two different nodes.")

@@ -3,7 +3,7 @@
 import re
 
 from graphwright.graph.names import fold, slips
-from graphwright.prompts.words import FUNCTION_WORDS
+from graphwright.prompts.words import FUNCTION_WORDS, WORD
 from graphwright.questions.edits import attributes, nodes
 from graphwright.questions.edits.evidence.words import (
     RELATED,
@@ -23,6 +23,14 @@ _GONE = (
     r"|take .*(out|off)|(does|do)n'?t (belong|exist)|no longer exists|(can|has to|should|must|needs to) go"
     r"|throw .*(out|away)|come (out|off)"
 )
+_THE_WHOLE = r"(the|our|this|my) (\w+ )?(graph|data\w*|system|list|table|catalog\w*|records|books|directory|chart|db)"
+_A_PART = rf"§'s(?! (entry|record|node|profile|row|account)\b)|\b(from|off|out of)(?! {_THE_WHOLE}) \w|\b(link|edge)"
+_KEEPS = [  # from the plainest sign to the least plain
+    r"(?:keep(?:ing)?|retain|stick with) (?:just |only |the )*[\"“']?(?P<name>§+)",
+    r"(?P<name>§+)[\"”']? (?:stays|should stay|is the (?:one to keep|(?:right|real|correct|main) one))",
+    r"(?:into|under) (?:the )?[\"“']?(?P<name>§+)",
+    r"(?:(?:dup\w*|copy|alias|version) of|same as) (?:the )?[\"“']?(?P<name>§+)",
+]
 _SAME = rf"{nodes.MERGING}|merged|same|dup\w*|twice|double|one (and|person|thing)|consolidate|alias|copy|identical"
 NEW = (
     rf"{nodes.ADDING}|added|another|need|entry|sign(ed)?( up)?|hired"
@@ -83,19 +91,12 @@ def accept_new_node(request: Request, kind: str, name: str) -> Reading:
 
 def accept_removal(request: Request, node: Named) -> Reading:
     """Taking a node off something that the message does not name, or taking something from it, removes no node."""
-    whole = (
-        r"(the|our|this|my) (\w+ )?(graph|data\w*|system|list|table|catalog\w*|records|books|directory|roster|chart|db)"
-    )
-    is_a_part = request.says(
-        rf"§+'s(?! (entry|record|node|profile|row|account)\b)|(from|off|out of)(?! {whole}) \w+|link|edge"
-    )
+    orders = [each for each in re.split(r"[,;!?]|\. | - | so ", request.masked) if re.search(rf"\b({_GONE})\b", each)]
     fields = [each.name for each in attributes.fields_of(request, node) if each is not each.entity.label]
-    said = request.says(rf"(?:{_GONE}) (?:the |its |his |her |their )?(\w+)")
-    if (
-        not request.says(_GONE)
-        or is_a_part
-        or (said and said[said.lastindex or 0] and any(spells(said[said.lastindex or 0], each) for each in fields))
-    ):
+    names_an_attribute = any(spells(word, name) for each in orders for word in WORD.findall(each) for name in fields)
+    if not orders or names_an_attribute or any(re.search(_A_PART, each) for each in orders):
+        raise unclear()
+    if request.says(r"§+'s [\w ]+ (is|are)") and not request.says(r"him|her|them"):  # "it" is what the node has
         raise unclear()
     word = request.says(r"(\w+) §+")
     if (
@@ -116,8 +117,8 @@ def accept_merge(request: Request, spare: Named, keep: Named) -> Reading:
     if not request.says(_SAME) or is_denied or is_a_likeness or request.entity_of(spare) is not request.entity_of(keep):
         raise unclear()
     check_all_is_used(request, [spare, keep])
-    for cue in (r"keep(ing)?|retain|stick with", r"into|under", r"(dup\w*|copy|alias|version) of|same as"):
-        if said := request.says(rf"(?:{cue}) (?:just |only |the )*[\"“']?(?P<name>§+)"):
+    for cue in _KEEPS:
+        if said := request.says(cue):
             kept = next(each for each in request.nodes if each.start == said.start("name"))
             other = spare if kept.row == keep.row else keep
             return edit("merge_nodes", keep=request.checked(kept), other=request.checked(other))
