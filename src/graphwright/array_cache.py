@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from graphwright.cache import cache_folder, evict
 from graphwright.errors import InputError
-from graphwright.files import atomic_path, cache_folder
+from graphwright.files import atomic_path
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -31,7 +32,8 @@ class ArrayCache:
         path = self._folder(kind) / f"{key}.npz"
         with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
             arrays = dict(np.load(file))
-            path.touch()
+            with suppress(OSError):  # the folder may be read-only
+                path.touch()
             return arrays
         return None
 
@@ -46,10 +48,12 @@ class ArrayCache:
                 size += path.stat().st_size
                 if count and (size > _MAX_BYTES or count >= _MAX_ENTRIES):
                     path.unlink()
+        evict()
 
     def drop(self, kind: str, key: str) -> None:
         if self._enabled:
-            (self._folder(kind) / f"{key}.npz").unlink(missing_ok=True)
+            with suppress(OSError):
+                (self._folder(kind) / f"{key}.npz").unlink()
 
     def remember(self, kind: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
         if (arrays := self.get(kind, key)) is None:

@@ -1,4 +1,4 @@
-"""Writing files safely, and where caches live."""
+"""Writing files safely."""
 
 import hashlib
 import os
@@ -8,23 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from graphwright.errors import InputError
 
 PathLike = str | os.PathLike[str]
-
-
-def cache_folder(*parts: str) -> Path:
-    """A folder in the cache, created for this user alone."""
-    root = Path(os.environ.get("GRAPHWRIGHT_CACHE") or user_cache_path("graphwright")).expanduser()
-    folder = root.joinpath(*parts)
-    try:
-        root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot keep a cache in {root}: {error.strerror}. Set GRAPHWRIGHT_CACHE.") from error
-    return folder
 
 
 def fingerprint(*parts: str | bytes | memoryview) -> str:

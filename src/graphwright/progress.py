@@ -1,6 +1,7 @@
 """Progress bars and notes, both on stderr."""
 
 import logging
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,3 +45,7 @@ def progress(task: str, total: int, unit: str, shown: bool = True) -> tqdm[NoRet
         leave=not live,
         disable=not shown,
     )
+
+
+def size_in_words(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{math.ceil(size / 1e6)} MB"

@@ -1,15 +1,15 @@
 """Finding a model's files: in a folder, in the hub's cache, or by downloading them once."""
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from graphwright.cache import cache_folder
 from graphwright.errors import ModelError, first_line
-from graphwright.files import cache_folder, fingerprint
+from graphwright.files import fingerprint
 from graphwright.models.runtimes import import_quietly
-from graphwright.progress import note
+from graphwright.progress import note, size_in_words
 
 # Settings, tokenizers and safetensors: nothing that runs code when it is loaded.
 SAFE_FILES = ("*.json", "*.jinja", "*.txt", "*.model", "*.safetensors")
@@ -37,19 +37,16 @@ def fetch(model: str, files: Sequence[str] = SAFE_FILES) -> Path:
     # With no network the hub's cache may still do, and if it does not, the download says why.
     with suppress(Exception), hub.utils.disable_progress_bars():
         if size := sum(file.file_size or 0 for file in download(dry_run=True) if file.will_download):
-            note(f"Downloading {model}, once: {_in_words(size)}.")
+            note(f"Downloading {model}, once: {size_in_words(size)}.")
     try:
         folder = Path(download())
     except Exception as error:  # the client raises its own errors, its HTTP library's and the disk's
         raise ModelError(
             f"Cannot fetch the model {model}: it is no folder here, and the model hub gave: {first_line(error)}"
         ) from error
-    receipt.write_text("\n".join(map(str, [folder, *folder.rglob("*")])), "utf-8")
+    with suppress(OSError):  # a read-only cache only means asking the hub again
+        receipt.write_text("\n".join(map(str, [folder, *folder.rglob("*")])), "utf-8")
     return folder
-
-
-def _in_words(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{math.ceil(size / 1e6)} MB"
 
 
 def version_of(folder: Path) -> str:

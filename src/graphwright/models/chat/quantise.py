@@ -1,6 +1,7 @@
 """A model's weights in 8 bits, made once from its safetensors and kept as arrays that are mapped into memory."""
 
 import mmap
+import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -16,8 +17,10 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from threadpoolctl import threadpool_limits
 
+from graphwright.cache import cache_folder
 from graphwright.concurrency import in_order
-from graphwright.files import atomic_folder, cache_folder
+from graphwright.errors import InputError
+from graphwright.files import atomic_folder
 from graphwright.models.chat.families import Architecture
 from graphwright.models.hub import version_of
 from graphwright.models.runtimes import cores
@@ -38,17 +41,26 @@ def can_quantise(architecture: Architecture) -> bool:
 def quantised(folder: Path) -> dict[str, NDArray[Any]]:
     """By the names in the safetensors. A matrix has mixed, whole numbers, and `<name>.scale` a factor for each row."""
     ready = cache_folder("chat") / f"{version_of(folder)}-mixed-int8"
-    with FileLock(ready.with_suffix(".lock")):
-        if not ready.exists():
-            tensors = [(shard, name) for shard in sorted(folder.glob("model*.safetensors")) for name in _names(shard)]
-            with (
-                atomic_folder(ready) as scratch,
-                progress("Quantising the model, once", len(tensors), "tensors") as bar,
-                threadpool_limits(1),
-            ):
-                for _ in in_order(partial(_save, scratch), tensors, min(cores(), 4)):
-                    bar.update()
+    if not ready.exists():
+        if not os.access(ready.parent, os.W_OK):
+            raise InputError(
+                f"The chat model must be prepared in {ready.parent}, which is read-only. Set GRAPHWRIGHT_CACHE."
+            )
+        with FileLock(ready.with_suffix(".lock")):
+            if not ready.exists():  # another process may have been first
+                _quantise(folder, ready)
     return {path.stem: np.load(path, mmap_mode="c") for path in ready.glob("*.npy")}
+
+
+def _quantise(folder: Path, ready: Path) -> None:
+    tensors = [(shard, name) for shard in sorted(folder.glob("model*.safetensors")) for name in _names(shard)]
+    with (
+        atomic_folder(ready) as scratch,
+        progress("Quantising the model, once", len(tensors), "tensors") as bar,
+        threadpool_limits(1),
+    ):
+        for _ in in_order(partial(_save, scratch), tensors, min(cores(), 4)):
+            bar.update()
 
 
 @contextmanager
