@@ -9,6 +9,10 @@ class InputError(GraphwrightError, ValueError):
     """A file, an option or an edit cannot be used as given."""
 
 
+class EmptyError(InputError):
+    """A file or text could be read, and holds nothing."""
+
+
 class NodeError(InputError):
     """A name matches no node, or more than one."""
 

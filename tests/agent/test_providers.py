@@ -101,5 +101,5 @@ def test_gemini_gets_the_whole_schema_of_each_tool():
         model = gemini.ChatGoogleGenerativeAI(model="m", api_key="unused", base_url=address.removesuffix("/v1"))
         assert gw.ask(office(), "How many to change?", model=model).answers[0].answer == "There are 6."
     [tools] = requests[0]["tools"]
-    sent = {each["name"]: each["parameters_json_schema"] for each in tools["functionDeclarations"]}
+    sent = {each["name"]: each["parametersJsonSchema"] for each in tools["functionDeclarations"]}
     assert sent["change_node"]["properties"]["attributes"]["additionalProperties"] is True

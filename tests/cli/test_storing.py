@@ -52,14 +52,14 @@ def test_a_whole_completion_is_one_step_and_a_copy_leaves_the_store_alone(cli, s
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["add-edge", "week1.csv", 1, 3], "Only a .gw store"),
+        (["add-edge", "week1.csv", 1, 9], "No node is called '9'"),
         (["add-edge", "graph.gw", 1, 9], "No node is called '9'"),
         (["add-edge", "missing.gw", 1, 3], "does not exist"),
         (["remove-edge", "graph.gw", 1, 3], "There is no link"),
         (["undo", "graph.gw"], "nothing to undo"),
         (["convert", "week1.csv", "graph.gw"], "--force"),
         (["convert", "week1.csv", "graph.gw", "--update", "--directed"], "cannot change"),
-        (["complete", "week1.csv", "--apply"], "edits a .gw store"),
+        (["complete", "graph.gw", "--apply", "--directed"], "in its own direction"),
     ],
 )
 def test_a_refusal_changes_no_file(cli, store, monkeypatch, arguments, cause):

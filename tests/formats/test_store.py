@@ -1,13 +1,10 @@
-import datetime
 import random
-import shutil
 import sqlite3
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -87,10 +84,10 @@ def test_a_full_disk_loses_no_acknowledged_edit(path):
 
 def test_a_newer_version_is_refused_untouched(path, people):
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 4")
     before = path.read_bytes()
     for attempt in (lambda: gw.load(path), lambda: gw.save(people, path, force=True)):
-        with pytest.raises(gw.InputError, match="format version 3"):
+        with pytest.raises(gw.InputError, match="format version 4"):
             attempt()
     assert path.read_bytes() == before
 
@@ -116,29 +113,6 @@ def test_a_copy_keeps_the_history_and_the_chosen_columns(tmp_path, people):
     copy = gw.load(tmp_path / "copy.gw")
     copy.undo()
     assert (gw.describe(copy).edges, gw.describe(copy).name) == (1, ["description"])
-
-
-def test_a_version_1_store_opens_whole(tmp_path):
-    graph = gw.load(shutil.copy(Path(__file__).parent.parent / "fixtures" / "version-1.gw", tmp_path))
-    held = graph.to_networkx()
-    assert held.graph == {"title": "fixture"}
-    assert dict(held.nodes(data=True)) == {
-        "007": {"name": "Zoë", "born": datetime.date(1990, 5, 17), "tags": ["a", "b"], "aliases": ["x"]},
-        7: {"score": 1.5},
-    }
-    assert sorted(held.edges(data=True), key=str) == [
-        ("007", 7, {"relation": "knows"}),
-        ("007", 7, {"relation": "likes"}),
-        (7, "007", {"weight": 2}),
-    ]
-    assert [(step.origin, step.undone) for step in gw.history(graph).steps] == [
-        ("undo", False),
-        ("user", True),
-        ("user", False),
-        ("user", False),
-    ]
-    graph.undo()
-    assert "x" in graph.to_networkx()
 
 
 def test_removing_parallel_links_decodes_each_a_few_times(tmp_path, monkeypatch):

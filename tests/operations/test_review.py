@@ -1,8 +1,4 @@
 import io
-import shutil
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -10,7 +6,6 @@ from support.asking import call, office
 from support.fakes import WordCounts, communities, plain
 
 import graphwright as gw
-from graphwright.operations.link_results import NamedLink
 
 FAKE = {"embedding_model": WordCounts()}
 
@@ -84,18 +79,6 @@ def test_a_models_link_waits_first_and_can_be_approved_or_removed():
     gw.decide(graph, first, accept=True)
     gw.decide(graph, second, accept=False)
     assert (list(graph["Eve"]), gw.describe(graph).unapproved_edges) == (["Ada"], 0)
-
-
-def test_a_version_1_store_is_upgraded_by_its_first_decision(tmp_path):
-    path = shutil.copy(Path(__file__).parent.parent / "fixtures" / "version-1.gw", tmp_path)
-    before = gw.load(path).to_networkx(), gw.history(gw.load(path)).steps
-    link = NamedLink(source=7, target="007", relation="owes", source_name="", target_name="")
-    gw.decide(gw.load(path), link, accept=False)
-    assert nx.utils.graphs_equal(gw.load(path).to_networkx(), before[0])
-    newest, *older = gw.history(gw.load(path)).steps
-    assert (newest.decisions[0].source, older) == (7, before[1])
-    with closing(sqlite3.connect(path)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
 
 
 def test_review_in_the_terminal(cli, tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations  # `inspect.signature` would look up names that only type checkers import
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from graphwright.api.base import AnyGraph, bare_workspace, node_list
 from graphwright.files import PathLike
 from graphwright.formats import pyg
-from graphwright.formats.opening import open_graph, save_graph
+from graphwright.formats.keeping import export_for, open_graph, remember
+from graphwright.formats.opening import save_graph
 from graphwright.formats.options import Kinds, ReadOptions
 from graphwright.graph.data import NodeId
 from graphwright.graph.graph import Graph, as_graph
@@ -39,7 +41,10 @@ def load(
     mapping: PathLike | None = None,
     save_mapping: PathLike | None = None,
 ) -> Graph:
-    """Read a graph file, a workbook, a SQLite file or a folder of tables. A `.gw` store keeps each edit made."""
+    """Read a graph file, a workbook, a SQLite file or a folder of tables. A `.gw` store keeps each edit made.
+
+    Any other file comes with the edits that are kept in a store beside it. Further ones stay in memory.
+    """
     nodes_path, *mappings = (Path(each).expanduser() if each else None for each in (nodes, mapping, save_mapping))
     options = ReadOptions(directed, encoding, nodes_path, source, target, relation, kinds, *mappings)
     return open_graph(Path(path).expanduser(), options, name, text)
@@ -99,11 +104,20 @@ def undo(graph: AnyGraph, step: int | None = None) -> journal.StepMade:
     return journal.undo.run(bare_workspace(graph), step=step)
 
 
-def update(graph: Graph, export: AnyGraph, *, reason: str = "") -> journal.Update:
-    """Bring `graph` up to date with a newer export, as one step, keeping the edits in its history."""
-    return journal.update(
-        bare_workspace(graph), replace(as_graph(export).storage.read(), directed=graph.directed), reason
-    )
+def update(graph: Graph, export: AnyGraph | PathLike, *, reason: str = "") -> journal.Update:
+    """Bring `graph` up to date with a newer export, as one step, keeping the edits in its history.
+
+    A path is read with the options that the store was read with.
+    """
+    given = Path(export).expanduser() if isinstance(export, str | os.PathLike) else as_graph(export)
+    return update_with(graph, given, ReadOptions(), reason)
+
+
+def update_with(graph: Graph, export: Graph | Path, options: ReadOptions, reason: str) -> journal.Update:
+    data, provenance = export_for(graph := as_graph(graph), export, options)
+    result = journal.update(bare_workspace(graph), replace(data, directed=graph.directed), reason)
+    remember(graph, provenance)
+    return result
 
 
 def describe(graph: AnyGraph) -> describing.Description:

@@ -71,12 +71,11 @@ def extract(
     """Add the facts of files and folders, or of texts by name, to `graph` or to a new one, which is `.graph`."""
     from graphwright.extraction import extract as extracting
     from graphwright.extraction.guide import examples_from
-    from graphwright.extraction.texts import texts_of
 
     graph = Graph() if graph is None else as_graph(graph)
     workspace = workspace_for(graph, model=model, base_url=base_url, **settings)
     allowed = [relations] if isinstance(relations, str) else relations
-    return extracting.extract(workspace, texts_of(documents, graph), allowed, examples_from(examples), workers)
+    return extracting.extract(workspace, documents, allowed, examples_from(examples), workers)
 
 
 def graph_to_text(

@@ -15,7 +15,6 @@ from graphwright.cli.app import command, show, typed_line
 from graphwright.cli.options import AgentOptions, EncoderOptions, GraphOptions, ModelOptions, ReadOnly, lines_in
 from graphwright.errors import InputError
 from graphwright.formats.source import read_text
-from graphwright.formats.store import Store
 from graphwright.operations.base import Result
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note
@@ -31,7 +30,7 @@ def ask(
     encoder: EncoderOptions,
     question: Annotated[str | None, Argument(metavar="[QUESTION]", help="A question in plain words.")] = None,
     questions: Annotated[Path | None, Option(metavar="FILE", help="A file with one question a line.")] = None,
-    apply: Annotated[bool, Option("--apply", help="Make the edits that are asked for, in a store.")] = False,
+    apply: Annotated[bool, Option("--apply", help="Make the edits that are asked for.")] = False,
     conversation: Annotated[
         bool, Option("--conversation", help="Each line of FILE follows on the last. A blank line starts afresh.")
     ] = False,
@@ -41,12 +40,10 @@ def ask(
     if (question is None) == (questions is None):
         raise InputError("Give either a question or --questions.")
     asked = _questions_in(questions, conversation) if questions else [str(question)]
-    graph = source.load_edited()
-    if apply and not isinstance(graph.storage, Store):
-        raise InputError("--apply edits a .gw store, in its own direction. Make one with `convert`, or use `chat`.")
+    graph = source.load_to_apply() if apply else source.load()
     result = api.ask(graph, asked, apply=apply, conversation=conversation, **agent.settings(), **encoder.settings())
     if any(step.error == "rejected" for answer in result.answers for step in answer.steps):
-        note("`ask` edits only a store, with --apply. `chat` edits any graph, and asks first.")
+        note("`ask` edits only with --apply. `chat` asks before each edit.")
     return result.model_copy(update={"shows_queries": show_query})
 
 
@@ -68,7 +65,7 @@ def teach(
         raise InputError("--term goes with --means, and --question with --sql.")
     terms = {} if term is None or means is None else {term: means}
     questions = {} if question is None or sql is None else {question: sql}
-    graph, store = source.load_kept(read_only=not (terms or questions or forget))
+    graph, store = source.load(keep=bool(terms or questions or forget)), source.store
     result = api.teach(graph, terms=terms, questions=questions, forget=forget or ())
     if terms or questions:
         note(f"It is kept in {store}.")
@@ -86,7 +83,7 @@ def chat(
     """Talk about a graph. Each edit waits for your approval."""
     from graphwright.agent.conversation import Conversation, Step
 
-    graph, store = source.load_kept(read_only)
+    graph, store = source.load(keep=not read_only), source.store
     conversation = Conversation(graph, read_only=read_only, **agent.settings(), **encoder.settings())
     edits = "" if read_only else f" Edits are kept in {store}."
     print(f"{lines_of(api.describe(graph)).heading}{edits} End with Ctrl-D or `exit`.", file=sys.stderr)
@@ -126,7 +123,7 @@ def mcp(
     if (port or no_token) and not http:
         raise InputError("--port and --no-token go with --http.")
     specs = chosen_tools(tool, read_only)
-    graph, store = source.load_kept(read_only)
+    graph, store = source.load(keep=not read_only), source.store
     edits = "" if read_only else f" Edits are kept in {store}."
     workspace = Workspace(graph, model=chat.model, base_url=chat.base_url, **encoder.settings())
     server = server_for(workspace, specs, f"Tools for the graph {source.graph.name}. Begin with describe_graph.{edits}")

@@ -47,7 +47,7 @@ def suggest(
 
         asked = read_queries(queries)
     result = api.suggest_links(
-        source.load_edited(),
+        source.load(),
         top,
         node=node,
         queries=asked,

@@ -10,16 +10,20 @@ from typer import Argument, Option
 
 from graphwright import api
 from graphwright.errors import InputError
-from graphwright.formats.options import Kinds
+from graphwright.formats.keeping import KeptGraph, open_graph, store_beside
+from graphwright.formats.options import Kinds, ReadOptions
 from graphwright.formats.registry import check_output
 from graphwright.formats.source import read_text, split_lines
 from graphwright.formats.store import Store
 from graphwright.graph.graph import Graph
+from graphwright.progress import note
 
 Top = Annotated[int, Option(metavar="K", min=1, help="How many results to give, for each query.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the output if it exists.")]
 ReadOnly = Annotated[bool, Option("--read-only", help="Allow no edits.")]
-StorePath = Annotated[Path, Argument(metavar="STORE", help="A .gw file.")]
+StorePath = Annotated[
+    Path, Argument(metavar="GRAPH", help="A .gw store, or a file whose edits are kept in one beside it.")
+]
 Reason = Annotated[str, Option(metavar="TEXT", help="Why, for the history.")]
 NodeOption = Annotated[str | None, Option("--node", metavar="NODE", help="Only links of this node, by id or name.")]
 AlignerPath = Annotated[Path | None, Option("--aligner", metavar="FOLDER", help="An aligner from `align`.")]
@@ -51,39 +55,35 @@ class GraphOptions:
     mapping: Annotated[Path | None, Option(metavar="FILE", help="How linked tables refer to each other.")] = None
     save_mapping: Annotated[Path | None, Option(metavar="FILE", help="Save the inferred mapping, to edit it.")] = None
 
-    def load(self) -> Graph:
-        return api.load(
-            self.graph,
-            directed=self.directed,
-            name=self.name or (),
-            text=self.text or (),
-            nodes=self.nodes,
-            source=self.source,
-            target=self.target,
-            relation=self.relation,
-            kinds=self.kinds,
-            encoding=self.encoding,
-            mapping=self.mapping,
-            save_mapping=self.save_mapping,
+    @property
+    def reading(self) -> ReadOptions:
+        nodes, *mappings = (each and each.expanduser() for each in (self.nodes, self.mapping, self.save_mapping))
+        return ReadOptions(
+            self.directed, self.encoding, nodes, self.source, self.target, self.relation, self.kinds, *mappings
         )
 
-    def load_edited(self) -> Graph:
-        """With the edits and decisions that are kept beside the file, to read them."""
-        from graphwright.formats.keeping import store_beside
+    @property
+    def store(self) -> Path:
+        """Where its edits are kept."""
+        return store_beside(self.graph)
 
-        return self.load_kept(read_only=True)[0] if store_beside(self.graph).exists() else self.load()
+    def load(self, keep: bool = False) -> Graph:
+        """With its edits so far. Only with `keep` do further edits to a plain file go into its store."""
+        return open_graph(self.graph.expanduser(), self.reading, self.name or (), self.text or (), keep)
 
-    def load_kept(self, read_only: bool = False) -> tuple[Graph, Path]:
-        """The graph with its edits so far, and the store that keeps them."""
-        from graphwright.formats.keeping import kept
-
-        return kept(self.load(), self.graph, read_only)
+    def load_to_apply(self) -> Graph:
+        graph = self.load(keep=True)
+        if not isinstance(graph, KeptGraph) and not isinstance(graph.storage, Store):
+            raise InputError("--apply edits a store only in its own direction.")
+        if self.store != self.graph.resolve():
+            note(f"Edits are kept in {self.store}.")
+        return graph
 
 
 @dataclass(frozen=True)
 class Destination:
     output: Annotated[Path | None, Option(metavar="OUT", help="Write a copy of the graph with the changes.")] = None
-    apply: Annotated[bool, Option("--apply", help="Make the changes in the store, as one step.")] = False
+    apply: Annotated[bool, Option("--apply", help="Make the changes in the graph's store, as one step.")] = False
     force: Force = False
 
     @property
@@ -97,13 +97,8 @@ class Destination:
             check_output(self.output, self.force)
         if self.apply and self.output:
             raise InputError("Give --output or --apply, not both.")
-        graph = source.load_edited()
-        store = graph.storage.path if isinstance(graph.storage, Store) else None
-        if self.apply and not store:
-            raise InputError(
-                "--apply edits a .gw store, in its own direction. Make one with `convert`, or use --output."
-            )
-        if self.output and store and self.output.exists() and self.output.samefile(store):
+        graph = source.load_to_apply() if self.apply else source.load()
+        if self.output and self.output.resolve() == source.store and source.store.exists():
             raise InputError("To change this store, use --apply.")
         yield (graph := graph.copy() if self.output else graph)
         if self.output:

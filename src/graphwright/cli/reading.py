@@ -40,7 +40,7 @@ def query(
 
     start_engine()
     limits: dict[str, Any] = {"timeout": timeout, "max_rows": max_rows, "memory": memory}
-    return api.query(source.load_edited(), sql, output=output, force=force, **limits, **encoder.settings())
+    return api.query(source.load(), sql, output=output, force=force, **limits, **encoder.settings())
 
 
 @command

@@ -6,17 +6,20 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from graphwright import api
+from graphwright.api.graphs import update_with
 from graphwright.cli.app import command
 from graphwright.cli.options import Force, GraphOptions, Reason, StorePath
 from graphwright.errors import InputError
+from graphwright.formats.keeping import KeptGraph, store_beside
 from graphwright.formats.opening import open_store
-from graphwright.formats.registry import check_output
+from graphwright.formats.registry import check_output, is_store
 from graphwright.operations import edits
 from graphwright.operations.base import Result
 from graphwright.operations.describe import Description
 from graphwright.operations.history import step_made
 from graphwright.operations.registry import Operation
 from graphwright.operations.workspace import Workspace
+from graphwright.progress import note
 from graphwright.tools.lines import Lines, lines_of
 
 Source = Annotated[str, Argument(metavar="U", help="The node that the link starts at, by id or exact name.")]
@@ -51,7 +54,7 @@ def convert(
         store = open_store(output)
         if source.directed not in (None, store.directed):
             raise InputError(f"An update cannot change whether {output} is directed.")
-        return api.update(store, source.load(), reason=f"from {source.graph.name}")
+        return update_with(store, source.graph.expanduser(), source.reading, f"from {source.graph.name}")
     check_output(output, force)
     graph = source.load()
     description = api.describe(graph)
@@ -62,7 +65,7 @@ def convert(
 def add_edge(
     store: StorePath, source: Source, target: Target, relation: Relation = None, reason: Reason = ""
 ) -> Result:
-    """Add a link between two nodes of a store."""
+    """Add a link between two nodes."""
     return _edited(edits.add_edge, store, reason, source=source, target=target, relation=relation)
 
 
@@ -70,7 +73,7 @@ def add_edge(
 def remove_edge(
     store: StorePath, source: Source, target: Target, relation: Relation = None, reason: Reason = ""
 ) -> Result:
-    """Remove a link from a store."""
+    """Remove a link."""
     return _edited(edits.remove_edge, store, reason, source=source, target=target, relation=relation)
 
 
@@ -81,14 +84,18 @@ def merge(
     other: Annotated[str, Argument(help="Its duplicate.")],
     reason: Reason = "",
 ) -> Result:
-    """Merge a node of a store into another, which takes over its links and names."""
+    """Merge a node into another, which takes over its links and names."""
     return _edited(edits.merge_nodes, store, reason, keep=keep, other=other)
 
 
 def _edited(operation: Operation[Any, Any], store: Path, reason: str, **values: Any) -> Result:
     """The step that the edit made."""
-    workspace = Workspace(open_store(store)).for_the_user(reason)
+    graph = GraphOptions(store).load(keep=True)
+    if isinstance(graph, KeptGraph):  # an edit that is refused is to leave no store behind
+        operation.run(Workspace(graph.copy()).for_the_user(reason), **values)
+    workspace = Workspace(graph).for_the_user(reason)
     number = operation.run(workspace, **values).step
+    _say_where(store)
     return step_made(workspace.graph, next(step for step in workspace.graph.storage.steps() if step.number == number))
 
 
@@ -96,8 +103,8 @@ def _edited(operation: Operation[Any, Any], store: Path, reason: str, **values: 
 def history(
     store: StorePath, top: Annotated[int, Option(metavar="K", min=1, help="How many steps to list.")] = 20
 ) -> Result:
-    """List a store's edits, newest first."""
-    return api.history(open_store(store), top)
+    """List a graph's edits, newest first."""
+    return api.history(GraphOptions(store).load(), top)
 
 
 @command
@@ -105,4 +112,12 @@ def undo(
     store: StorePath, step: Annotated[int | None, Option(metavar="N", help="An earlier step, from `history`.")] = None
 ) -> Result:
     """Reverse the latest edit that is still in effect."""
-    return api.undo(open_store(store), step)
+    source = GraphOptions(store)
+    result = api.undo(source.load(keep=source.store.exists()), step)
+    _say_where(store)
+    return result
+
+
+def _say_where(path: Path) -> None:
+    if not is_store(path):
+        note(f"The edit is kept in {store_beside(path)}, and {path} is left as it is.")

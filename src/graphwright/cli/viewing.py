@@ -66,7 +66,7 @@ def serve(
     """Open a page to see the graph, ask about it and review its new links."""
     from graphwright.web.app import Site, listen
 
-    graph, store = source.load_kept(read_only)
+    graph, store = source.load(keep=not read_only), source.store
     about = {"title": source.graph.resolve().name, "store": str(store)}
     url, run = listen(
         Site(Workspace(graph, **encoder.settings()), about, agent.settings() | encoder.settings(), read_only), port
@@ -94,9 +94,7 @@ def draw(
     force: Force = False,
 ) -> Result:
     """Draw a graph or a neighbourhood."""
-    scene = api.draw(
-        source.load_edited(), output, around=[*(node or [])], hops=hops, top=top, colour=colour, force=force
-    )
+    scene = api.draw(source.load(), output, around=[*(node or [])], hops=hops, top=top, colour=colour, force=force)
     return Drawn(output=str(output), nodes=len(scene.nodes), total_nodes=scene.total_nodes)
 
 
@@ -108,7 +106,7 @@ def review(
     node: NodeOption = None,
 ) -> Result:
     """Accept or reject the likeliest missing links, with one key each."""
-    graph, store = source.load_kept()
+    graph, store = source.load(keep=True), source.store
     queue = api.review_queue(graph, top, node=node, **ranker.settings())
     show(queue.note or "", sys.stderr)
     made: list[tuple[int, int, str]] = []  # each decision's place in the queue, its step and its key

@@ -5,29 +5,25 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from graphwright.extraction.catalogue import ACTION
+from graphwright.extraction.corrections import Corrections
 from graphwright.extraction.entities import Entities, Profile, full_names, profiles_of
 from graphwright.extraction.reading import Fact
 from graphwright.extraction.wordings import Wordings
-from graphwright.graph.citations import EXTRACTED, Source, sources_of, with_sources
-from graphwright.graph.data import KIND, RELATION, USUAL_KINDS, Link, NodeId, find_column, row_of
+from graphwright.graph.citations import Source, sources_of, with_sources
+from graphwright.graph.data import KIND, USUAL_KINDS, Link, NodeId, find_column, row_of
 from graphwright.graph.editor import ALIASES, Editor
-from graphwright.graph.journal import LinkChange
+from graphwright.graph.journal import DocumentRead, LinkChange
 from graphwright.graph.naming import USUAL_TEXTS
-from graphwright.graph.origins import ORIGIN
+from graphwright.graph.origins import APART, EXTRACTED, ORIGIN, is_mark, mark_in
+from graphwright.graph.standing import standing
 from graphwright.graph.text_safety import one_line
-from graphwright.graph.undo import standing
 from graphwright.graph.values import items_of
 from graphwright.operations.workspace import Workspace
+from graphwright.progress import note
 
-ACTION = "extract"
 _QUOTES_IN_A_DESCRIPTION = 3
 _MOST_SOURCES = 50  # on one link, since the history holds all of them again for each that is added
-
-
-class Document(NamedTuple):
-    name: str
-    key: str  # the same for the same document, however its path is spelled
-    version: str  # changes with its text, and with how it is read
 
 
 class Stated(NamedTuple):
@@ -46,26 +42,25 @@ class Builder:
         self._entities = Entities(workspace.models.embedder)
         self._wordings = Wordings(graph.relation_counts, workspace.models.embedder) if open_relations else None
         self._pairs: dict[str, dict[tuple[NodeId, NodeId], None]] = defaultdict(dict)  # by document
-        self._versions: dict[str, str] = {}
+        has_own_origins = any(cell is not None and not is_mark(cell) for cell in columns.get(ORIGIN, ()))
+        self._origin = APART + ORIGIN if has_own_origins else ORIGIN
+        steps = standing(workspace.graph.storage.steps())
+        self._corrections = Corrections(
+            each for each in steps if not each.step.origin.endswith(ACTION) and not each.step.is_update
+        )
         self.steps: list[int] = []
         for row, node in enumerate(graph.nodes.ids):
             own = row_of(columns, row)
-            profile = self._entities.know(
-                node, map(str, [graph.texts.names[row], *items_of(own.get(ALIASES))]), str(own.get(self._kind, ""))
-            )
-            profile.said += [graph.texts.descriptions[row]] * bool(
-                own.get(ORIGIN) != EXTRACTED and graph.texts.descriptions[row]
-            )
+            names = [graph.texts.names[row], *items_of(own.get(ALIASES))]
+            if mark_in(own) == EXTRACTED and node in self._corrections.edited_nodes:
+                names.append(node)  # it may have been renamed, and its id is what the documents call it
+            profile = self._entities.know(node, map(str, names), str(own.get(self._kind, "")))
+            if mark_in(own) != EXTRACTED and graph.texts.descriptions[row]:
+                profile.said.append(graph.texts.descriptions[row])
         for link in graph.each_link():
             self._index(link, *(graph.texts.names[graph.nodes.rows[end]] for end in link[:2]))
-        for step in standing(workspace.graph.storage.steps()):
-            if step.origin.endswith(ACTION) and len(marks := step.reason.rpartition(" #")[2].split("/")) == 2:
-                self._versions.setdefault(*marks)
 
-    def has(self, document: Document) -> bool:
-        return self._versions.get(document.key) == document.version
-
-    def stated_in(self, document: Document) -> list[Stated]:
+    def stated_in(self, document: DocumentRead) -> list[Stated]:
         links = (
             link for pair in self._pairs[document.key] for link in self._workspace.graph.storage.links_between(*pair)
         )
@@ -79,16 +74,22 @@ class Builder:
     def name_of(self, node: NodeId) -> str:
         return str((self._workspace.graph.storage.node(node) or {}).get(self._name, node))
 
-    def add(self, document: Document, facts: Sequence[Fact]) -> None:
+    def add(self, document: DocumentRead, facts: Sequence[Fact]) -> None:
         """One step for the document, and one after it for each new spelling of a name, so that each can be undone."""
         fuller = full_names(facts)
         facts = [
             fact._replace(source=fuller.get(fact.source, fact.source), target=fuller.get(fact.target, fact.target))
             for fact in facts
         ]
+        facts = [
+            fact
+            for fact in facts
+            if not any(map(self._corrections.has_removed_a_node_called, (fact.source, fact.target)))
+        ]
         nodes: dict[str, NodeId] = {}
         variants: list[tuple[str, NodeId, NodeId]] = []
-        with self._workspace.edit(ACTION, f"{one_line(document.name)} #{document.key}/{document.version}") as edit:
+        with self._workspace.edit(ACTION, one_line(document.name)) as edit:
+            edit.document, cited = document, self.stated_in(document)
             touched = self._withdraw(edit, document)
             for name, profile in profiles_of(facts).items():
                 known = self._entities.find(name, profile)
@@ -102,21 +103,39 @@ class Builder:
                 elif nodes[name] != known:
                     variants.append((name, known, nodes[name]))
             self._unquote(edit, touched)
+            merged = {other: keep for _, keep, other in variants}
             for fact in (fact for fact in facts if nodes[fact.source] != nodes[fact.target]):
-                self._state(edit, document, fact, nodes[fact.source], nodes[fact.target])
-            self._tidy(edit, touched)
-        self._versions[document.key] = document.version
+                link = self._link_for(edit, fact, nodes[fact.source], nodes[fact.target])
+                source, target = (merged.get(end, end) for end in link[:2])
+                if not self._corrections.has_removed(Link(source, target, link.attributes)):
+                    self._state(edit, document, fact, link)
+            self._tidy(edit, [*touched, *(node for node in nodes.values() if not edit.storage.links_of(node))])
+        self._tell_of_what_stays(document, cited)
         self.steps += [edit.step.number] if edit.step else []
         for name, keep, other in variants:
-            self._merge(document, name, keep, other)
+            if self._workspace.graph.storage.node(other) is not None:
+                self._merge(document, name, keep, other)
 
-    def _withdraw(self, edit: Editor, document: Document) -> dict[NodeId, set[str]]:
-        """The nodes that lose a mention, with its quotes. A link that the user made only loses its citation."""
+    def _is_extracted_only(self, link: Link) -> bool:
+        return mark_in(link.attributes) == EXTRACTED and not self._corrections.has_edited(link)
+
+    def _tell_of_what_stays(self, document: DocumentRead, cited: list[Stated]) -> None:
+        storage = self._workspace.graph.storage
+        for link in (each.link for each in cited if self._corrections.has_edited(each.link)):
+            if any(
+                each.relation == link.relation and not sources_of(each.attributes)
+                for each in storage.links_between(*link[:2])
+            ):
+                fact = f"{self.name_of(link.source)} {link.relation} {self.name_of(link.target)}"
+                note(f"{document.name} does not say “{fact}”, which stays because it was edited.")
+
+    def _withdraw(self, edit: Editor, document: DocumentRead) -> dict[NodeId, set[str]]:
+        """The nodes that lose a mention, with its quotes. A link that the user made or edited loses only those."""
         touched: dict[NodeId, set[str]] = defaultdict(set)
         for link in {repr(each.link): each.link for each in self.stated_in(document)}.values():
             own = [each for each in sources_of(link.attributes) if each["document_key"] == document.key]
             others = [each for each in sources_of(link.attributes) if each not in own]
-            stays = others or link.attributes.get(ORIGIN) != EXTRACTED
+            stays = others or not self._is_extracted_only(link)
             edit.apply(LinkChange(*link, with_sources(link.attributes, others) if stays else None))
             for end in link[:2]:
                 touched[end].update(one_line(source["quote"]) for source in own)
@@ -140,25 +159,29 @@ class Builder:
             if links := edit.storage.links_of(node):
                 quotes = [one_line(source["quote"]) for link in links for source in sources_of(link.attributes)]
                 edit.change_node(node, {self._text: _description([], quotes)})
-            elif own.get(ORIGIN) == EXTRACTED:
+            elif mark_in(own) == EXTRACTED and node not in self._corrections.edited_nodes:
                 edit.remove_node(node)
                 self._entities.forget(node)
 
     def _new(self, edit: Editor, name: str, profile: Profile) -> NodeId:
         ids = (name if number == 1 else f"{name} ({number})" for number in count(1))
         node = next(each for each in ids if edit.storage.node(each) is None)
-        edit.add_node(node, {self._name: name, self._kind: profile.kind, ORIGIN: EXTRACTED})
+        edit.add_node(node, {self._name: name, self._kind: profile.kind, self._origin: EXTRACTED})
         return node
 
-    def _state(self, edit: Editor, document: Document, fact: Fact, source: NodeId, target: NodeId) -> None:
-        relation = self._wordings.name_for(fact.relation) if self._wordings else fact.relation
-        stated = Source(document=document.name, quote=fact.quote, document_key=document.key)
-        self._cite(
-            edit, Link(source, target, {RELATION: relation, ORIGIN: EXTRACTED}), [stated], fact.source, fact.target
+    def _link_for(self, edit: Editor, fact: Fact, source: NodeId, target: NodeId) -> Link:
+        relation, layout = (
+            self._wordings.name_for(fact.relation) if self._wordings else fact.relation,
+            edit.storage.link_layout,
         )
-        for node in (source, target):
+        return Link(source, target, {layout.relation: relation, layout.name_for(ORIGIN): EXTRACTED})
+
+    def _state(self, edit: Editor, document: DocumentRead, fact: Fact, link: Link) -> None:
+        stated = Source(document=document.name, quote=fact.quote, document_key=document.key)
+        self._cite(edit, link, [stated], fact.source, fact.target)
+        for node in link[:2]:
             own = edit.storage.node(node) or {}
-            if own.get(ORIGIN) == EXTRACTED or self._text not in own:
+            if mark_in(own) == EXTRACTED or self._text not in own:
                 edit.change_node(
                     node, {self._text: _description(str(own.get(self._text, "")).splitlines(), [one_line(fact.quote)])}
                 )
@@ -189,7 +212,7 @@ class Builder:
         if link.target in profiles:
             profiles[link.target].learn(link.relation or "", source_name, kinds[0], None)
 
-    def _merge(self, document: Document, name: str, keep: NodeId, other: NodeId) -> None:
+    def _merge(self, document: DocumentRead, name: str, keep: NodeId, other: NodeId) -> None:
         storage = self._workspace.graph.storage
         if storage.node(keep) is None:  # only the old version of this document spoke of it
             self._entities.know(other, [name], (storage.node(other) or {}).get(self._kind))
@@ -208,7 +231,7 @@ class Builder:
                         sources_of(link.attributes),
                         *map(self.name_of, ends),
                     )
-            edit.change_node(other, {ORIGIN: None})
+            edit.change_node(other, {self._origin: None})
             edit.merge_nodes(keep, other)
         self._entities.know(keep, [name], None)
         self.steps += [edit.step.number] if edit.step else []

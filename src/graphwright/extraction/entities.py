@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from graphwright.extraction.reading import Fact
 from graphwright.graph.data import NodeId
-from graphwright.graph.names import fold
+from graphwright.graph.names import fold, may_be_one
 from graphwright.graph.sameness import name_key
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.prompts.words import words_of
@@ -70,7 +70,7 @@ class Entities:
     def know(self, node: NodeId, names: Iterable[str], kind: str | None) -> Profile:
         for name in names:
             self._by_key[name_key(name)][node] = None
-            self._spellings[node].add(fold(name))
+            self._spellings[node].add(name)
         return self.profiles.setdefault(node, Profile(kind))
 
     def forget(self, node: NodeId) -> None:
@@ -79,11 +79,12 @@ class Entities:
         self.profiles.pop(node, None)
 
     def goes_by(self, node: NodeId, name: str) -> bool:
-        return fold(name) in self._spellings[node]
+        return any(fold(name) == fold(each) and may_be_one(name, each) for each in self._spellings[node])
 
     def find(self, name: str, profile: Profile) -> NodeId | None:
         """Of several, one that has this very spelling, and then the one with most in common."""
         namesakes = list(self._by_key.get(name_key(name), ()))[-_NAMESAKES_COMPARED:]
+        namesakes = [node for node in namesakes if any(may_be_one(name, each) for each in self._spellings[node])]
         possible = [node for node in namesakes if not self._differ(name, self.profiles[node], profile)]
         return max(
             possible,

@@ -1,23 +1,27 @@
 """Extracting facts from documents into a graph, a passage at a time."""
 
 import json
+from base64 import urlsafe_b64encode
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from cryptography.fernet import Fernet
 from pydantic import Field
 
 from graphwright.cluster import Cluster
 from graphwright.concurrency import Requests, in_order
-from graphwright.errors import InputError, ReplyError
-from graphwright.extraction.building import Builder, Document
+from graphwright.errors import EmptyError, InputError, ReplyError
+from graphwright.extraction.building import Builder
+from graphwright.extraction.catalogue import GONE, OUTDATED, Catalogue
 from graphwright.extraction.guide import Guide, Worked
 from graphwright.extraction.passages import Passage, passages_of
 from graphwright.extraction.reading import TEMPLATE, VERSION, Fact, Reader
-from graphwright.extraction.texts import Text, texts_of
+from graphwright.extraction.texts import Documents, folders_in, home_of, texts_of
 from graphwright.files import fingerprint
+from graphwright.graph.journal import DocumentRead
 from graphwright.models.cache import BlobCache
 from graphwright.models.chat.choose import runs_in_process
 from graphwright.models.chosen import Models
@@ -29,7 +33,6 @@ from graphwright.prompts.budget import shorten
 from graphwright.prompts.render import source_of
 
 REQUESTS_AT_ONCE = 4
-_IN_PART = "part"  # no text has this version, so the next run asks again for what is missing
 _CORES_A_MODEL = 4  # on a cluster, where each worker holds gigabytes of it
 
 
@@ -67,8 +70,7 @@ class Extraction(Result):
 @operation("extract_facts", "Add the facts that a text states, cited as `document`.", "destroys")
 def extract_text(workspace: Workspace, arguments: ExtractArguments) -> Extraction:
     name = arguments.document or f"text {fingerprint(arguments.text)[:6]}"
-    texts = texts_of({name: arguments.text}, workspace.graph)
-    result = extract(workspace, texts, arguments.relations, in_part=False)
+    result = extract(workspace, {name: arguments.text}, arguments.relations, in_part=False)
     if result.skipped:
         raise InputError(result.skipped[0].cause)
     return result
@@ -76,7 +78,7 @@ def extract_text(workspace: Workspace, arguments: ExtractArguments) -> Extractio
 
 def extract(
     workspace: Workspace,
-    texts: Sequence[Text],
+    given: Documents,
     relations: Sequence[str] = (),
     examples: Sequence[Worked] = (),
     workers: int = REQUESTS_AT_ONCE,
@@ -89,18 +91,11 @@ def extract(
         raise InputError("Facts have a direction, so they can be added only to a directed graph.")
     job = _Job(workspace, Guide(relations, examples, workspace.models.embedder))
     builder = Builder(workspace, not job.guide.relations)
-    documents: list[Document] = []
-    waiting: list[tuple[Document, list[Passage]]] = []
-    skipped: list[Skipped] = []
-    for text in {text.key: text for text in texts}.values():
-        try:
-            content = text.read()
-        except InputError as error:
-            skipped.append(Skipped(document=text.name, cause=str(error)))
-            continue
-        documents.append(document := Document(text.name, text.key, fingerprint(content, job.key)[:12]))
-        waiting += [] if builder.has(document) else [(document, list(passages_of(content)))]
+    documents, waiting, gone, skipped = _survey(given, workspace, builder, job.key)
     unchanged, everything = len(documents) - len(waiting), [passage for _, passages in waiting for passage in passages]
+    for document in gone:
+        builder.add(document, [])
+        note(f"{document.name} is gone or empty, so its facts were removed. `undo` brings them back.")
     with closing(job.read_all(everything, workers)) as readings:
         for document, passages in waiting:
             results = [next(readings) for _ in passages]
@@ -110,7 +105,7 @@ def extract(
                 if not (in_part and facts) or builder.stated_in(document):  # it gives up no facts for a part
                     documents.remove(document)
                     continue
-                document = document._replace(version=_IN_PART)
+                document = document._replace(version=OUTDATED)
             builder.add(document, facts)
     for each in skipped:
         note(f"Skipped: {each.cause}")
@@ -138,7 +133,43 @@ def extract(
     )
 
 
-def _unread(document: Document, passages: list[Passage], results: list[list[Fact] | ReplyError]) -> str | None:
+class _Survey(NamedTuple):
+    documents: list[DocumentRead]
+    waiting: list[tuple[DocumentRead, list[Passage]]]  # those of them that are new or changed
+    gone: list[DocumentRead]
+    skipped: list[Skipped]
+
+
+def _survey(given: Documents, workspace: Workspace, builder: Builder, reading: str) -> _Survey:
+    """`reading` is a key for how the documents are read."""
+    steps = workspace.graph.storage.steps()
+    catalogue = Catalogue(steps, home_of(workspace.graph), lambda each: [quote for _, quote in builder.stated_in(each)])
+    texts, found = texts_of(given, workspace.graph), _Survey([], [], [], [])
+    met = catalogue.meet(texts)
+    for text in texts:
+        known = met.get(text.key)
+        try:
+            content = text.read()
+        except InputError as error:
+            if not known or not isinstance(error, EmptyError):
+                found.skipped.append(Skipped(document=text.name, cause=str(error)))
+            elif known.version != GONE:
+                found.gone.append(known._replace(version=GONE))
+            continue
+        version = fingerprint(content, reading)[:12]
+        is_unchanged = known is not None and known.version == version
+        known = known or catalogue.claim(text, content, version)
+        document = DocumentRead(text.name, known.key if known else catalogue.unused_key(text), version, text.paths)
+        found.documents.append(document)
+        if not is_unchanged:
+            found.waiting.append((document, list(passages_of(content))))
+    found.gone.extend(each._replace(version=GONE) for each in catalogue.gone_from(folders_in(given)))
+    if not texts and not found.gone:
+        raise InputError("There are no documents to read.")
+    return found
+
+
+def _unread(document: DocumentRead, passages: list[Passage], results: list[list[Fact] | ReplyError]) -> str | None:
     """Which of its passages the model failed on, and why, if any."""
     failed = [(passage, each) for passage, each in zip(passages, results, strict=True) if isinstance(each, ReplyError)]
     if not failed:
@@ -166,13 +197,15 @@ class _Job:
             known = cache.get(keys)
             new = [passage for key, passage in zip(keys, passages, strict=True) if key not in known]
             with closing(in_order(_Reading(self._models, self.guide), new, self._workers(workers))) as fresh:
-                for key in keys:
+                for key, passage in zip(keys, passages, strict=True):
                     if key in known:
-                        facts: list[Fact] | ReplyError = [Fact(*each) for each in json.loads(known[key])]
+                        stored = json.loads(_seal(passage).decrypt(known[key]))
+                        facts: list[Fact] | ReplyError = [Fact(*each) for each in stored]
                     else:
                         facts, tokens = next(fresh)
                         self.tokens += tokens
-                        cache.put({key: json.dumps(facts).encode()} if isinstance(facts, list) else {})
+                        if isinstance(facts, list):
+                            cache.put({key: _seal(passage).encrypt(json.dumps(facts).encode())})
                     bar.set_postfix_str(f"{self.tokens:,} tokens", refresh=False)
                     bar.update()
                     yield facts
@@ -182,6 +215,11 @@ class _Job:
         if cluster:
             return replace(cluster, cores=_CORES_A_MODEL if in_process else 1)
         return 1 if in_process or requests == 1 else Requests(requests)
+
+
+def _seal(passage: Passage) -> Fernet:
+    """The cache outlives a store, so only who has the passage can read its facts there."""
+    return Fernet(urlsafe_b64encode(fingerprint("seal", repr(passage)).encode()))
 
 
 @dataclass

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from graphwright.errors import InputError, first_line
+from graphwright.errors import EmptyError, InputError, first_line
 from graphwright.formats.source import check_unpacked_size, read_bytes, read_text, suffix_of
 from graphwright.graph.text_safety import composed
 
@@ -40,8 +40,10 @@ def read_document(path: Path) -> str:
         raise InputError(f"{path} has more than the limit of {LONGEST_TEXT:,} characters.")
     if "\0" in text:
         raise InputError(f"{path} is not text.")
+    if not text.strip() and reader is _pdf:
+        raise InputError(f"{path} has no text. It may be scanned: run OCR on it first.")
     if not text.strip():
-        raise InputError(f"{path} has no text." + " It may be scanned: run OCR on it first." * (reader is _pdf))
+        raise EmptyError(f"{path} has no text.")
     return composed(text)
 
 

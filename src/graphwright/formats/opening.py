@@ -1,4 +1,4 @@
-"""From a path to a `Graph` and back, whether it is a store or a file of another format."""
+"""Opening a store, and saving a graph as a store or in another format."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,32 +6,37 @@ from pathlib import Path
 
 from graphwright.errors import InputError
 from graphwright.formats import store_layout
-from graphwright.formats.options import ReadOptions
-from graphwright.formats.registry import check_output, is_store, read_graph, write_graph
+from graphwright.formats.provenance import Provenance
+from graphwright.formats.registry import check_output, is_store, write_graph
 from graphwright.formats.store import Store
 from graphwright.graph.graph import Graph
 from graphwright.progress import note
 
+READ_FROM = "read from"  # in the memo of a file's graph: its `Provenance`
 
-def open_graph(
-    path: Path, options: ReadOptions, name: str | Sequence[str] = (), text: str | Sequence[str] = ()
-) -> Graph:
+
+def open_store(path: Path, name: str | Sequence[str] = (), text: str | Sequence[str] = ()) -> Graph:
     if not is_store(path):
-        return Graph(read_graph(path, options), name=name, text=text)
+        raise InputError(f"{path} is no .gw store. Make one with: graphwright convert FILE graph.gw")
     if not path.is_file():
         raise InputError(f"{path} does not exist. Make a store with: graphwright convert FILE {path}")
     store = Store(path)
-    name, text = name or store.settings["name"], text or store.settings["text"]
-    if options.directed in (None, store.directed):
-        return Graph(store, name=name, text=text)
-    note(f"{path} is {'' if store.directed else 'un'}directed, so this is a copy, and edits to it are not stored.")
-    return Graph(replace(store.read(), directed=not store.directed), name=name, text=text)
+    return Graph(store, name=name or store.settings["name"], text=text or store.settings["text"])
 
 
-def open_store(path: Path) -> Graph:
-    if not is_store(path):
-        raise InputError(f"Only a .gw store keeps edits. Make one with: graphwright convert {path} graph.gw")
-    return open_graph(path, ReadOptions())
+def provenance_of(graph: Graph) -> Provenance | None:
+    if isinstance(store := graph.storage, Store) and store.settings["source"]:
+        return Provenance.from_setting(store.settings["source"], store.path)
+    return None
+
+
+def in_direction(graph: Graph, directed: bool | None, store: Path) -> Graph:
+    if directed in (None, graph.directed):
+        return graph
+    note(f"{store} is {'' if graph.directed else 'un'}directed, so this is a copy, and edits to it are not stored.")
+    return Graph(
+        replace(graph.storage.read(), directed=not graph.directed), name=graph.name_columns, text=graph.text_columns
+    )
 
 
 def save_graph(graph: Graph, path: Path, force: bool) -> list[str]:
@@ -46,6 +51,12 @@ def save_graph(graph: Graph, path: Path, force: bool) -> list[str]:
     if path.exists() and path.stat().st_size:
         store_layout.refuse_newer(path)
     frozen = graph.copy().storage
-    settings = {"name": graph.name_columns, "text": graph.text_columns, "lessons": list(map(list, frozen.lessons()))}
+    settings: dict[str, object] = {
+        "name": graph.name_columns,
+        "text": graph.text_columns,
+        "lessons": list(map(list, frozen.lessons())),
+    }
+    if provenance := graph.memo.get(READ_FROM) or provenance_of(graph):
+        settings["source"] = provenance.to_setting(path)
     store_layout.create(path, frozen.read(), frozen.steps(), settings)
     return []

@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 from zipfile import ZipFile
 
-from graphwright.errors import InputError
+from graphwright.errors import EmptyError, InputError
 
 MAX_BYTES = 2 << 30
 MAX_EXPANSION = 250  # real graph files compress 3 to 50 times
@@ -51,7 +51,7 @@ def read_bytes(path: Path) -> bytes:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if not data or data.isspace():
-        raise InputError(f"{path} is empty.")
+        raise EmptyError(f"{path} is empty.")
     return data
 
 

@@ -3,15 +3,16 @@
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 from graphwright.errors import InputError
 from graphwright.formats import store_layout as layout
-from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
-from graphwright.graph.journal import UPDATE, Change, Decision, LinkChange, NodeChange, Step
+from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes, to_columns
+from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step
 from graphwright.graph.lessons import Lesson
+from graphwright.graph.link_layout import MARKS, SAMPLE, LinkLayout, layout_of
 from graphwright.graph.memory import MemoryStorage
 from graphwright.graph.names import fold
 from graphwright.graph.source_tables import SourceTable, relations_in
@@ -19,6 +20,8 @@ from graphwright.graph.storage import LARGE
 from graphwright.graph.values import from_json, same, to_json
 
 WAIT_SECONDS = 120
+_OUR_NAMES = [f'%"{name}":%' for name in MARKS]
+_WITH_OUR_NAMES = " OR ".join("attributes LIKE ?" for _ in MARKS)
 _LINKS = """
     SELECT links.row, sources.id, targets.id, links.attributes FROM links
     JOIN nodes AS sources ON sources.row = links.source JOIN nodes AS targets ON targets.row = links.target
@@ -28,11 +31,14 @@ _LINKS = """
 class Store:
     """Edits touch only their own rows. Readers keep a copy in memory, which follows the journal."""
 
+    tells_of_every_write = True
+
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self._lock = threading.RLock()
         self._copy: MemoryStorage | None = None
         self._copy_step = 0
+        self._layout: LinkLayout | None = None
         layout.check_header(path)
         with self._plain_errors():
             self._database = sqlite3.connect(
@@ -91,6 +97,13 @@ class Store:
                     self._database.rollback()
                 raise
 
+    def holding_still(self) -> AbstractContextManager[object]:
+        return self._reading()
+
+    def written_nodes(self) -> list[NodeId]:
+        with self._reading():
+            return self._current_copy().written_nodes()
+
     def node(self, node: NodeId) -> Attributes | None:
         rows = self._query("SELECT attributes FROM nodes WHERE id = ?", to_json(node))
         return dict(from_json(rows[0][0])) if rows else None
@@ -126,7 +139,22 @@ class Store:
             return [Lesson(*each) for (text,) in stored for each in from_json(text)]
 
     def set_lessons(self, lessons: list[Lesson]) -> None:
-        self._query("INSERT OR REPLACE INTO settings VALUES ('lessons', ?)", to_json(list(map(list, lessons))))
+        self.set_setting("lessons", list(map(list, lessons)))
+
+    def set_setting(self, name: str, value: object) -> None:
+        self._query("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, to_json(value))
+        self.settings[name] = value
+
+    @property
+    def link_layout(self) -> LinkLayout:
+        """From the first links, and from a sample of any others that have an attribute with a name that we use too."""
+        if self._layout is None:
+            first = self._query("SELECT attributes FROM links WHERE attributes != '{}' LIMIT ?", SAMPLE)
+            others = self._query(f"SELECT attributes FROM links WHERE {_WITH_OUR_NAMES} LIMIT ?", *_OUR_NAMES, SAMPLE)
+            found = layout_of(to_columns([from_json(text) for (text,) in first + others]))
+            self._layout = found if first else None
+            return found
+        return self._layout
 
     def apply(self, change: Change) -> None:
         if isinstance(change, NodeChange):
@@ -140,6 +168,7 @@ class Store:
         with self._plain_errors():
             layout.write_step(self._database, step)
         self._copy_step = step.number
+        self._layout = None if step.is_update else self._layout
 
     def last_step(self) -> int:
         return int(self._query("SELECT coalesce(max(number), 0) FROM steps")[0][0])
@@ -166,7 +195,7 @@ class Store:
             for number in range(self._copy_step + 1, self.last_step() + 1):
                 for change in (step := layout.read_step(self._database, number)).changes:
                     copy.follow(change)
-                if step.origin == UPDATE:
+                if step.is_update:
                     copy.set_tables(layout.read_settings(self._database)["tables"])
                 self._copy_step = number
         self._copy = copy

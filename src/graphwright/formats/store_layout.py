@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -14,11 +14,13 @@ import numpy as np
 from graphwright.errors import InputError
 from graphwright.files import atomic_path
 from graphwright.graph.data import Columns, GraphData, Links, Nodes, row_of, to_columns
-from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step
+from graphwright.graph.journal import Change, Decision, DocumentRead, LinkChange, NodeChange, Rebase, Step
 from graphwright.graph.source_tables import SourceTable
+from graphwright.graph.standing import decisions_in
 from graphwright.graph.values import from_json, to_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_FIRST_VERSION = 2
 _APPLICATION_ID = b"GWRT"
 _CHUNK_ROWS = 100_000
 _ROWS_A_STATEMENT = 333  # every build of SQLite allows 999 values
@@ -42,9 +44,12 @@ _TABLES = f"""
         change TEXT NOT NULL,
         PRIMARY KEY (step, position)
     );
+    CREATE TABLE decisions (step INTEGER NOT NULL REFERENCES steps, decision TEXT NOT NULL);
 """
-# Since version 2.
-_DECISIONS = "CREATE TABLE decisions (step INTEGER NOT NULL REFERENCES steps, decision TEXT NOT NULL)"
+# Since version 3.
+_RECORDS = (
+    "CREATE TABLE records (step INTEGER REFERENCES steps, name TEXT, record TEXT NOT NULL, PRIMARY KEY (step, name))"
+)
 _IN_BULK = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA threads = 4;"
 _INDEXES = "CREATE INDEX links_by_ends ON links (source, target); CREATE INDEX links_by_target ON links (target);"
 _CAUSES = {
@@ -91,7 +96,7 @@ def check_version(database: sqlite3.Connection, path: Path) -> None:
     application, version = (
         database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
     )
-    if application != int.from_bytes(_APPLICATION_ID):
+    if application != int.from_bytes(_APPLICATION_ID) or version < _FIRST_VERSION:
         raise InputError(f"{path} is not a graphwright store.")
     if version > FORMAT_VERSION:
         raise NewerStoreError(
@@ -102,7 +107,7 @@ def check_version(database: sqlite3.Connection, path: Path) -> None:
 def create(path: Path, data: GraphData, steps: Iterable[Step], settings: dict[str, Any]) -> None:
     try:
         with atomic_path(path) as scratch, closing(sqlite3.connect(scratch)) as database:
-            database.executescript(f"{_IN_BULK} {_TABLES} {_DECISIONS}")
+            database.executescript(f"{_IN_BULK} {_TABLES} {_RECORDS}")
             everything = settings | {"directed": data.directed, "attributes": data.attributes}
             database.executemany(
                 "INSERT INTO settings VALUES (?, ?)", [(name, to_json(value)) for name, value in everything.items()]
@@ -149,7 +154,10 @@ def _rows_as_json(columns: Columns, count: int) -> Iterator[str]:
 def read_settings(database: sqlite3.Connection) -> dict[str, Any]:
     stored = {name: from_json(value) for name, value in database.execute("SELECT name, value FROM settings")}
     tables = tuple(map(SourceTable.from_fields, stored.get("tables", [])))
-    return {name: stored[name] for name in ("directed", "attributes", "name", "text")} | {"tables": tables}
+    return {name: stored[name] for name in ("directed", "attributes", "name", "text")} | {
+        "tables": tables,
+        "source": stored.get("source"),
+    }
 
 
 def write_tables(database: sqlite3.Connection, tables: Iterable[SourceTable]) -> None:
@@ -198,51 +206,66 @@ def write_step(database: sqlite3.Connection, step: Step) -> None:
     )
     rows = ((step.number, position, to_json(vars(change))) for position, change in enumerate(step.changes))
     database.executemany("INSERT INTO changes VALUES (?, ?, ?)", rows)
-    if step.decisions and not _has_decisions(database):  # an older store is upgraded only once it needs to be
-        database.execute(_DECISIONS)
-        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     for decision in step.decisions:
         database.execute("INSERT INTO decisions VALUES (?, ?)", (step.number, to_json(decision._asdict())))
+    records: dict[str, Any] = {"document": step.document._asdict()} if step.document else {}
+    if step.rebase:
+        changes = {number: list(map(vars, each)) for number, each in step.rebase.changes.items()}
+        records |= {"ids": step.rebase.ids, "rebased": changes}
+    if records and not _has_records(database):  # an older store is upgraded only once it needs to be
+        database.execute(_RECORDS)
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    for name, record in records.items():
+        database.execute("INSERT INTO records VALUES (?, ?, ?)", (step.number, name, to_json(record)))
 
 
 def standing_decisions(database: sqlite3.Connection) -> list[Decision]:
-    return _decisions(database, "step NOT IN (SELECT undoes FROM steps WHERE undoes IS NOT NULL)")
+    """Only the steps that bear on them are read, and without their changes."""
+    renumbering = "OR number IN (SELECT step FROM records WHERE name = 'ids')" if _has_records(database) else ""
+    numbers = database.execute(
+        f"SELECT number FROM steps WHERE undoes IS NOT NULL OR number IN (SELECT step FROM decisions) {renumbering}"
+        " ORDER BY number DESC"
+    )
+    return decisions_in(_read_head(database, number) for (number,) in numbers.fetchall())
 
 
-def _decisions(database: sqlite3.Connection, condition: str, *values: int) -> list[Decision]:
-    if not _has_decisions(database):
-        return []
-    return [
-        Decision(**from_json(text))
-        for (text,) in database.execute(f"SELECT decision FROM decisions WHERE {condition} ORDER BY rowid", values)
-    ]
-
-
-def _has_decisions(database: sqlite3.Connection) -> bool:
-    return bool(database.execute("PRAGMA user_version").fetchone()[0] >= 2)
+def _has_records(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("PRAGMA user_version").fetchone()[0] >= 3)
 
 
 def read_step(database: sqlite3.Connection, number: int) -> Step:
+    rows = database.execute("SELECT change FROM changes WHERE step = ? ORDER BY position", [number])
+    return replace(_read_head(database, number), changes=[_change(from_json(text)) for (text,) in rows])
+
+
+def _read_head(database: sqlite3.Connection, number: int) -> Step:
     time, origin, reason, undoes = database.execute(
         "SELECT time, origin, reason, undoes FROM steps WHERE number = ?", [number]
     ).fetchone()
-    rows = database.execute("SELECT change FROM changes WHERE step = ? ORDER BY position", [number])
-    return Step(
+    rows = database.execute("SELECT decision FROM decisions WHERE step = ? ORDER BY rowid", [number])
+    step = Step(
         number,
         datetime.fromisoformat(time),
         origin,
         reason,
-        [_change(text) for (text,) in rows],
+        [],
         undoes,
-        _decisions(database, "step = ?", number),
+        [Decision(**from_json(text)) for (text,) in rows],
     )
+    if not _has_records(database):
+        return step
+    rows = database.execute("SELECT name, record FROM records WHERE step = ?", [number])
+    records = {name: from_json(text) for name, text in rows}
+    if "rebased" in records:
+        changes = {number: list(map(_change, each)) for number, each in records["rebased"].items()}
+        step = replace(step, rebase=Rebase(records["ids"], changes))
+    return replace(step, document=DocumentRead(**records["document"])) if "document" in records else step
 
 
 def as_stored(change: Change) -> Change:
     """The change as another process will read it."""
-    return _change(to_json(vars(change)))
+    return _change(from_json(to_json(vars(change))))
 
 
-def _change(text: str) -> Change:
-    fields = from_json(text)
+def _change(fields: dict[str, Any]) -> Change:
     return NodeChange(**fields) if "node" in fields else LinkChange(**fields)

@@ -4,7 +4,6 @@ from typing import Any, TypedDict
 
 from graphwright.graph.data import Attributes
 
-EXTRACTED = "extracted"  # the origin of a node or link that came from a document
 ALSO = "also_stated"
 CITING = ("document", "quote", "document_key", ALSO)
 

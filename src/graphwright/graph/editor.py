@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from graphwright.errors import InputError
-from graphwright.graph.data import KIND, RELATION, Attributes, Link, NodeId, find_column, relation_columns, repeats
-from graphwright.graph.journal import Change, Decision, LinkChange, NodeChange, Step, inverse
+from graphwright.graph.data import KIND, Attributes, Link, NodeId, find_column, relation_columns, repeats
+from graphwright.graph.journal import Change, Decision, DocumentRead, LinkChange, NodeChange, Rebase, Step, inverse
 from graphwright.graph.names import spelling_among
 from graphwright.graph.naming import USUAL_NAMES
+from graphwright.graph.origins import ORIGIN, is_mark
 from graphwright.graph.storage import Storage
 from graphwright.graph.values import MAX_DEPTH, comparable, same, too_deep
 
@@ -31,6 +32,8 @@ class Editor:
         self.changes: list[Change] = []
         self.decisions: list[Decision] = []
         self.undoes: int | None = None
+        self.rebase: Rebase | None = None
+        self.document: DocumentRead | None = None
         self.step: Step | None = None  # once committed, unless nothing changed
 
     def add_node(self, node: NodeId, attributes: NewValues = None) -> None:
@@ -79,9 +82,8 @@ class Editor:
         self, source: NodeId, target: NodeId, relation: str | None = None, attributes: NewValues = None
     ) -> Link:
         """Link two different nodes that exist. A relation that the graph has is spelled as it is there."""
-        link = Link(
-            self.resolve(source), self.resolve(target), updated({RELATION: self._spelling(relation)}, attributes)
-        )
+        spelled = {self.storage.link_layout.relation: self._spelling(relation)}
+        link = Link(self.resolve(source), self.resolve(target), updated(spelled, self.marked(attributes)))
         if link.source == link.target:
             raise InputError(f"{source} cannot be linked to itself.")
         if repeats(link.relation, (other.relation for other in self.storage.links_between(*link[:2]))):
@@ -114,12 +116,18 @@ class Editor:
             raise InputError(f"The link {ends[0]} -> {ends[1]} exists already.")
         for link in links:
             self.apply(LinkChange(*link, None))
-            self.apply(LinkChange(moved.source, moved.target, None, updated(link.attributes, attributes)))
+            self.apply(LinkChange(moved.source, moved.target, None, updated(link.attributes, self.marked(attributes))))
 
     def remove_link(self, source: NodeId, target: NodeId, relation: str | None = None) -> None:
         """Parallel links of one relation go together."""
         for link in self._links(source, target, relation):
             self.apply(LinkChange(*link, None))
+
+    def marked(self, attributes: NewValues) -> NewValues:
+        """A link's new attributes, with any marks of ours kept apart from the graph's own values."""
+        if not attributes or not is_mark(attributes.get(ORIGIN)):
+            return attributes
+        return {self.storage.link_layout.name_for(name): value for name, value in attributes.items()}
 
     def resolve(self, node: NodeId) -> NodeId:
         return node if self.storage.node(node) is not None else self._find(node)
@@ -183,6 +191,14 @@ def updated(attributes: Attributes, new: NewValues) -> Attributes:
         raise InputError(f"A value is nested deeper than the limit of {MAX_DEPTH}.")
     merged = attributes | {str(name): deepcopy(value) for name, value in (new or {}).items()}
     return {name: value for name, value in merged.items() if value is not None}
+
+
+def edits_in(change: Change) -> Attributes:
+    """The attributes that it sets, with None for each that it removes."""
+    before, after = change.before or {}, change.after or {}
+    return {
+        name: after.get(name) for name in before | after if comparable(before.get(name)) != comparable(after.get(name))
+    }
 
 
 def _is_bare(link: Link) -> bool:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphwright.errors import InputError
 from graphwright.graph.data import GraphData, Link, NodeId, Nodes
+from graphwright.graph.directory import Directory
 from graphwright.graph.editor import Editor
 from graphwright.graph.journal import Step
 from graphwright.graph.memory import MemoryStorage
@@ -45,6 +46,9 @@ class Graph:
         self.text_columns = [text] if isinstance(text, str) else list(text)
         self._latest: Snapshot | None = None
         self._names: Names | None = None
+        self._directory: Directory | None = None
+        self._written: list[NodeId] = []
+        self._noted = 0  # how many of those the directory knows of
         self.memo: dict[str, Any] = {}  # what other layers keep for as long as the graph lives
 
     def __repr__(self) -> str:
@@ -109,11 +113,10 @@ class Graph:
             with self.storage.transaction():
                 editor = Editor(self.storage, self.find_exactly)
                 yield editor
-                if editor.changes or editor.decisions or editor.undoes:
+                records = editor.undoes, editor.decisions, editor.rebase, editor.document
+                if editor.changes or any(records):
                     number = self.storage.last_step() + 1
-                    editor.step = Step(
-                        number, datetime.now(UTC), origin, reason, editor.changes, editor.undoes, editor.decisions
-                    )
+                    editor.step = Step(number, datetime.now(UTC), origin, reason, editor.changes, *records)
                     self.storage.record(editor.step)
         finally:
             _BEING_EDITED.reset(token)
@@ -138,11 +141,23 @@ class Graph:
 
     def names_of(self, wanted: Iterable[NodeId]) -> dict[NodeId, str]:
         """A node that is gone goes by its id. So do all where naming them would mean reading a large graph."""
+        wanted = list(wanted)
+        if self._directory and self.storage.tells_of_every_write:
+            with self.storage.holding_still():
+                directory = self.directory()
+                known = {node: label for node in wanted if (label := directory.label(node))}
+            if known.keys() == set(wanted):
+                return known
         if self.storage.is_costly_to_read:
             return {node: str(node) for node in wanted}
         nodes = self.storage.read_nodes()
         labels = self._names_for(nodes).labels
         return {node: labels[nodes.rows[node]] if node in nodes.rows else str(node) for node in wanted}
+
+    def fresh_directory(self) -> Directory:
+        """One that also knows of what was changed directly in a NetworkX graph."""
+        self._directory = self._directory if self.storage.tells_of_every_write else None
+        return self.directory()
 
     def _names_for(self, nodes: Nodes) -> Names:
         if (names := self._names) is None or names.texts.nodes is not nodes:
@@ -150,8 +165,22 @@ class Graph:
         return names
 
     def find_exactly(self, wanted: NodeId) -> NodeId:
-        nodes = self.storage.read_nodes()
+        with self.storage.holding_still():
+            if (found := self.directory().find(wanted, self.storage.node)) is not None:
+                return found
+            nodes = self.storage.read_nodes()
         return nodes.ids[self._names_for(nodes).find(wanted, guess=False)]
+
+    def directory(self) -> Directory:
+        """The names as they are now, at little cost after an edit. The storage must be held still meanwhile."""
+        written = self.storage.written_nodes()
+        if self._directory and self._written is written:
+            for node in written[self._noted :]:
+                self._directory.note(node, self.storage.node(node))
+        if not self._directory or self._written is not written or self._directory.is_stale:
+            self._directory = Directory(self._names_for(self.storage.read_nodes()))
+        self._written, self._noted = written, len(written)
+        return self._directory
 
 
 def _storage_for(source: Any) -> Storage:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from graphwright.graph.data import Attributes, Link, NodeId
 
 UPDATE = "graphwright:update"  # the origin of a step that came from a newer export
+FOLLOW = "graphwright:follow"  # the same, where a store keeps up with its own file
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,22 @@ class Decision(NamedTuple):
     confidence: float | None
 
 
+class Rebase(NamedTuple):
+    """What an update made of the edits before it."""
+
+    ids: dict[NodeId, NodeId]  # the new id of each node whose id changed
+    changes: dict[int, list[Change]]  # by the number of each step that changes something else than it did
+
+
+class DocumentRead(NamedTuple):
+    """The document that a step took its facts from."""
+
+    name: str
+    key: str  # stays the same when it is changed, renamed or moved
+    version: str  # changes with its text, and with how it is read. Empty once the document is gone
+    paths: tuple[str, ...] = ()  # of a file: from the store, and in full
+
+
 @dataclass(frozen=True)
 class Step:
     """One transaction. Steps are numbered from 1; `undoes` names the step that this one reversed."""
@@ -63,3 +80,9 @@ class Step:
     changes: list[Change]
     undoes: int | None = None
     decisions: list[Decision] = field(default_factory=list)
+    rebase: Rebase | None = None
+    document: DocumentRead | None = None
+
+    @property
+    def is_update(self) -> bool:
+        return self.origin in (UPDATE, FOLLOW)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -18,7 +18,8 @@ from graphwright.graph.data import (
     row_of,
     to_columns,
 )
-from graphwright.graph.journal import Change, LinkChange, NodeChange
+from graphwright.graph.journal import Change, LinkChange, NodeChange, Step
+from graphwright.graph.link_layout import SAMPLE, LinkLayout, layout_of
 from graphwright.graph.source_tables import SourceTable, relations_in
 from graphwright.graph.storage import LARGE, VolatileStorage
 from graphwright.graph.values import same
@@ -27,15 +28,19 @@ from graphwright.graph.values import same
 class MemoryStorage(VolatileStorage):
     """An edit costs the same on any size of graph; the columns are rebuilt only for the next reader."""
 
+    tells_of_every_write = True
+
     def __init__(self, data: GraphData) -> None:
         super().__init__()
         self._base = data
         self._edited_nodes: dict[NodeId, Attributes | None] = {}
+        self._written: list[NodeId] = []
         self._removed_rows: set[int] = set()
         self._added_links: dict[tuple[NodeId, NodeId], list[Link]] = {}
         self._added_pairs: dict[NodeId, dict[tuple[NodeId, NodeId], None]] = {}  # by either end
         self._nodes: Nodes | None = data.nodes
         self._data: GraphData | None = data
+        self._layout: LinkLayout | None = None
 
     @property
     def directed(self) -> bool:
@@ -57,6 +62,9 @@ class MemoryStorage(VolatileStorage):
             if self._nodes is None:
                 self._nodes = self._merged_nodes()
             return self._nodes
+
+    def written_nodes(self) -> list[NodeId]:
+        return self._written
 
     def follow(self, change: Change) -> None:
         """Make a change that was committed elsewhere."""
@@ -93,6 +101,19 @@ class MemoryStorage(VolatileStorage):
     def tables(self) -> tuple[SourceTable, ...]:
         return self._base.tables
 
+    @property
+    def link_layout(self) -> LinkLayout:
+        if self._layout is None:
+            added = islice((link.attributes for links in self._added_links.values() for link in links), SAMPLE)
+            if not self._base.links.columns:
+                return layout_of(to_columns(list(added)))
+            self._layout = layout_of((self.read() if self.last_step() else self._base).links.columns)
+        return self._layout
+
+    def record(self, step: Step) -> None:
+        super().record(step)
+        self._layout = None if step.is_update else self._layout
+
     def set_tables(self, tables: tuple[SourceTable, ...]) -> None:
         self._base, self._data = replace(self._base, tables=tables), None
 
@@ -100,6 +121,7 @@ class MemoryStorage(VolatileStorage):
         self._data = None
         if isinstance(change, NodeChange):
             self._edited_nodes[change.node] = change.after
+            self._written.append(change.node)
             self._nodes = None
             return
         if change.before is not None:

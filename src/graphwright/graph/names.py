@@ -10,25 +10,46 @@ from typing import Any
 from graphwright.errors import NodeError
 from graphwright.graph.text_safety import one_line
 from graphwright.graph.texts import NodeTexts
+from graphwright.graph.values import items_of
 
 SHORT_TEXT = 64  # a longer attribute is prose, not a name
 _LONGEST_LABEL = 200
 _SHOWN = 5
 _IDENTIFIERS = ("aliases", "code", "iata", "icao", "email", "username", "sku", "ticker", "isbn", "doi", "key", "id")
 _VALUES_OF_A_KEY = 20
+_ACCENT = "[\u0300-\u036f]"
 
 
 def fold(name: str) -> str:
     """A name without its case, accents, underscores and extra spaces."""
     if not name.isascii():
-        name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+        name = re.sub(_ACCENT, "", unicodedata.normalize("NFKD", name))
     return " ".join(name.casefold().replace("_", " ").split())
+
+
+def marks_agree(typed: str, name: str) -> bool:
+    """Zoe may be Zoë, but a name that is typed with marks must have those: Hưng is not Hùng."""
+    return not (marks := _marks(typed)) or marks == _marks(name)
+
+
+def may_be_one(first: str, second: str) -> bool:
+    """The same, where either may have been typed without its marks."""
+    return marks_agree(first, second) or marks_agree(second, first)
+
+
+def _marks(text: str) -> list[str]:
+    """Each letter that has any, with them."""
+    return [] if text.isascii() else sorted(re.findall(f".{_ACCENT}+", unicodedata.normalize("NFKD", text.casefold())))
 
 
 def spelling_among(wanted: str, names: Iterable[str]) -> str | None:
     """The very name if it is there, and else the first that differs only in case, accents or spacing."""
     known, folded = list(names), fold(wanted)
-    return wanted if wanted in known else next((name for name in known if fold(name) == folded), None)
+    return (
+        wanted
+        if wanted in known
+        else next((name for name in known if fold(name) == folded and marks_agree(wanted, name)), None)
+    )
 
 
 def _shown(name: str) -> str:
@@ -97,8 +118,28 @@ class Names:
     def matches(self, wanted: Hashable, strict: bool = False) -> list[int]:
         """The nodes that `wanted` names most exactly. If `strict`, an attribute must be one that identifies."""
         text = str(wanted)
-        rows = self.spelled(wanted) or self._folded[fold(text)] or self._identifiers[fold(text)]
-        return rows or ([] if strict else self._attributes[fold(text)])
+        if rows := self.spelled(wanted) or self.called(text) or self.identified(text):
+            return rows
+        return [] if strict else self._folded[fold(text)] or self._attributes[fold(text)]
+
+    def called(self, text: str) -> list[int]:
+        """The nodes with this id or name, in any case."""
+        return self._with_marks(text, self._folded, self._ways_to_call)
+
+    def identified(self, text: str) -> list[int]:
+        return self._with_marks(text, self._identifiers, self._identifying_cells)
+
+    def identifying(self, attributes: Iterable[str]) -> set[str]:
+        """Attributes like an airport's code. A team or a manager may happen to fit one node, but does not name it."""
+        return {name for name in attributes if name.lower() in _IDENTIFIERS or name in self._keys}
+
+    @staticmethod
+    def _with_marks(text: str, index: Index, columns: Sequence[Sequence[Any]]) -> list[int]:
+        rows = index[folded := fold(text)]
+        if text.isascii():
+            return rows
+        spellings = {row: [str(each) for cells in columns for each in items_of(cells[row])] for row in rows}
+        return [row for row in rows if any(fold(each) == folded and marks_agree(text, each) for each in spellings[row])]
 
     def spelled(self, wanted: Hashable) -> list[int]:
         """The nodes that have exactly this id or name."""
@@ -125,15 +166,20 @@ class Names:
         return [each for place, each in enumerate(ways) if each not in ways[:place]]
 
     @cached_property
-    def _identifiers(self) -> Index:
-        """Attributes like an airport's code. A team or a manager may happen to fit one node, but does not name it."""
-
+    def _keys(self) -> set[str]:
         def is_key(values: Sequence[Any]) -> bool:
             texts = [value for value in values if isinstance(value, str)]
             return len(set(texts)) == len(texts) >= max(_VALUES_OF_A_KEY, len(values) / 2)
 
-        columns = self._nodes.columns.items()
-        return _short_texts(values for name, values in columns if name.lower() in _IDENTIFIERS or is_key(values))
+        return {name for name, values in self._nodes.columns.items() if is_key(values)}
+
+    @cached_property
+    def _identifying_cells(self) -> list[Sequence[Any]]:
+        return [self._nodes.columns[name] for name in self.identifying(self._nodes.columns)]
+
+    @cached_property
+    def _identifiers(self) -> Index:
+        return _short_texts(self._identifying_cells)
 
     @cached_property
     def _attributes(self) -> Index:

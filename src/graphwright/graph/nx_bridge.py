@@ -8,8 +8,10 @@ from weakref import WeakKeyDictionary
 import networkx as nx
 
 from graphwright.errors import InputError
-from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
+from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes, to_columns
 from graphwright.graph.journal import Change, LinkChange, NodeChange
+from graphwright.graph.link_layout import LinkLayout, layout_of
+from graphwright.graph.names import fold
 from graphwright.graph.source_tables import SourceTable
 from graphwright.graph.storage import LARGE, Journal, VolatileStorage
 from graphwright.graph.values import same
@@ -64,11 +66,16 @@ def _add(graph: Any, link: Link) -> None:
 class NetworkXStorage(VolatileStorage):
     """Edits go straight into the user's graph, and each read scans it, so their own changes are seen."""
 
+    tells_of_every_write = False
+
     def __init__(self, graph: NxGraph) -> None:
         # Every wrapper of one graph shares a lock and a history.
         super().__init__(_JOURNALS.setdefault(graph, (threading.RLock(), [], [])))
         self._graph: Any = graph
-        self._latest_relation: str | None = None
+        self._spellings: set[str | None] | None = None  # of relations
+        self._written: list[NodeId] = []
+        self._size = len(graph)
+        self._layout: LinkLayout | None = None
 
     @property
     def directed(self) -> bool:
@@ -86,6 +93,11 @@ class NetworkXStorage(VolatileStorage):
         with self._lock:
             return GraphData.from_rows(dict(self._graph.nodes(data=True)), [], self.directed).nodes
 
+    def written_nodes(self) -> list[NodeId]:
+        if self._size != len(self._graph):  # the user has added or removed nodes directly
+            self._written, self._size = [], len(self._graph)
+        return self._written
+
     def node(self, node: NodeId) -> Attributes | None:
         return _present(self._graph.nodes[node]) if node in self._graph else None
 
@@ -99,13 +111,26 @@ class NetworkXStorage(VolatileStorage):
         return [link for pair in pairs for link in self.links_between(*pair)]
 
     def relations_like(self, relation: str) -> Iterable[str | None]:
-        if relation == self._latest_relation:  # or else many links of a new relation would each scan the graph
-            return [relation]
-        return (_link(*edge).relation for edge in self._graph.edges(data=True))
+        """The graph is scanned again only if it has had another spelling, which may be gone by now."""
+        relations = (_link(*edge).relation for edge in self._graph.edges(data=True))
+        if self._spellings is None:
+            self._spellings = set(relations)
+            return self._spellings
+        is_alone = all(each == relation or fold(each or "") != fold(relation) for each in self._spellings)
+        return [] if is_alone else relations
 
     @property
     def tables(self) -> tuple[SourceTable, ...]:
         return ()
+
+    @property
+    def link_layout(self) -> LinkLayout:
+        if self._layout is None:
+            links = [attributes for *_, attributes in self._graph.edges(data=True)]
+            if not links:
+                return layout_of({})
+            self._layout = layout_of(to_columns(links))
+        return self._layout
 
     def set_tables(self, tables: tuple[SourceTable, ...]) -> None:
         """A NetworkX graph has no place for them."""
@@ -122,7 +147,9 @@ class NetworkXStorage(VolatileStorage):
         if nx.is_frozen(self._graph):
             raise InputError("This NetworkX graph is frozen or a view, so it cannot be edited. Pass graph.copy().")
         if isinstance(change, NodeChange):
+            self.written_nodes().append(change.node)
             self._write_node(change)
+            self._size = len(self._graph)
         else:
             self._write_link(change)
 
@@ -148,4 +175,5 @@ class NetworkXStorage(VolatileStorage):
             )
         if change.after is not None:
             _add(self._graph, Link(change.source, change.target, change.after))
-        self._latest_relation = None if change.after is None else change.link.relation
+            if self._spellings is not None:
+                self._spellings.add(change.link.relation)

@@ -3,80 +3,103 @@
 The edits in the journal are made again on the new export. The graph is then changed into that result.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
 from graphwright.errors import InputError
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
-from graphwright.graph.editor import Editor, updated
-from graphwright.graph.journal import UPDATE, Change, LinkChange, NodeChange, Step, inverse
+from graphwright.graph.editor import Editor
+from graphwright.graph.journal import Change, LinkChange, NodeChange, Rebase, inverse
 from graphwright.graph.memory import MemoryStorage
-from graphwright.graph.origins import ORIGIN, is_unapproved
-from graphwright.graph.renumbering import keyless_kinds, with_old_ids
-from graphwright.graph.undo import standing
-from graphwright.graph.values import comparable, same
+from graphwright.graph.renumbering import match
+from graphwright.graph.replay import Replay
+from graphwright.graph.standing import Standing, nodes_in, standing, with_ids
+from graphwright.graph.storage import Storage
+from graphwright.graph.texts import NodeTexts
+from graphwright.graph.values import comparable
 
 _SHARED_IDS = 0.25  # an export with fewer of the graph's ids has other ids, and no edit would find its place
 
 
-def refresh(edit: Editor, export: GraphData) -> list[str]:
-    """Returns where the export and an edit disagree. The edit wins each time."""
-    current = edit.storage.read()
-    edits = [step for step in standing(edit.storage.steps()) if step.origin != UPDATE]
-    export = _with_ids_of(current, export, edits)
+def refresh(edit: Editor, export: GraphData, name: Sequence[str] = ()) -> list[str]:
+    """Returns where the export and an edit disagree. The edit wins each time. `name` is as for `Graph`."""
+    current, steps = edit.storage.read(), list(standing(edit.storage.steps()))
+    edits = [each for each in steps if not each.step.is_update]
+    now = MemoryStorage(current)
+    edited = {node: now.node(node) or {} for each in edits for node in nodes_in(each)}
+    export = _with_ids_of({*current.nodes.ids, *edited}, export)
+    ids: dict[NodeId, NodeId] = {}
+    conflicts: list[str] = []
     if edits:
-        if keyless_kinds(export) or keyless_kinds(current):
-            links = (each for step in edits for each in step.changes if isinstance(each, LinkChange))
-            edited = {*_edited_nodes(edits), *(end for each in links for end in (each.source, each.target))}
-            export = with_old_ids(export, _without(edits, current), edited)
-        _check_alike(current, export, edits)
-    replay = _Replay(export, current)
-    for step in reversed(edits):
-        for change in step.changes:
-            replay.make(change)
+        older = _without(edits, current)
+        ids, found, conflicts = match(_with_all_of(edits, older, now), export, edited, name)
+        _check_alike(older, export, found)
+    old_ids = {new: old for old, new in ids.items()}
+    replay, rebased = Replay(export, lambda node: now.node(old_ids.get(node, node))), {}
+    for each in reversed(edits):
+        made = replay.make([with_ids(change, ids) for change in each.meant])
+        if Counter(_content(change, export.directed) for change in made) != Counter(
+            _content(change, export.directed) for change in each.made
+        ):
+            rebased[each.step.number] = made
     for change in _difference(current, replay.storage.read()):
         edit.apply(change)
+    lacks_a_record = next((each.step.rebase is None for each in steps if each.step.is_update), False)
+    if edit.changes or rebased or ids or (edits and lacks_a_record):
+        edit.rebase = Rebase(ids, rebased)
     if export.tables and export.tables != current.tables:
         edit.storage.set_tables(export.tables)
-    return replay.conflicts
+    return conflicts + replay.conflicts
 
 
-def _without(edits: list[Step], current: GraphData) -> GraphData:
-    replay = _Replay(current, current)
-    for change in (change for step in edits for change in reversed(step.changes)):
-        replay.make(replace(inverse(change), merged_into=None))
+def share_in(export: GraphData, storage: Storage, name: Sequence[str]) -> float:
+    """How much of the graph, as it was before its edits, the export has."""
+    older = _without([each for each in standing(storage.steps()) if not each.step.is_update], storage.read())
+    export = _with_ids_of({*older.nodes.ids}, export)
+    matching = match(older, export, {}, name)
+    if not len(older.links) or not all(re.fullmatch(r"(.*:|n)?\d+", each) for each in NodeTexts(older.nodes).names):
+        return len(matching.found) / len(older.nodes) if len(older.nodes) else 0
+    # Any graph has nodes called 1, 2 and 3, so its links must tell.
+    ours = {frozenset(matching.ids.get(end, end) for end in link[:2]) for link in older.each_link()}
+    return len(ours & {frozenset(link[:2]) for link in export.each_link()}) / len(ours)
+
+
+def _without(edits: list[Standing], current: GraphData) -> GraphData:
+    """By a replay, which also copes with an update that left no record of what it made of the edits."""
+    replay = Replay(current, MemoryStorage(current).node)
+    for each in edits:
+        replay.make([replace(inverse(change), merged_into=None) for change in reversed(each.made)])
     return replay.storage.read()
 
 
-def _edited_nodes(edits: list[Step]) -> dict[NodeId, NodeChange]:
-    """The earliest change to each node."""
-    return {each.node: each for step in edits for each in reversed(step.changes) if isinstance(each, NodeChange)}
+def _with_all_of(edits: list[Standing], older: GraphData, now: MemoryStorage) -> GraphData:
+    """Also the nodes that only the edits know, since an export may bring them in, or give their ids to others."""
+    known: dict[NodeId, Attributes] = {}
+    for each in edits:
+        known |= {node: now.node(node) or {} for node in nodes_in(each) if node not in known}
+        nodes = (change for change in reversed(each.meant) if isinstance(change, NodeChange))
+        known |= {change.node: change.before or change.after or {} for change in nodes}
+    storage = MemoryStorage(older)
+    for node in (node for node in known if node not in older.nodes.rows):
+        storage.follow(NodeChange(node, None, known[node]))
+    return storage.read()
 
 
-def _with_ids_of(current: GraphData, export: GraphData, edits: list[Step]) -> GraphData:
+def _with_ids_of(known: set[NodeId], export: GraphData) -> GraphData:
     """The node 7 is still itself when a text file calls it "7"."""
-    known = {*current.nodes.ids, *_edited_nodes(edits)}
     spelled = {str(node): node for node in known if node not in export.nodes.rows}
     ids = [node if node in known else spelled.pop(str(node), node) for node in export.nodes.ids]
     return replace(export, nodes=Nodes(ids, export.nodes.columns))
 
 
-def _check_alike(current: GraphData, export: GraphData, edits: list[Step]) -> None:
-    edited = _edited_nodes(edits)
-    imported = [node for node in current.nodes.ids if node not in edited] + [
-        node for node, change in edited.items() if change.before is not None
-    ]
-    if sum(node in export.nodes.rows for node in imported) < _SHARED_IDS * min(
-        len(imported), max(1, len(export.nodes))
-    ):
-        cause = f"hardly any of the graph's ids, such as {imported[0]!r}"
-    elif (
-        len(export.links)
-        and not any(export.links.relations)
-        and 2 * sum(map(bool, current.links.relations)) > len(current.links) + sum(len(step.changes) for step in edits)
-    ):
+def _check_alike(older: GraphData, export: GraphData, found: set[NodeId]) -> None:
+    had_relations = 2 * len(list(filter(None, older.links.relations))) > len(older.links)
+    if len(found.intersection(older.nodes.ids)) < _SHARED_IDS * min(len(older.nodes), max(1, len(export.nodes))):
+        cause = f"hardly any of the graph's ids and names, such as {older.nodes.ids[0]!r}"
+    elif len(export.links) and not any(export.links.relations) and had_relations:
         cause = "none of the graph's relations"
     else:
         return
@@ -85,84 +108,13 @@ def _check_alike(current: GraphData, export: GraphData, edits: list[Step]) -> No
     )
 
 
-class _Replay:
-    def __init__(self, export: GraphData, current: GraphData) -> None:
-        self.storage = MemoryStorage(export)
-        self._edit = Editor(self.storage, lambda node: node)
-        self._current = MemoryStorage(current)
-        self.conflicts: list[str] = []
-
-    def make(self, change: Change) -> None:
-        if change.merged_into is not None:
-            # The merge itself is made again, so that the export's new links follow it.
-            if isinstance(change, NodeChange) and change.after is None:
-                if self.storage.node(change.node) is None:  # what it handed over stays
-                    self._edit.apply(NodeChange(change.node, None, change.before))
-                self._keep(change.merged_into)
-                self._edit.merge_nodes(change.merged_into, change.node)
-        elif isinstance(change, NodeChange):
-            self._node(change)
-        else:
-            self._link(change)
-
-    def _node(self, change: NodeChange) -> None:
-        theirs = self.storage.node(change.node)
-        if change.after is None:
-            if theirs is not None:
-                self._edit.remove_node(change.node)
-        elif theirs is None:
-            if change.before is not None:
-                self.conflicts.append(f"The export no longer has {change.node}, which stays because it was edited.")
-            self._edit.apply(NodeChange(change.node, None, change.after))
-        else:
-            self._edit.apply(NodeChange(change.node, theirs, self._edited(theirs, change, str(change.node))))
-
-    def _link(self, change: LinkChange) -> None:
-        ends = change.source, change.target
-        theirs = self._counterpart(change)
-        if change.after is None:
-            if theirs:
-                self._edit.apply(LinkChange(*theirs, None))
-        elif theirs is None:
-            if change.before is not None:
-                self.conflicts.append(
-                    "The export no longer has {} -> {}, which stays because it was edited.".format(*ends)
-                )
-            for end in ends:
-                self._keep(end)
-            self._edit.apply(LinkChange(*ends, None, change.after))
-        # A model's guess that the export confirms becomes the export's own link.
-        elif change.before is not None or not is_unapproved(change.after.get(ORIGIN)):
-            self._edit.apply(LinkChange(*theirs, self._edited(theirs.attributes, change, "{} -> {}".format(*ends))))
-
-    def _counterpart(self, change: LinkChange) -> Link | None:
-        """The export's version of an edited link. Among parallel links, only an exact match is taken for it."""
-        between = self.storage.links_between(change.source, change.target)
-        for attributes in (each for each in (change.before, change.after) if each is not None):
-            alike = [link for link in between if link.relation == Link(None, None, attributes).relation]
-            if found := [link for link in alike if same(link.attributes, attributes)] or (
-                alike if len(alike) == 1 else []
-            ):
-                return found[0]
-        return None
-
-    def _keep(self, node: NodeId) -> None:
-        if self.storage.node(node) is None:
-            if (attributes := self._current.node(node)) is not None:
-                self.conflicts.append(f"The export no longer has {node}, which stays because an edit needs it.")
-            self._edit.apply(NodeChange(node, None, attributes or {}))
-
-    def _edited(self, theirs: Attributes, change: Change, what: str) -> Attributes:
-        before, after = change.before or {}, change.after or {}
-        edits = {name: after.get(name) for name in before | after if not _equal(before.get(name), after.get(name))}
-        for name, ours in edits.items():
-            if not _equal(theirs.get(name), before.get(name)) and not _equal(theirs.get(name), ours):
-                self.conflicts.append(f"{name} of {what} stays {ours!r}; the export now has {theirs.get(name)!r}.")
-        return updated(theirs, edits)
+def _values(attributes: Attributes | None) -> object:
+    return None if attributes is None else tuple((name, comparable(attributes[name])) for name in sorted(attributes))
 
 
-def _equal(first: object, second: object) -> bool:
-    return comparable(first) == comparable(second)
+def _content(change: Change, directed: bool) -> object:
+    place = change.node if isinstance(change, NodeChange) else change.link.key(directed)
+    return type(change), place, _values(change.before), _values(change.after)
 
 
 def _difference(old: GraphData, new: GraphData) -> Iterator[Change]:
@@ -171,7 +123,7 @@ def _difference(old: GraphData, new: GraphData) -> Iterator[Change]:
     yield from (NodeChange(node, old_nodes.get(node), attributes) for node, attributes in new_nodes.items())
 
     def content(link: Link) -> object:
-        return link.key(old.directed), *((name, comparable(link.attributes[name])) for name in sorted(link.attributes))
+        return link.key(old.directed), _values(link.attributes)
 
     twins: dict[object, list[Link]] = defaultdict(list)
     for link in old.each_link():

@@ -1,6 +1,6 @@
 """A graph at one moment, with the look-ups that readers share."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,8 +9,9 @@ import numpy as np
 
 from graphwright.graph.data import GraphData, Links, Nodes
 from graphwright.graph.kinds import Kinds
+from graphwright.graph.link_layout import layout_of
 from graphwright.graph.names import Names, spelling_among
-from graphwright.graph.origins import ORIGIN, is_unapproved
+from graphwright.graph.origins import ORIGIN, is_unapproved, origins_in
 from graphwright.graph.texts import NodeTexts
 
 
@@ -35,8 +36,18 @@ class Snapshot(GraphData):
     @cached_property
     def trusted_links(self) -> Links:
         """The links that count as truth: all but those that a model added and nobody approved."""
-        guessed = [is_unapproved(origin) for origin in self.links.columns.get(ORIGIN, [])]
+        guessed = [is_unapproved(origin) for origin in self.link_origins]
         return self.links.take(np.flatnonzero(np.logical_not(guessed))) if any(guessed) else self.links
+
+    @cached_property
+    def link_origins(self) -> Sequence[Any]:
+        """One for each link, or none at all."""
+        return origins_in(self.links.columns)
+
+    @cached_property
+    def origin_column(self) -> str:
+        """The attribute of links that holds our mark. Any other `origin` is the graph's own."""
+        return layout_of(self.links.columns).name_for(ORIGIN)
 
     def known_relation(self, relation: str) -> str | None:
         """The graph's own spelling of a relation, if it has it."""

@@ -8,7 +8,9 @@ from typing import Protocol
 from graphwright.graph.data import Attributes, GraphData, Link, NodeId, Nodes
 from graphwright.graph.journal import Change, Decision, Step, inverse
 from graphwright.graph.lessons import Lesson
+from graphwright.graph.link_layout import LinkLayout
 from graphwright.graph.source_tables import SourceTable
+from graphwright.graph.standing import decisions_in
 
 LARGE = 100_000  # nodes or links
 type Journal = tuple[threading.RLock, list[Step], list[Lesson]]
@@ -26,6 +28,9 @@ class Storage(Protocol):
     def tables(self) -> tuple[SourceTable, ...]:
         """Those that the graph was read from."""
 
+    @property
+    def link_layout(self) -> LinkLayout: ...
+
     def lessons(self) -> list[Lesson]:
         """What the user has taught, oldest first."""
 
@@ -40,6 +45,16 @@ class Storage(Protocol):
 
     def transaction(self) -> AbstractContextManager[None]:
         """Shut other writers out, and keep either all that the block applies or none."""
+
+    @property
+    def tells_of_every_write(self) -> bool:
+        """Whether nothing can change it but `apply`."""
+
+    def holding_still(self) -> AbstractContextManager[object]:
+        """Several reads that see one state."""
+
+    def written_nodes(self) -> list[NodeId]:
+        """A list that grows by each node that is written. A new list means that any node may have changed."""
 
     def node(self, node: NodeId) -> Attributes | None: ...
 
@@ -86,6 +101,9 @@ class VolatileStorage:
                     self._write(inverse(change))
                 raise
 
+    def holding_still(self) -> AbstractContextManager[object]:
+        return self._lock
+
     def apply(self, change: Change) -> None:
         self._write(change)
         self._applied.append(change)
@@ -108,8 +126,7 @@ class VolatileStorage:
 
     def decisions(self) -> list[Decision]:
         with self._lock:
-            undone = {step.undoes for step in self._steps}
-            return [decision for step in self._steps if step.number not in undone for decision in step.decisions]
+            return decisions_in(reversed(self._steps))
 
     def _write(self, change: Change) -> None:
         raise NotImplementedError

@@ -109,12 +109,12 @@ class NodeTexts:
     @cached_property
     def names(self) -> list[str]:
         """A node without a name goes by its id."""
-        return [name or local_name(key) for name, key in zip(self._given_names, self.nodes.id_strings, strict=True)]
+        return [name or local_name(key) for name, key in zip(self.given_names, self.nodes.id_strings, strict=True)]
 
     @cached_property
     def captions(self) -> list[str]:
         """The names for people, who know a node like `n12` better by the start of its text than by its id."""
-        if not self.prose_columns or all(self._given_names):
+        if not self.prose_columns or all(self.given_names):
             return self.names
         rows = zip(self.names, self._spoken_names, self.prose, strict=True)
         return [name if spoken or not text else _opening(text) for name, spoken, text in rows]
@@ -161,11 +161,11 @@ class NodeTexts:
             short = local_name(key)
             return short.replace("_", " ") if WORD.search(short) and not (described and re.search(r"\d", short)) else ""
 
-        rows = zip(self.nodes.id_strings, self._given_names, self.descriptions, strict=True)
+        rows = zip(self.nodes.id_strings, self.given_names, self.descriptions, strict=True)
         return [name or spoken(key, bool(description)) for key, name, description in rows]
 
     @cached_property
-    def _given_names(self) -> list[str]:
+    def given_names(self) -> list[str]:
         def names(naming: Naming, own: Columns) -> Iterable[str]:
             ways = [_joined(own, parts, " ") for parts in naming.names]
             return ways[0] if len(ways) == 1 else (next(filter(None, row), "") for row in zip(*ways, strict=True))

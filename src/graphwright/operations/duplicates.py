@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from graphwright.graph.editor import ALIASES
-from graphwright.graph.names import fold
+from graphwright.graph.names import fold, may_be_one
 from graphwright.graph.origins import ORIGIN
 from graphwright.graph.sameness import name_key
 from graphwright.graph.snapshot import Snapshot
@@ -44,6 +44,8 @@ def find_duplicates(workspace: Workspace, arguments: DuplicatesArguments) -> Dup
     graph = workspace.graph.snapshot()
     pairs: dict[tuple[int, int], tuple[float, str]] = {}
     for first, second, score, why in _alike_names(graph):
+        if not may_be_one(graph.texts.names[first], graph.texts.names[second]):
+            continue
         pair = min(first, second), max(first, second)
         pairs[pair] = max(pairs.get(pair, (0, "")), (score, why))
     judged = (_judged(graph, *pair, *found) for pair, found in pairs.items() if pair[0] != pair[1])

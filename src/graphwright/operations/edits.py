@@ -1,15 +1,16 @@
 """Edits to single nodes and links. Each is one step of the history, and rests on exact names only."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from pydantic import Field
 
 from graphwright.errors import InputError
-from graphwright.graph.data import Columns, find_column
+from graphwright.graph.data import find_column
 from graphwright.graph.editor import Editor
 from graphwright.graph.origins import ORIGIN
-from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.texts import NodeTexts
 from graphwright.graph.values import is_number, number_from
 from graphwright.operations.base import Arguments, Node
 from graphwright.operations.edit_wording import in_words
@@ -81,9 +82,9 @@ def remove_edge(workspace: Workspace, arguments: LinkArguments) -> Edited:
 
 @operation("change_edge", "Move a link, or set attributes.", "destroys")
 def change_edge(workspace: Workspace, arguments: ChangeLinkArguments) -> Edited:
-    if find_column(arguments.attributes, [ORIGIN]):
+    if find_column(arguments.attributes, [workspace.graph.storage.link_layout.name_for(ORIGIN)]):
         raise InputError("A link's origin cannot be changed by a tool.")
-    values = _as_the_graph_has_them(workspace.graph.snapshot().links.columns, arguments.attributes)
+    values = _as_the_graph_has_them(partial(_link_values, workspace), arguments.attributes)
     link = arguments.source, arguments.target, arguments.relation or None
 
     def change(edit: Editor) -> None:
@@ -97,18 +98,19 @@ def change_edge(workspace: Workspace, arguments: ChangeLinkArguments) -> Edited:
 @operation("add_node", "Add a node by name.", "adds")
 def add_node(workspace: Workspace, arguments: AddNodeArguments) -> Edited:
     def add(edit: Editor) -> None:
-        graph = workspace.graph.snapshot()
-        if rows := graph.names.matches(arguments.node, strict=True):
-            raise InputError(f"The node {graph.label(rows[0])} exists already.")
-        values = _as_the_graph_has_them(graph.nodes.columns, arguments.attributes)
-        edit.add_node(arguments.node, dict.fromkeys(_name_column(graph, values), arguments.node) | values)
+        directory = workspace.graph.fresh_directory()
+        if found := directory.matches(arguments.node):
+            raise InputError(f"The node {workspace.graph.name_of(found[0])} exists already.")
+        values = _as_the_graph_has_them(directory.values, arguments.attributes)
+        edit.add_node(arguments.node, dict.fromkeys(_name_column(directory.texts, values), arguments.node) | values)
 
     return _edited(workspace, "add_node", arguments, add)
 
 
 @operation("change_node", "Set a node's attributes. Null removes one.", "destroys")
 def change_node(workspace: Workspace, arguments: ChangeNodeArguments) -> Edited:
-    values = _as_the_graph_has_them(workspace.graph.snapshot().nodes.columns, arguments.attributes)
+    with workspace.graph.storage.holding_still():
+        values = _as_the_graph_has_them(workspace.graph.fresh_directory().values, arguments.attributes)
     return _edited(workspace, "change_node", arguments, lambda edit: edit.change_node(arguments.node, values))
 
 
@@ -122,25 +124,28 @@ def merge_nodes(workspace: Workspace, arguments: MergeArguments) -> Edited:
     return _edited(workspace, "merge_nodes", arguments, lambda edit: edit.merge_nodes(arguments.keep, arguments.other))
 
 
-def _name_column(graph: Snapshot, attributes: dict[str, Any]) -> list[str]:
+def _name_column(texts: NodeTexts, attributes: dict[str, Any]) -> list[str]:
     """The one attribute that names nodes of the new node's kind, if there is one."""
-    naming = graph.texts.namings.get(str(attributes.get(graph.kinds.column or "")))
-    ways = [parts for each in ([naming] if naming else graph.texts.namings.values()) for parts in each.names[:1]]
+    naming = texts.namings.get(str(attributes.get(texts.kinds.column or "")))
+    ways = [parts for each in ([naming] if naming else texts.namings.values()) for parts in each.names[:1]]
     return ways[0] if ways and len(ways[0]) == 1 and all(parts == ways[0] for parts in ways) else []
 
 
-def _as_the_graph_has_them(columns: Columns, attributes: dict[str, Any]) -> dict[str, Any]:
+def _link_values(workspace: Workspace, attribute: str) -> tuple[str, Iterator[Any]]:
+    columns = workspace.graph.snapshot().links.columns
+    name = find_column(columns, [attribute]) or attribute
+    return name, (cell for cell in columns.get(name, ()) if cell is not None)
+
+
+def _as_the_graph_has_them(
+    values_of: Callable[[str], tuple[str, Iterator[Any]]], attributes: dict[str, Any]
+) -> dict[str, Any]:
     """`Age` is the graph's `age`, and "32" is a number where the other ages are."""
     found = {}
     for given, value in attributes.items():
-        name = find_column(columns, [given]) or given
-        others = [cell for cell in columns.get(name, ()) if cell is not None]
-        if (
-            isinstance(value, str)
-            and others
-            and all(map(is_number, others))
-            and (value := number_from(text := value)) is None
-        ):
+        name, others = values_of(given)
+        holds_numbers = isinstance(value, str) and is_number(next(others, None)) and all(map(is_number, others))
+        if holds_numbers and (value := number_from(text := value)) is None:
             raise InputError(f"{name} holds numbers, and {text!r} is none.")
         found[name] = value
     return found

@@ -12,7 +12,7 @@ from graphwright.graph.data import GraphData
 from graphwright.graph.graph import Graph
 from graphwright.graph.journal import UPDATE, Change, NodeChange, Step
 from graphwright.graph.refresh import refresh
-from graphwright.graph.undo import standing, take_back
+from graphwright.graph.undo import take_back, to_undo
 from graphwright.graph.undo import undo as reverse
 from graphwright.graph.values import tagged
 from graphwright.operations.base import Arguments, Node, Result, Top
@@ -95,8 +95,8 @@ def undo(workspace: Workspace, arguments: UndoArguments) -> StepMade:
 
 def latest_step(workspace: Workspace, number: int | None = None) -> StepMade | None:
     """The step that an undo would reverse."""
-    steps = (step for step in standing(workspace.graph.storage.steps()) if number in (None, step.number))
-    return next((step_made(workspace.graph, step) for step in steps), None)
+    found, _ = to_undo(workspace.graph.storage.steps(), number)
+    return step_made(workspace.graph, found.step) if found else None
 
 
 def roll_back(workspace: Workspace, numbers: Collection[int]) -> None:
@@ -110,14 +110,14 @@ def roll_back(workspace: Workspace, numbers: Collection[int]) -> None:
             undo(workspace, UndoArguments(step=step.number))
         elif step.undoes not in numbers:
             with workspace.edit("redo", f"step {step.undoes} again") as edit:
-                take_back(edit, step)
+                take_back(edit, step.number, step.changes)
                 edit.decisions += next(each for each in edit.storage.steps() if each.number == step.undoes).decisions
 
 
 def update(workspace: Workspace, export: GraphData, reason: str) -> Update:
     graph = workspace.graph
     with graph.edit(UPDATE, reason) as edit:
-        conflicts = refresh(edit, export)
+        conflicts = refresh(edit, export, graph.name_columns)
         data = graph.storage.read()
     step = step_made(graph, edit.step) if edit.step else None
     return Update(nodes=len(data.nodes), edges=len(data.links), directed=data.directed, step=step, conflicts=conflicts)

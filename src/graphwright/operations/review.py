@@ -5,7 +5,7 @@ from pydantic import Field
 from graphwright.errors import InputError
 from graphwright.graph.data import row_of
 from graphwright.graph.journal import Decision, LinkChange
-from graphwright.graph.origins import APPROVED_PREFIX, ORIGIN, is_unapproved
+from graphwright.graph.origins import APART, APPROVED_PREFIX, ORIGIN, is_guess, is_unapproved, mark_in, origins_in
 from graphwright.graph.values import is_number
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.edits import LinkArguments
@@ -47,11 +47,11 @@ def review_queue(workspace: Workspace, arguments: QueueArguments) -> Queue:
     graph = workspace.graph.snapshot()
     row, links = None if arguments.node is None else graph.names.find(arguments.node), graph.links
     waiting: list[Waiting] = []
-    for link in (link for link, origin in enumerate(links.columns.get(ORIGIN, ())) if is_unapproved(origin)):
+    for link in (link for link, origin in enumerate(origins_in(links.columns)) if is_unapproved(origin)):
         own, ends = row_of(links.columns, link), (int(links.sources[link]), int(links.targets[link]))
         if row in (None, *ends) and len(waiting) < arguments.top:
-            confidence = own["confidence"] if is_number(own.get("confidence")) and 0 <= own["confidence"] <= 1 else None
-            reason = str(own.get("reason", "A model added it."))
+            confidence, reason = mark_in(own, "confidence"), str(mark_in(own, "reason") or "A model added it.")
+            confidence = confidence if is_number(confidence) and 0 <= confidence <= 1 else None
             waiting.append(
                 Waiting(
                     **named(graph, *ends),
@@ -100,7 +100,7 @@ def decide(workspace: Workspace, arguments: DecideArguments) -> StepMade:
             arguments.relation or None,
         )
         between = [link for link in edit.storage.links_between(source, target) if link.relation == relation]
-        guessed = [link for link in between if is_unapproved(link.attributes.get(ORIGIN))]
+        guessed = [link for link in between if is_guess(link.attributes)]
         decision = Decision(source, target, relation, arguments.accept, arguments.confidence)
         graph = workspace.graph.snapshot()
         rejected = Feedback(graph, edit.storage.decisions()).rules_out(
@@ -111,9 +111,12 @@ def decide(workspace: Workspace, arguments: DecideArguments) -> StepMade:
                 f"That link has been {'accepted' if between else 'rejected'} already. To change that, undo it."
             )
         for link in guessed:
-            edit.apply(
-                LinkChange(*link, link.attributes | {ORIGIN: APPROVED_PREFIX + ACTION} if arguments.accept else None)
-            )
+            approved = {
+                name: APPROVED_PREFIX + ACTION
+                for name in (ORIGIN, APART + ORIGIN)
+                if is_unapproved(link.attributes.get(name))
+            }
+            edit.apply(LinkChange(*link, link.attributes | approved if arguments.accept else None))
         if arguments.accept and not guessed:
             edit.add_link(source, target, relation, {ORIGIN: APPROVED_PREFIX + ACTION})
         edit.decisions.append(decision)

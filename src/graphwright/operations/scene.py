@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from graphwright.graph.origins import ORIGIN, is_unapproved
+from graphwright.graph.origins import is_unapproved, origins_in
 from graphwright.graph.selection import network_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result
@@ -103,7 +103,7 @@ def scene(workspace: Workspace, arguments: SceneArguments) -> Scene:
 def _lines(graph: Snapshot, rows: Any, groups: Any) -> list[Line]:
     """One for each pair. Where there are too many, each node keeps some, and those within a group go first."""
     links, ids = graph.links, graph.nodes.id_strings
-    origins = links.columns.get(ORIGIN)
+    origins = origins_in(links.columns)
     pairs: dict[tuple[int, int], list[tuple[int, int, int]]] = {}
     for link in np.flatnonzero(np.isin(links.sources, rows) & np.isin(links.targets, rows)).tolist():
         source, target = int(links.sources[link]), int(links.targets[link])
@@ -119,7 +119,7 @@ def _lines(graph: Snapshot, rows: Any, groups: Any) -> list[Line]:
             target=ids[own[0][1]],
             relations=list(dict.fromkeys(filter(None, (links.relations[link] for *_, link in own)))),
             both_ways=len({each[:2] for each in own}) > 1,
-            unapproved=bool(origins) and all(is_unapproved((origins or [])[link]) for *_, link in own),
+            unapproved=bool(origins) and all(is_unapproved(origins[link]) for *_, link in own),
         )
         for own in (pairs[pair] for pair in sorted(pairs, key=ranks.__getitem__))
     ]

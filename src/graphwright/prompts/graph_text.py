@@ -6,7 +6,7 @@ from itertools import chain, islice, zip_longest
 from typing import Literal, NamedTuple
 
 from graphwright.errors import InputError
-from graphwright.graph.origins import ORIGIN, is_unapproved
+from graphwright.graph.origins import is_unapproved
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.text_safety import one_line
 from graphwright.prompts.budget import estimate_tokens, shorten
@@ -116,7 +116,7 @@ def _ends(graph: Snapshot, link: int) -> tuple[int, int]:
 
 
 def _doubt(graph: Snapshot, link: int) -> str:
-    origins = graph.links.columns.get(ORIGIN)
+    origins = graph.link_origins
     return " (unconfirmed)" if origins and is_unapproved(origins[link]) else ""
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from graphwright.graph.data import KIND, RELATION, Columns, Indices, has_any, taken
 from graphwright.graph.measures import MEASURES
-from graphwright.graph.origins import ORIGIN
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.source_tables import SourceColumn, SourceTable
 from graphwright.queries.table import LINK_ROW, NODE_ID, NODE_ROW, Column, Role
@@ -121,7 +120,7 @@ class Layout:
         for name, cells in graph.links.columns.items():
             if name not in known and has_any(cells, rows):
                 compute = partial(self._source_cells, SourceColumn(name), rows, partial(stored, name))
-                yield Column(name, compute, hidden=name == ORIGIN)
+                yield Column(name, compute, hidden=name == graph.origin_column)
         yield from link.values()
 
     def node_columns(self, rows: Rows) -> dict[str, Column]:

@@ -8,7 +8,6 @@ import polars as pl
 
 from graphwright.graph.citations import CITING
 from graphwright.graph.data import Indices, distinct, relation_columns
-from graphwright.graph.origins import ORIGIN
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.source_tables import SourceColumn, SourceTable
 from graphwright.graph.terms import singular
@@ -40,7 +39,14 @@ class _Builder:
         self._references: list[Reference] = []
         self._by_kind: dict[str, Entity] = {}
         self._sources: dict[SourceTable, Entity] = {}
-        self._unshown = {*relation_columns(tuple(graph.links.columns)), ORIGIN, "id", "source", "target", "relation"}
+        self._unshown = {
+            *relation_columns(tuple(graph.links.columns)),
+            graph.origin_column,
+            "id",
+            "source",
+            "target",
+            "relation",
+        }
         self._unshown |= set(CITING) if has_quotes(graph) else set()
 
     def build(self) -> Schema:

@@ -42,7 +42,7 @@ class Vocabulary:
         self.attributes = [
             each for each in _attributes(graph.nodes.columns) if each.name != ORIGIN or not has_quotes(graph)
         ]
-        hidden = {*relation_columns(tuple(graph.links.columns)), ORIGIN, "id", *CITING * has_quotes(graph)}
+        hidden = {*relation_columns(tuple(graph.links.columns)), graph.origin_column, "id", *CITING * has_quotes(graph)}
         self.link_attributes = [each for each in _attributes(graph.links.columns) if each.name not in hidden]
 
     @property
