@@ -97,7 +97,10 @@ def _calls_on(request: Request, node: Named) -> Iterator[str]:
     numbers = [each.name for each in fields if each.type == "number" and not each.is_flag]
     if numbers and (figures := _figures(request)):
         yield _call("set", name, _one_of(numbers), _one_of(figures))
-    if texts := [each.name for each in fields if each.type != "number" and not each.is_flag]:
+    days = [each[0] for each in DATE.finditer(request.text)]
+    if days and (dates := [each.name for each in fields if each.type == "date"]):
+        yield _call("set", name, _one_of(dates), _one_of(days))
+    if texts := [each.name for each in fields if each.type == "text"]:
         yield _call("set", name, _one_of(texts), "typed")
 
 
@@ -116,7 +119,8 @@ def _calls_between(request: Request, first: Named, second: Named) -> Iterator[st
 
 
 def _figures(request: Request) -> list[str]:
-    return [request.text[slice(*each.span())] for each in NUMBER.finditer(request.masking(request.nodes))]
+    undated = DATE.sub(lambda day: " " * len(day[0]), request.masking(request.nodes))
+    return [request.text[slice(*each.span())] for each in NUMBER.finditer(undated)]
 
 
 def _call(action: str, *arguments: str) -> str:
@@ -130,8 +134,8 @@ def _one_of(texts: Iterable[str]) -> str:
 
 
 def _spans(request: Request, longest: int) -> Iterator[str]:
-    """The runs of words outside the names of nodes."""
-    masked = request.masking(request.nodes)
+    """The runs of words outside names of nodes and dates, which count only whole."""
+    masked = DATE.sub(lambda day: "§" * len(day[0]), request.masking(request.nodes))
     pieces = [match.span() for match in _PIECE.finditer(masked)]
     for place, (start, _) in enumerate(pieces):
         yield from (

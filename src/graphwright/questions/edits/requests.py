@@ -29,8 +29,9 @@ _NEWS = (
 _PLAIN = r"set|change|update|clear|rename|add|create|remove|delete|merge|connect|link|unlink|move|mark"
 _UNDO = r"undo|revert|take (that|it) back|roll (that |it )?back"
 _UNSURE = (
-    r"if|unless|when|once|maybe|perhaps|suppose|might|whether|except|right$|(?<!at )all|every(one|body)?|each"
-    rf"|would have|(not|never|\w+n't|dont|no need to) (yet |ever )?({_COMMANDS}|left|joined|moved|deleted|removed)"
+    r"if|unless|when|once|maybe|perhaps|suppose|might|whether|except|right$|(?<!at )(?<!after )all"
+    r"|every(one|body)?|each|would have"
+    rf"|(not|never|\w+n't|dont|no need to) (yet |ever )?({_COMMANDS}|left|joined|moved|deleted|removed)"
     r"(?! from| to| in| on| any)"
 )
 # Where nothing is ordered, a wish, a plan or a rumour is no news.
@@ -131,6 +132,7 @@ def _only_looks_like_a_command(request: Request) -> bool:
         or request.opens_with(r"give (me|us|the|all|a list|their|its|§+'s)|add up|combine .*'s")
         or request.opens_with(r"(new|lower|record|label|flag|tag|link|point) \w+ (in|of|with|from|by|for) (\w+|§+)$")
         or request.says(r"in (\w+ )?order")
+        or (not request.nodes and request.opens_with(r"add (the|their) [\w' ]+$") and request.text[1:].islower())
     )
 
 

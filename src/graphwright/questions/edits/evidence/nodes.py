@@ -24,7 +24,9 @@ _GONE = (
     r"|throw .*(out|away)|come (out|off)"
 )
 _THE_WHOLE = r"(the|our|this|my) (\w+ )?(graph|data\w*|system|list|table|catalog\w*|records|books|directory|chart|db)"
-_A_PART = rf"§'s(?! (entry|record|node|profile|row|account)\b)|\b(from|off|out of)(?! {_THE_WHOLE}) \w|\b(link|edge)"
+_A_PART = (
+    rf"§'s(?! (entry|record|node|profile|row|account)\b)|\b(from|off|out of)(?! here| {_THE_WHOLE}) \w|\b(link|edge)"
+)
 _KEEPS = [  # from the plainest sign to the least plain
     r"(?:keep(?:ing)?|retain|stick with) (?:just |only |the )*[\"“']?(?P<name>§+)",
     r"(?P<name>§+)[\"”']? (?:stays|should stay|is the (?:one to keep|(?:right|real|correct|main) one))",

@@ -131,7 +131,9 @@ def _shape(value: str) -> str:
 def _truth(request: Request, field: Field, value: str) -> str:
     """Where the message has the flag's own word, the model must agree with what the words around it say."""
     closeness = closeness_of(request, [field.name])[0]
-    is_denied = bool(request.says(rf"{cues.NEGATION}|lost|un-?\w+|false|remove|clear|off|disabl\w+"))
+    clauses = re.split(r"[,;!?]|\. | - ", request.masked)
+    own = " ".join(each for each in clauses if any(spells(word, field.name) for word in WORD.findall(each)))
+    is_denied = bool(re.search(rf"\b({cues.NEGATION}|lost|un-?\w+|false|remove|clear|off|disabl\w+)\b", own))
     if closeness < RELATED or (closeness >= SPELLED and is_denied != (value == "false")):
         raise Problem(f"I could not tell whether {field.name} is to be true or false.")
     return value
