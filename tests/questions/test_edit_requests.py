@@ -112,6 +112,14 @@ def test_an_edit_that_is_not_clear_is_declined(message, reason):
         "Add a person called Finn aged 30",
         "Undo the first edit",
         "Set Ben's sponsor to Cleo",
+        "Set Ben's city to Porto because he moved",
+        "Set Ben's team to head office. Thanks a lot!",
+        "Rename Eve to Eva in the graph",
+        "Update: Atlas's budget rose 20",
+        "Eve was called by Tom",
+        "Ben's sister moved to Lima",
+        "Ben's team is unclear",
+        "Eve has worked on Atlas before",
     ],
 )
 def test_what_is_no_plain_request_changes_nothing(message):
@@ -191,6 +199,12 @@ def test_the_model_reads_what_the_rules_cannot(message, call, words):
         ("Ben wears size 44", 'set("Ben", "age", "44")'),
         ("Cleo is Eve's tutor", 'link("Cleo", "reports_to", "Eve")'),
         ("Ben's city is stale, scrap it", 'delete("Ben")'),
+        ("Cleo has travelled to Oslo", "nothing()"),
+        ("Please don't purge Eve", 'delete("Eve")'),
+        ("Eve can go home", 'delete("Eve")'),
+        ("We haven't hired Zoe", 'create("person", "Zoe")'),
+        ("Dev is not called Devi", 'rename("Dev", "Devi")'),
+        ("Cleo will live in Oslo next year", 'set("Cleo", "city", "Oslo")'),
         ("Eve and Atlas", 'link("Eve", "works_on", "Atlas")'),
         ("Eve applied for Borealis", 'link("Eve", "works_on", "Borealis")'),
         ("I heard Dev may leave Atlas", 'unlink("Dev", "works_on", "Atlas")'),
@@ -209,3 +223,18 @@ def test_a_proposal_that_the_words_do_not_bear_out_changes_nothing(message, call
 def test_an_edit_is_declined_where_the_rules_and_the_model_disagree():
     [answer] = answers(team(), "give Ben a home base of Lima", 'set("Ben", "city", "Lima")', apply=True)
     assert "could mean to" in answer.answer
+
+
+@pytest.mark.parametrize(
+    ("message", "value"),
+    [
+        ("Mark Ben as remote, no rush", True),
+        ("Mark Ada as not remote", False),
+        ("Mark Ben as remote until June", False),
+    ],
+)
+def test_only_the_words_beside_a_flag_deny_it(message, value):
+    graph = team()
+    nx.set_node_attributes(graph, {"Ada": True, "Ben": False}, "remote")
+    answers(graph, message, "nonsense", apply=True)
+    assert graph.nodes[message.split()[1]]["remote"] is value

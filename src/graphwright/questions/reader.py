@@ -17,7 +17,7 @@ from graphwright.operations.workspace import Workspace
 from graphwright.questions import cues, lessons
 from graphwright.questions.completer import Completer
 from graphwright.questions.dates import with_plain_dates
-from graphwright.questions.edits.requests import read_edit
+from graphwright.questions.edits.reader import read_edit
 from graphwright.questions.follow_ups import (
     builds_on_the_last,
     dangling_pronoun,

@@ -41,10 +41,16 @@ _LOOSE_FORM = rf"{_VERB}{_N}[:,]? {_A} ?(?<![a-z]){_TO}(?![a-z]) ?{_V}"  # too l
 _CLEAR = r"\s*(?:clear|unset|remove|delete)"
 _CLEARS = [rf"{_CLEAR} {_N}'s? {_A}", rf"{_CLEAR} the {_A} (?:of|from|on) {_N}"]
 _LONGEST_NAME = 3  # words
-_RELATIVE = r"by [$€£]?\d|(add|take|subtract|deduct|knock|cut) [$€£]?\d|(double|halve|more|less)\b"
+_RELATIVE = (
+    r"by [$€£]?\d|(add|take|subtract|deduct|knock|cut) [$€£]?\d|(double|halve|more|less)\b"
+    r"|(gained|lost|grew|rose|fell|raise of|rise of|extra|another) [$€£]?\d"
+)
 _FILLER = frozenset(["new", "current", "attribute", "field", "property", "value"])
 _THE_SAME, _MAYBE_THE_SAME = 0.75, 0.58  # the cosine of what was typed and an attribute
 _HARMLESS = ("years", "old", "pounds", "gbp", "€", "$", "£", "units", "left")  # after a number
+NO_VALUES = frozenset(
+    ["wrong", "incorrect", "off", "missing", "outdated", "right", "correct", "fine", "old", "unknown", "unclear"]
+)
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -55,6 +61,24 @@ def read_attribute(request: Request, node: Named) -> Reading:
 
 def setting(request: Request, node: Named, field: Field, typed: str) -> Reading:
     return edit("change_node", node=request.checked(node), attributes={field.attributes[0]: _value_for(field, typed)})
+
+
+def which_attribute(node: Named) -> Problem:
+    return Problem(f"I could not tell which attribute to set. Please say it as: Set {node.text}'s ATTRIBUTE to VALUE.")
+
+
+def is_denied(request: Request, flag: Field) -> bool:
+    """By the words of the clause that has the flag's own word."""
+    clauses = re.split(r"[,;!?]|\. | - ", request.masked)
+    own = " ".join(
+        each
+        for each in clauses
+        if any(spells(word.removeprefix("un"), flag.name) or spells(word, flag.name) for word in WORD.findall(each))
+    )
+    opposites = (word for word in re.findall(r"\bun-?(\w+)", own) if spells(word, flag.name))
+    return bool(
+        re.search(rf"\b({cues.NEGATION}|lost|false|remove|clear|off|disabl\w+|un(mark|flag|set|tick))\b", own)
+    ) or any(opposites)
 
 
 def check_is_not_relative(masked: str) -> None:
@@ -85,7 +109,13 @@ def _as_stated(request: Request, node: Named) -> tuple[str, Any] | None:
         if field := field_called(request, node, " ".join(words)):
             return field.attributes[0], _value_for(field, value)
         may_be_new = request.says(r"§+'s") or request.opens_with(f"{SETTING}|assign")
-        if may_be_new and len(words) <= _LONGEST_NAME and any(re.fullmatch(form, masked) for form in _FORMS):
+        is_a_clause = re.fullmatch(r"\w{3,}ed", words[-1])  # as in "Ada's sister moved to York"
+        if (
+            may_be_new
+            and not is_a_clause
+            and len(words) <= _LONGEST_NAME
+            and any(re.fullmatch(form, masked) for form in _FORMS)
+        ):
             check_is_no_relation(request, node, words)
             if len(request.nodes) > 1 and unquoted(value) == value:
                 raise Problem(
@@ -131,13 +161,16 @@ def _as_implied(request: Request, node: Named) -> tuple[str, Any]:
     masked, fields = request.masking([node]), fields_of(request, node)
     words = [each for each in WORD.findall(masked) if each not in FUNCTION_WORDS]
     spoken = [each for each in fields if any(spells(word, each.name) for word in words)]
+    if not spoken and request.says(r"§+'s \w+"):  # it is about something that the node has
+        raise which_attribute(node)
     figures = [each for each in NUMBER.finditer(masked) if not each[0].isalpha()]
     numeric = [each for each in spoken if each.type == "number" and not each.is_flag]
     if len(figures) == 1 and len(numeric) == 1 and not DATE.search(masked):
         return numeric[0].attributes[0], _value_for(numeric[0], masked[figures[0].start() :])
     if len(flags := [each for each in spoken if each.is_flag]) == 1 and not figures:
-        is_denied = request.says(rf"{cues.NEGATION}|lost|un\w+|false|remove|clear")
-        return flags[0].attributes[0], _value_for(flags[0], "false" if is_denied else "true")
+        if request.says(r"should be|to be|until|for \w+"):
+            raise Problem(f"I could not tell whether {flags[0].name} is to be true or false now.")
+        return flags[0].attributes[0], _value_for(flags[0], "false" if is_denied(request, flags[0]) else "true")
     tail = re.search(r"\b(?:to|in|into|as|an?|now|is|§+) (?!.*\b(?:to|in|into|as|an?|now) )(?:the )?([^§]+)$", masked)
     value = request.text[tail.start(1) :] if tail else ""
     holding = [
@@ -164,7 +197,7 @@ def _as_implied(request: Request, node: Named) -> tuple[str, Any]:
     states = [each for each in fields if each.name.lower() in ("status", "state", "stage")]
     if value and len(states) == 1 and request.opens_with(r"(mark|flag) .* as"):
         return states[0].attributes[0], _value_for(states[0], value)
-    raise Problem(f"I could not tell which attribute to set. Please say it as: Set {node.text}'s ATTRIBUTE to VALUE.")
+    raise which_attribute(node)
 
 
 def _without_its_name(field: Field, value: str) -> str:
@@ -187,6 +220,7 @@ def _value_for(field: Field, typed: str) -> Any:
         rest = text[figure.end() :].lower() if figure else ""
         words = [word for word in re.findall(r"[^\s.,]+", rest) if word not in FUNCTION_WORDS and set(word) != {"§"}]
         is_plain = all(unit_named(word) or spells(word, field.name) or word in _HARMLESS for word in words)
+        is_plain = is_plain and not ("pounds" in words and unit_of(field.name))  # money, unless it is a weight
         if not figure or not is_plain:
             raise Problem(f"{field.name} holds numbers, and {typed!r} is none.")
         return number_in(figure) * (factor_between(unit_after(rest), unit_of(field.name)) or 1)
@@ -197,6 +231,8 @@ def _value_for(field: Field, typed: str) -> Any:
             raise Problem(f"{field.name} holds dates, and {typed!r} is none. Please give it as YYYY-MM-DD.") from None
     if field.type == "truth":
         raise Problem(f"{field.name} is true or false, and {typed!r} is neither.")
+    if typed in NO_VALUES and fold(text) not in field.spellings:
+        raise Problem("Please give the new value itself.")
     text = text if fold(text) in field.spellings else whole_text(typed)
     text = text if text != typed else _without_its_name(field, text)
     return field.spellings.get(fold(text), [text])[0] if field is not field.entity.label else text

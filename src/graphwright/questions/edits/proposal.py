@@ -29,12 +29,15 @@ class Proposal(NamedTuple):
     arguments: list[str]
 
 
+NOTHING = Proposal("nothing", [])
+
+
 def propose(completer: Completer, request: Request) -> Proposal | None:
-    """None if the model sees no edit in it."""
+    """None if the reply is no call."""
     lines = [*(_line_for(request, node) for node in request.nodes), *_links_line(request)]
     case = "\n".join([*lines, f"Message: {request.linked.question}", "Call:"])
     call = _CALL.search(completer.complete("edit", "", case, _grammar(request)))
-    if not call or call[1] == "nothing":
+    if not call:
         return None
     return Proposal(call[1], [json.loads(each, strict=False) for each in _TEXT.findall(call[2])])
 

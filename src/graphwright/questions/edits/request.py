@@ -29,6 +29,11 @@ _ASKS_A_FAVOUR = re.compile(
     r"(?i)[,.;!-] *(?:so |and )?(?:(?:can|could|would|will) (?:you|we) (?:please )?"
     r"|(?=(?:add|fix|update|remove) (?:it|that)))"
 )
+_GOES_ON = re.compile(
+    r"^(not|no longer|by|from|with)\b|[,;!]|\w{3}\. |'s\b(?! [A-Z])|\band (?![A-Z])| - "
+    r"|\b(than|because|since|so|as|until)\b"
+    r"|\b(in|on|from) (the|our) (graph|data\w*|system)|\b(last|this|next) (week|month|year)|\b(today|yesterday)"
+)
 
 
 def is_question(message: str) -> bool:
@@ -52,7 +57,7 @@ def unquoted(text: str) -> str:
 
 def whole_text(typed: str) -> str:
     """A value or name at the end of a request, if it is not the start of a further one."""
-    goes_on = re.search(r"^(not|no longer)\b|,|'s\b(?! [A-Z])|\band (?![A-Z])|\bthan\b", typed)
+    goes_on = _GOES_ON.search(typed)
     if goes_on and unquoted(typed) == typed.strip():
         raise Problem(
             f"I could not tell where the value {typed.strip()!r} ends. If it is all one value, put it in quotes."

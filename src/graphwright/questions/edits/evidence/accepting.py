@@ -1,9 +1,16 @@
 """Accepting the model's proposal for an edit only as far as the message and the graph bear it out."""
 
 from graphwright.graph.names import fold
-from graphwright.questions.edits import attributes
 from graphwright.questions.edits.evidence.links import accept_link
-from graphwright.questions.edits.evidence.nodes import accept_merge, accept_name, accept_new_node, accept_removal
+from graphwright.questions.edits.evidence.nodes import (
+    GONE,
+    NAMING,
+    NEW,
+    accept_merge,
+    accept_name,
+    accept_new_node,
+    accept_removal,
+)
 from graphwright.questions.edits.evidence.values import accept_value
 from graphwright.questions.edits.evidence.words import (
     unclear,
@@ -15,10 +22,8 @@ from graphwright.questions.readings import Reading
 
 def accepted(request: Request, proposal: Proposal) -> Reading:
     """Raises a Problem where the evidence is lacking."""
-    is_history = request.says(r"before$|previously|formerly|ago|at the time|back then") and not request.linked.says(
-        "now|since"
-    )
-    if is_history and proposal.action in ("set", "link", "replace_link") and not request.opens_with(attributes.SETTING):
+    cue = {"delete": GONE, "create": NEW, "rename": NAMING}.get(proposal.action)
+    if cue and request.says(rf"(not|never|\w+n't) (\w+ )?({cue})"):
         raise unclear()
     match proposal:
         case ("set", [node, attribute, value]):

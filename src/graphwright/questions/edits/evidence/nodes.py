@@ -18,9 +18,9 @@ from graphwright.questions.problems import Problem
 from graphwright.questions.readings import Reading
 from graphwright.questions.terms import spells
 
-_GONE = (
+GONE = (
     rf"{nodes.REMOVING}|removed|deleted|purge|wipe|scrap|bin|nuke|ditch|axe|kill|trash|scratch|strike|chuck|toss|zap"
-    r"|take .*(out|off)|(does|do)n'?t (belong|exist)|no longer exists|(can|has to|should|must|needs to) go"
+    r"|take .*(out|off)|(does|do)n'?t (belong|exist)|no longer exists|(can|has to|should|must|needs to) go(?! \w)"
     r"|throw .*(out|away)|come (out|off)"
 )
 _THE_WHOLE = r"(the|our|this|my) (\w+ )?(graph|data\w*|system|list|table|catalog\w*|records|books|directory|chart|db)"
@@ -77,7 +77,7 @@ def _is_name_like(request: Request, typed: re.Match[str]) -> bool:
 def accept_new_node(request: Request, kind: str, name: str) -> Reading:
     graph, typed = request.linked.graph, typed_place(request, name)
     is_a_value = any(fold(name) in each.spellings for each in request.linked.schema.fields())
-    if is_a_value or not request.says(NEW) or request.says(rf"{_GONE}|§+'s") or not _is_name_like(request, typed):
+    if is_a_value or not request.says(NEW) or request.says(rf"{GONE}|§+'s") or not _is_name_like(request, typed):
         raise unclear()
     if re.match(r"'s\b", request.text[typed.end() :]) or (
         re.search(r"\b(in|from|of|for|by) $", request.lowered[: typed.start()])
@@ -93,7 +93,7 @@ def accept_new_node(request: Request, kind: str, name: str) -> Reading:
 
 def accept_removal(request: Request, node: Named) -> Reading:
     """Taking a node off something that the message does not name, or taking something from it, removes no node."""
-    orders = [each for each in re.split(r"[,;!?]|\. | - | so ", request.masked) if re.search(rf"\b({_GONE})\b", each)]
+    orders = [each for each in re.split(r"[,;!?]|\. | - | so ", request.masked) if re.search(rf"\b({GONE})\b", each)]
     fields = [each.name for each in attributes.fields_of(request, node) if each is not each.entity.label]
     names_an_attribute = any(spells(word, name) for each in orders for word in WORD.findall(each) for name in fields)
     if not orders or names_an_attribute or any(re.search(_A_PART, each) for each in orders):

@@ -6,7 +6,6 @@ from graphwright.graph.data import row_of
 from graphwright.graph.names import fold, slips
 from graphwright.graph.values import as_text
 from graphwright.prompts.words import FUNCTION_WORDS, NUMBER, WORD, number_in
-from graphwright.questions import cues
 from graphwright.questions.edits import attributes
 from graphwright.questions.edits.evidence.nodes import NAMING, accept_name
 from graphwright.questions.edits.evidence.words import (
@@ -51,9 +50,7 @@ def accept_value(request: Request, node: Named, attribute: str, value: str) -> R
     _check_is_a_whole_value(request, field, typed)
     check_all_is_used(request, [node], [typed], old)
     if not _is_borne_out(request, field, fields, value, old):
-        raise Problem(
-            f"I could not tell which attribute to set. Please say it as: Set {node.text}'s ATTRIBUTE to VALUE."
-        )
+        raise attributes.which_attribute(node)
     unit = re.match(r" ?(\w+)", request.text[typed.end() :])
     has_unit = field.type == "number" and unit and unit_named(unit[1].lower())
     return attributes.setting(request, node, field, f"{value} {unit[1]}" if unit and has_unit else f'"{value}"')
@@ -87,7 +84,7 @@ def _check_is_a_whole_value(request: Request, field: Field | None, typed: re.Mat
     is_plain_word = re.fullmatch(r"[a-z ]+", typed[0]) and not is_known and not (field and field.type == "number")
     if is_plain_word and not re.search(r"""(\b(to|as|is|now|it|value)|[=:])\s*(an? )?["“']?$""", before):
         raise Problem("I could not tell the new value. Please give it in quotes.")
-    if re.fullmatch(r"wrong|incorrect|off|missing|outdated|right|correct|fine|old|unknown", typed[0]) and not is_known:
+    if typed[0] in attributes.NO_VALUES and not is_known:
         raise Problem("Please give the new value itself.")
 
 
@@ -131,9 +128,7 @@ def _shape(value: str) -> str:
 def _truth(request: Request, field: Field, value: str) -> str:
     """Where the message has the flag's own word, the model must agree with what the words around it say."""
     closeness = closeness_of(request, [field.name])[0]
-    clauses = re.split(r"[,;!?]|\. | - ", request.masked)
-    own = " ".join(each for each in clauses if any(spells(word, field.name) for word in WORD.findall(each)))
-    is_denied = bool(re.search(rf"\b({cues.NEGATION}|lost|un-?\w+|false|remove|clear|off|disabl\w+)\b", own))
+    is_denied = attributes.is_denied(request, field)
     if closeness < RELATED or (closeness >= SPELLED and is_denied != (value == "false")):
         raise Problem(f"I could not tell whether {field.name} is to be true or false.")
     return value

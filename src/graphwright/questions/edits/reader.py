@@ -10,7 +10,7 @@ from graphwright.questions.edits.attributes import SETTING, read_attribute
 from graphwright.questions.edits.evidence.accepting import accepted
 from graphwright.questions.edits.evidence.nodes import NEW
 from graphwright.questions.edits.links import read_link
-from graphwright.questions.edits.proposal import propose
+from graphwright.questions.edits.proposal import NOTHING, propose
 from graphwright.questions.edits.request import Request, edit, is_question
 from graphwright.questions.linking import Linked
 from graphwright.questions.problems import Problem
@@ -39,7 +39,10 @@ _NOT_YET = (
     r"(wants?|wanted|hop\w+|plan\w*|would like|'d like|asked|offered|tr(ied|ying)|intends?|refus\w+|used) to(?! add)"
     r"|(?<!in )(?<!from )may|could(?! you| we)|would(?! you| like)|should(?! be| read| say)|probably|possibly|likely"
     r"|consider\w*|thinking|appl(ied|ying)|interview\w*|rumou?r\w*|heard|wish\w*|almost|nearly"
+    r"|doubt\w*|apparently|accidentally|(needs?|due|has|have|supposed) to be|tomorrow|next (week|month|year)"
+    r"|visit\w*|travel\w*|trip|holiday|vacation"
 )
+_HISTORY = r"before$|previously|formerly|ago|at the time|back then"
 _GOES_ON = rf"(and|,|then) ?({_COMMANDS}) (?!it|them|him|her)\S+|then"
 _QUALIFIED = rf"only|but|every\w+|(not|never) \w+ed(?! from| to| in| on| any)|{_GOES_ON}"
 _SEARCHING = (
@@ -60,17 +63,13 @@ def read_edit(linked: Linked, completer: Completer) -> Reading | None:
     request = Request(linked)
     if request.opens_with(_UNDO):
         return _undo(request)
-    is_asked, hedge = _asks_for_an_edit(request), request.says(_UNSURE)
-    if request.opens_with(_COMMANDS):
-        hedge = hedge or request.says(f"only|but|{_GOES_ON}")
-    elif not request.says(rf"(please|pls|so|and|,|\.|you|-) ?({_COMMANDS})"):
-        hedge = hedge or request.says(_NOT_YET)
-    if is_asked and hedge:
-        raise Problem(f"I made no edit, because of {hedge[0].strip(', ')!r}. Please ask for one plain edit at a time.")
+    is_asked = _asks_for_an_edit(request)
+    if hedge := _hedge_in(request):
+        if is_asked or request.opens_with(r"(do not|don't|dont|never) \w+ §+"):
+            raise Problem(f"I made no edit, because of {hedge!r}. Please ask for one plain edit at a time.")
+        return None
     if not is_asked or request.says(_QUALIFIED):
-        may_be_news = (request.nodes or request.says(NEW)) and not hedge and not request.says(_SEARCHING)
-        may_be_news = may_be_news and not (request.opens_with(_COMMANDS) and _only_looks_like_a_command(request))
-        return _by_the_model(request, completer) if may_be_news else None
+        return _by_the_model(request, completer) if _may_be_news(request) else None
     try:
         ruled = _by_rules(request)
     except Problem:
@@ -78,19 +77,37 @@ def read_edit(linked: Linked, completer: Completer) -> Reading | None:
             if reading := _by_the_model(request, completer):
                 return reading
         raise
-    if not request.opens_with(_PLAIN):
-        _check_the_model_agrees(request, completer, ruled)
-    return ruled
+    return ruled if request.opens_with(_PLAIN) else _confirmed(request, completer, ruled)
 
 
-def _check_the_model_agrees(request: Request, completer: Completer, ruled: Reading) -> None:
+def _hedge_in(request: Request) -> str:
+    """The words, if any, that make it less than one definite edit."""
+    patterns = [_UNSURE]
+    if request.opens_with(_COMMANDS):
+        patterns.append(f"only|but|{_GOES_ON}")
+    elif not request.says(rf"(please|pls|so|and|,|\.|you|-) ?({_COMMANDS})"):
+        patterns += [_NOT_YET] if request.linked.says("now|since") else [_NOT_YET, _HISTORY]
+    said = next(filter(None, map(request.says, patterns)), None)
+    return said[0].strip(", ") if said else ""
+
+
+def _may_be_news(request: Request) -> bool:
+    is_a_search = request.says(_SEARCHING) or (request.opens_with(_COMMANDS) and _only_looks_like_a_command(request))
+    return bool(request.nodes or request.says(NEW)) and not is_a_search
+
+
+def _confirmed(request: Request, completer: Completer, ruled: Reading) -> Reading:
     """The looser a wording, the likelier it is that a rule fits it by chance."""
+    proposal = propose(completer, request) if _is_short(request) else None
+    if proposal == NOTHING and not request.opens_with(_COMMANDS):
+        raise Problem(f"I made no edit, as that may be only a remark. If I am to {ruled.words}, please say so plainly.")
     try:
-        other = _by_the_model(request, completer)
+        other = accepted(request, proposal) if proposal and proposal != NOTHING else ruled
     except Problem:
-        return
-    if other and other.words.casefold() != ruled.words.casefold():
+        return ruled
+    if other.words.casefold() != ruled.words.casefold():
         raise Problem(f"I made no edit, because that could mean to {ruled.words}, or to {other.words}.")
+    return ruled
 
 
 def _by_rules(request: Request) -> Reading:
@@ -104,9 +121,12 @@ def _by_rules(request: Request) -> Reading:
 
 
 def _by_the_model(request: Request, completer: Completer) -> Reading | None:
-    is_short = len(request.text.split()) <= _MOST_WORDS and len({each.row for each in request.nodes}) <= _MOST_NODES
-    proposal = propose(completer, request) if is_short else None
-    return accepted(request, proposal) if proposal else None
+    proposal = propose(completer, request) if _is_short(request) else None
+    return accepted(request, proposal) if proposal and proposal != NOTHING else None
+
+
+def _is_short(request: Request) -> bool:
+    return len(request.text.split()) <= _MOST_WORDS and len({each.row for each in request.nodes}) <= _MOST_NODES
 
 
 def _asks_for_an_edit(request: Request) -> bool:
