@@ -110,7 +110,9 @@ def test_an_update_remembers_the_reading_options(cli, write, tmp_path):
     ]
 
 
-def test_a_file_may_be_replaced_once_its_edits_are_undone(cli, edited):
-    cli("undo", edited)
-    edited.write_text("source,target\nXia,Yan\n")
-    assert cli("describe", edited, "--json").json["nodes"] == 2
+def test_a_store_without_edits_is_not_emptied_by_another_graph_either(cli, write, tmp_path):
+    path, store = write("team.csv", LINKS), tmp_path / "team.csv.gw"
+    cli("convert", path, store)
+    path.write_text("source,target\nXia,Yan\n")
+    assert "team.csv.gw" in cli("add-edge", path, "Yan", "Xia").err
+    assert cli("describe", store, "--json").json["nodes"] == 4

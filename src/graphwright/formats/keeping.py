@@ -143,7 +143,7 @@ def _followed(stored: Graph, provenance: Provenance, data: GraphData, keep: bool
     graph = stored if keep else stored.copy()
     try:
         with graph.edit(FOLLOW, f"from {provenance.path.name}") as edit:
-            conflicts = refresh(edit, replace(data, directed=graph.directed), graph.name_columns)
+            conflicts = refresh(edit, replace(data, directed=graph.directed), graph.name_columns, unasked=True)
             remember(graph, provenance)
     except InputError as error:
         raise InputError(

@@ -24,8 +24,11 @@ from graphwright.graph.values import comparable
 _SHARED_IDS = 0.25  # an export with fewer of the graph's ids has other ids, and no edit would find its place
 
 
-def refresh(edit: Editor, export: GraphData, name: Sequence[str] = ()) -> list[str]:
-    """Returns where the export and an edit disagree. The edit wins each time. `name` is as for `Graph`."""
+def refresh(edit: Editor, export: GraphData, name: Sequence[str] = (), unasked: bool = False) -> list[str]:
+    """Returns where the export and an edit disagree. The edit wins each time. `name` is as for `Graph`.
+
+    Another graph altogether is refused if there are edits to keep, or if the update is `unasked`.
+    """
     current, steps = edit.storage.read(), list(standing(edit.storage.steps()))
     edits = [each for each in steps if not each.step.is_update]
     now = MemoryStorage(current)
@@ -33,7 +36,7 @@ def refresh(edit: Editor, export: GraphData, name: Sequence[str] = ()) -> list[s
     export = _with_ids_of({*current.nodes.ids, *edited}, export)
     ids: dict[NodeId, NodeId] = {}
     conflicts: list[str] = []
-    if edits:
+    if edits or unasked:
         older = _without(edits, current)
         ids, found, conflicts = match(_with_all_of(edits, older, now), export, edited, name)
         _check_alike(older, export, found)
