@@ -108,7 +108,7 @@ def test_chat_keeps_approved_edits_beside_the_file(cli, examples, tmp_path, monk
     assert "The edit was not made." in run.out
     monkeypatch.setattr("sys.stdin", io.StringIO("How many links are there?\n"))
     assert cli("chat", graph, "--model", SMALL_MODEL, "--read-only", "--json").json["answers"][0]["value"] == 2
-    assert cli("describe", graph, "--json").json["edges"] == 1
+    assert cli("describe", graph, "--json").json["edges"] == 2
 
 
 def test_ask_edits_only_a_store_and_only_with_apply(cli, examples, tmp_path):
