@@ -5,7 +5,7 @@ from pydantic import Field
 from graphwright.errors import InputError
 from graphwright.graph.data import row_of
 from graphwright.graph.journal import Decision, LinkChange
-from graphwright.graph.origins import APART, APPROVED_PREFIX, ORIGIN, is_guess, is_unapproved, mark_in, origins_in
+from graphwright.graph.origins import APART, APPROVED_PREFIX, ORIGIN, is_guess, is_unapproved, mark_in
 from graphwright.graph.values import is_number
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.edits import LinkArguments
@@ -47,7 +47,7 @@ def review_queue(workspace: Workspace, arguments: QueueArguments) -> Queue:
     graph = workspace.graph.snapshot()
     row, links = None if arguments.node is None else graph.names.find(arguments.node), graph.links
     waiting: list[Waiting] = []
-    for link in (link for link, origin in enumerate(origins_in(links.columns)) if is_unapproved(origin)):
+    for link in (link for link, origin in enumerate(graph.link_origins) if is_unapproved(origin)):
         own, ends = row_of(links.columns, link), (int(links.sources[link]), int(links.targets[link]))
         if row in (None, *ends) and len(waiting) < arguments.top:
             confidence, reason = mark_in(own, "confidence"), str(mark_in(own, "reason") or "A model added it.")

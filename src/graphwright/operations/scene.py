@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from graphwright.graph.origins import is_unapproved, origins_in
+from graphwright.graph.origins import is_unapproved
 from graphwright.graph.selection import network_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result
@@ -103,7 +103,7 @@ def scene(workspace: Workspace, arguments: SceneArguments) -> Scene:
 def _lines(graph: Snapshot, rows: Any, groups: Any) -> list[Line]:
     """One for each pair. Where there are too many, each node keeps some, and those within a group go first."""
     links, ids = graph.links, graph.nodes.id_strings
-    origins = origins_in(links.columns)
+    origins = graph.link_origins
     pairs: dict[tuple[int, int], list[tuple[int, int, int]]] = {}
     for link in np.flatnonzero(np.isin(links.sources, rows) & np.isin(links.targets, rows)).tolist():
         source, target = int(links.sources[link]), int(links.targets[link])
