@@ -106,6 +106,15 @@ def test_errors_arrive_as_they_would_here(address):
         gw.embed(texts(600), embedding_model=locked, ray=address, cache=False)
 
 
+def test_tasks_that_fail_together_leave_this_process_alive(address):
+    def failing(number):
+        raise gw.ModelError(f"item {number} failed")
+
+    for _ in range(200):
+        with pytest.raises(gw.ModelError, match="item 0 failed"):
+            list(in_order(failing, range(3), Cluster(address)))
+
+
 @pytest.mark.real_model
 def test_real_models_agree_with_the_local_run(address, cli, tmp_path, examples):
     gw.save(texts(600), graph := tmp_path / "items.graphml")

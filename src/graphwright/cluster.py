@@ -40,37 +40,30 @@ class Cluster:
         ray = self._connected()
         sizes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         cores = max(1, min(self.cores, max(sizes)))
-        task, started = ray.remote(num_cpus=cores, max_retries=_RETRIES)(_run), set()
+        task = ray.remote(num_cpus=cores, max_retries=_RETRIES)(_run)
         try:
             shared = ray.put(work)  # sent to a node once, and its arrays are shared by the node's workers
         except TypeError as error:
             raise InputError("A model given as an object cannot be sent to the cluster. Give its name.") from error
 
         def start(item: Any) -> Callable[[], Any]:
-            started.add(future := task.remote([shared], item))
+            future = task.remote([shared], item)
+            return lambda: deepcopy(ray.get(future))  # its arrays come read-only, which SciPy refuses as indices
 
-            def result() -> Any:
-                value = deepcopy(ray.get(future))  # its arrays come read-only, which SciPy refuses as indices
-                started.remove(future)
-                return value
-
-            return result
-
+        # After an error, the few tasks under way run out: `ray.cancel` ends this process if a task finishes just then.
         try:
             yield start, max(1, sum(size // cores for size in sizes))
         except ray.exceptions.RayError as error:
             if isinstance(cause := getattr(error, "cause", error), GraphwrightError):
                 raise cause from None
             raise ClusterError(f"The Ray cluster at {self.address} failed: {first_line(cause)}") from error
-        finally:
-            for future in started:
-                ray.cancel(future)
 
     def _connected(self) -> Any:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         ray = import_module("ray")
         if ray.is_initialized():  # the caller's own connection
             return ray
+        os.environ.setdefault("RAY_IGNORE_UNHANDLED_ERRORS", "1")  # the first error is raised, and the rest repeat it
         try:
             if self.address != "auto":
                 _knock(self.address)
