@@ -1,6 +1,7 @@
 """The `gw.` functions. Each takes a `Graph` or a NetworkX graph."""
 
 from graphwright.api.base import Settings
+from graphwright.api.completion import complete
 from graphwright.api.graphs import (
     describe,
     draw,
@@ -17,7 +18,7 @@ from graphwright.api.graphs import (
 )
 from graphwright.api.language import ask, extract, graph_to_text, parse_links, teach
 from graphwright.api.meaning import align, classify, embed, search, similar
-from graphwright.api.missing_links import complete, decide, evaluate, review_queue, save_links, suggest_links
+from graphwright.api.missing_links import decide, evaluate, review_queue, save_links, suggest_links
 from graphwright.api.queries import query
 
 __all__ = [

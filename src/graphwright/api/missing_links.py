@@ -1,10 +1,10 @@
-"""Suggesting, reviewing and adding the links that a graph lacks."""
+"""Suggesting and reviewing the links that a graph lacks."""
 
 from __future__ import annotations  # `inspect.signature` would look up names that only type checkers import
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from graphwright.api.base import AnyGraph, Settings, bare_workspace, numbered, workspace_for
 from graphwright.errors import InputError
@@ -14,10 +14,6 @@ from graphwright.operations import evaluate as evaluating
 from graphwright.operations import history as journal
 from graphwright.operations import links, review, spreadsheets
 from graphwright.operations.link_results import NamedLink
-
-if TYPE_CHECKING:
-    from graphwright.agent.complete import Completion
-    from graphwright.models.chat.choose import ChatChoice
 
 
 def suggest_links(
@@ -41,27 +37,6 @@ def suggest_links(
     if node is not None or between is not None:
         raise InputError("Queries cannot be combined with a node, or with the kinds that links are between.")
     return links.answer_queries.run(workspace, queries=numbered(queries), **asked)
-
-
-def complete(
-    graph: AnyGraph,
-    top: int = 5,
-    *,
-    node: NodeId | None = None,
-    relation: str | None = None,
-    kind: str | None = None,
-    where: Mapping[str, Any] | None = None,
-    model: ChatChoice = None,
-    base_url: str | None = None,
-    apply: bool = True,
-    **settings: Unpack[Settings],
-) -> Completion:
-    """Have a language model review the likeliest missing links, and add up to `top` of them unless `apply` is False."""
-    from graphwright.agent import complete as completing
-
-    workspace = workspace_for(graph, model=model, base_url=base_url, **settings)
-    asked = {"top": top, "node": node, "apply": apply, "relation": relation, "kind": kind, "where": where or {}}
-    return completing.complete(workspace, completing.CompleteArguments.checked(asked))
 
 
 def review_queue(

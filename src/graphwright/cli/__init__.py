@@ -21,7 +21,18 @@ class _Notes(logging.Handler):
 
 
 def app_for(first_word: str) -> Typer:
-    from graphwright.cli import app, asking, caching, completing, extracting, learning, reading, storing, viewing  # noqa: F401  (they register the commands)
+    from graphwright.cli import (  # noqa: F401  (they register the commands)
+        app,
+        asking,
+        caching,
+        completing,
+        extracting,
+        learning,
+        reading,
+        storing,
+        suggesting,
+        viewing,
+    )
 
     return app.build(first_word)
 
