@@ -63,6 +63,11 @@ def save_links(result: links.Suggestions | review.Queue, path: PathLike, *, forc
     spreadsheets.save_links(result.links, path)
 
 
-def evaluate(graph: AnyGraph, *, date: str | None = None, **settings: Unpack[Settings]) -> evaluating.Evaluation:
-    """Hide a tenth of the links, the latest by `date` if given, and see how well each method finds them."""
-    return evaluating.evaluate.run(workspace_for(graph, **settings), date=date)
+def evaluate(
+    graph: AnyGraph, *, date: str | None = None, between: Sequence[str] | None = None, **settings: Unpack[Settings]
+) -> evaluating.Evaluation:
+    """Hide a tenth of the links, the latest by `date` if given, and see how well each method finds them.
+
+    `between` names two kinds, whose links alone are hidden. They may be joined through records, such as orders.
+    """
+    return evaluating.evaluate.run(workspace_for(graph, **settings), date=date, between=between)

@@ -1,24 +1,30 @@
 """How well links can be predicted on this graph, by the ranker and by the usual methods."""
 
-import re
-from datetime import UTC, date, datetime
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from graphwright.errors import InputError
-from graphwright.graph.data import find_column
+from graphwright.graph.selection import select
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Result
 from graphwright.operations.limits import RANKING
+from graphwright.operations.link_times import link_times
+from graphwright.operations.links import TwoKinds
 from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from graphwright.learning.links.evaluation import Trial
+    from graphwright.learning.links.projection import Projection
+    from graphwright.learning.matrices import Mask
 
 FEWEST_LINKS = 30
 
 
 class EvaluateArguments(Arguments):
     date: str | None = None
+    between: TwoKinds | None = None
 
 
 class Score(Result):
@@ -30,6 +36,16 @@ class Score(Result):
     beats_popularity: bool
 
 
+class RelationScore(Result):
+    """Without figures if none of the relation's hidden links was among the questions."""
+
+    relation: str | None
+    hidden: int
+    mrr: float | None
+    best_usual: str | None
+    best_usual_mrr: float | None
+
+
 class Evaluation(Result):
     methods: list[Score]  # best first
     hidden: int
@@ -37,6 +53,8 @@ class Evaluation(Result):
     split: str
     ranker: str
     verdict: str
+    relations: list[RelationScore]  # the most hidden first
+    note: str | None
 
 
 @operation("evaluate", "Hide a tenth of the links, and see how well each method finds them.")
@@ -44,14 +62,15 @@ def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
     from graphwright.learning.links import evaluation
     from graphwright.learning.links.evaluation import CHANCE, POPULARITY, RANKER, interval, is_ahead
 
-    graph = workspace.graph.snapshot()
-    if len(graph.trusted_links) < FEWEST_LINKS:
-        raise InputError(
-            f"It takes {FEWEST_LINKS} links to test on a tenth of them, and the graph has {len(graph.trusted_links)}."
-        )
-    RANKING.check(graph)
-    times = None if arguments.date is None else _times(graph, arguments.date)
-    hide, shown = evaluation.split(graph, times, np.random.default_rng(workspace.seed))
+    whole = workspace.graph.snapshot()
+    RANKING.check(whole)
+    projection, tested = _between(whole, *arguments.between) if arguments.between else (None, None)
+    graph = projection.graph if projection else whole
+    if (count := len(graph.trusted_links) if tested is None else np.count_nonzero(tested)) < FEWEST_LINKS:
+        kinds = " between {} and {}".format(*arguments.between) if arguments.between else ""
+        raise InputError(f"It takes {FEWEST_LINKS} links to test on a tenth of them, and the graph has {count}{kinds}.")
+    times = None if arguments.date is None else link_times(whole, arguments.date, projection, tested)
+    hide, shown = evaluation.split(graph, times, np.random.default_rng(workspace.seed), tested)
     trial = evaluation.run_trial(graph, workspace.content(graph), hide, shown, workspace.seed, workspace.models.cluster)
     if not len(trial.questions):
         raise InputError("No link is left to find: the hidden ones are loops, or repeat earlier ones.")
@@ -88,33 +107,38 @@ def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
         split="random" if arguments.date is None else f"latest by {arguments.date}",
         ranker="learned" if trial.learned else "prior",
         verdict=verdict,
+        relations=_relation_scores(trial),
+        note=projection.note if projection else None,
     )
 
 
-def _times(graph: Snapshot, wanted: str) -> np.ndarray:
-    """Each trusted link's time: its own, or that of its newer end."""
-    links, nodes = graph.trusted_links, graph.nodes
-    if column := find_column(links.columns, [wanted]):
-        times = np.array([_moment(cell, column) for cell in links.columns[column]])
-    elif column := find_column(nodes.columns, [wanted]):
-        born = np.array([_moment(cell, column) for cell in nodes.columns[column]])
-        times = np.fmax(born[links.sources], born[links.targets])
-    else:
-        raise InputError(
-            f"No attribute is called {wanted!r}. There are: {', '.join([*links.columns, *nodes.columns]) or 'none'}."
+def _between(graph: Snapshot, first: str, second: str) -> tuple[Projection | None, Mask | None]:
+    """The graph that records make of two kinds, or else which of this graph's own links join them."""
+    from graphwright.learning.links.projection import links_between, project
+
+    sources, targets = select(graph, first, {}), select(graph, second, {})
+    assert sources is not None and targets is not None
+    if projection := project(graph, sources, targets):
+        return projection, None
+    if not (tested := links_between(graph.trusted_links, sources, targets)).any():
+        raise InputError(f"Neither links nor records join {first} with {second}, so there is nothing to hide.")
+    return None, tested
+
+
+def _relation_scores(trial: Trial) -> list[RelationScore]:
+    from graphwright.learning.links.evaluation import CHANCE, RANKER
+
+    scores = []
+    for relation, (hidden, asked) in trial.relations.items():
+        means = {name: round(float(each[asked].mean()), 4) for name, each in trial.reciprocals.items() if asked.any()}
+        rival = max((name for name in means if name not in (RANKER, CHANCE)), key=means.__getitem__, default=None)
+        scores.append(
+            RelationScore(
+                relation=relation,
+                hidden=hidden,
+                mrr=means.get(RANKER),
+                best_usual=rival,
+                best_usual_mrr=means[rival] if rival else None,
+            )
         )
-    if len(np.unique(times[np.isfinite(times)])) < 2:
-        raise InputError(f"All links have the same {column}, or none, so they cannot be split by time.")
-    return times
-
-
-def _moment(cell: Any, column: str) -> float:
-    try:
-        if isinstance(cell, str) and re.match(r"\d{4}-", cell):
-            cell = datetime.fromisoformat(f"{cell}-01" if len(cell) == len("2024-12") else cell)
-        if isinstance(cell, date):
-            moment = cell if isinstance(cell, datetime) else datetime(cell.year, cell.month, cell.day)
-            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-        return np.nan if cell is None else float(cell)
-    except TypeError, ValueError:
-        raise InputError(f"{column} holds {cell!r}, which is neither a number nor a date such as 2024-12-31.") from None
+    return sorted(scores, key=lambda score: -score.hidden)

@@ -12,6 +12,7 @@ from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.link_results import (
     NOTES,
+    Ends,
     Evidence,
     NamedLink,
     RankerKind,
@@ -23,8 +24,12 @@ from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
-    from graphwright.learning.links.predictor import Candidate, Predictor
+    from graphwright.learning.links.predictor import Candidate, Predictor, Question
+    from graphwright.learning.links.projection import Projection
     from graphwright.learning.matrices import Mask
+
+
+TwoKinds = Annotated[list[str], Field(min_length=2, max_length=2)]
 
 
 class Limits(Arguments):
@@ -50,7 +55,7 @@ class Query(Arguments):
 class SuggestArguments(Limits):
     node: Node = None
     top: Top = 10
-    between: Annotated[list[str], Field(min_length=2, max_length=2)] | None = None
+    between: TwoKinds | None = None
     explain: bool = True
 
 
@@ -71,6 +76,10 @@ class Suggestion(NamedLink):
     score: float | None = Field(None, exclude_if=lambda score: score is None)  # in place of a confidence
     evidence: list[Evidence] | None = Field(None, exclude_if=lambda evidence: evidence is None)
 
+    def turned(self) -> Self:
+        ends = Ends(source=self.target, target=self.source, source_name=self.target_name, target_name=self.source_name)
+        return self.model_copy(update=ends)
+
 
 class Suggestions(Result):
     links: list[Suggestion]
@@ -87,24 +96,24 @@ def suggest_links(workspace: Workspace, arguments: SuggestArguments) -> Suggesti
         raise InputError("Give a kind or the two kinds that links are between, not both.")
     first, second = arguments.between or (None, arguments.kind)
     sources, targets = select(graph, first, arguments.where if first else {}), select(graph, second, arguments.where)
-    predictor = workspace.predictor(graph)
-    if sources is not None and targets is not None:
-        if row is not None and not sources[row]:
+    if row is not None and sources is not None and targets is not None:
+        if not sources[row]:
             sources, targets = targets, sources
-        if row is not None and not sources[row]:
+        if not sources[row]:
             raise InputError(f"{graph.label(row)} is not among the nodes that the links should be between.")
-        if not _ever_linked(graph, sources, targets):
-            if relation:
-                raise InputError(f"The graph never links {first} with {second}, so such pairs have no relation.")
-            sources = sources if row is None else np.arange(len(sources)) == row
-            return _suggestions(
-                predictor,
-                [(number, predictor.most_shared(sources, targets, arguments.top))],
-                arguments.explain,
-                "shared",
-            )
+    projection = _projection(graph, sources if row is None else row, targets, relation)
+    predictor = _predictor(workspace, graph, projection)
+    if projection:
+        row = None if row is None else projection.row_of(row)
+        sources, targets = projection.within(sources), projection.within(targets)
+    elif sources is not None and targets is not None and not _ever_linked(graph, sources, targets):
+        if relation:
+            raise InputError(f"The graph never links {first} with {second}, so such pairs have no relation.")
+        sources = sources if row is None else np.arange(len(sources)) == row
+        shared = predictor.most_shared(sources, targets, arguments.top)
+        return _suggestions(predictor, [(number, shared)], arguments.explain, "shared")
     found = best_candidates(predictor, row, arguments.top, relation, targets, sources)
-    return _suggestions(predictor, [(number, found)], arguments.explain)
+    return _suggestions(predictor, [(number, found)], arguments.explain, projection=projection)
 
 
 @operation("answer_queries", "Fill in the blank end or relation of each query.")
@@ -120,13 +129,52 @@ def answer_queries(workspace: Workspace, arguments: QueriesArguments) -> Suggest
         )
         for number, query in sorted(arguments.queries.items())
     }
-    among, predictor = select(graph, arguments.kind, arguments.where), workspace.predictor(graph)
+    among = select(graph, arguments.kind, arguments.where)
+    groups: dict[Projection | None, dict[int, Question]] = {}
+    for number, question in questions.items():
+        given = [end for end in question[:2] if end is not None]
+        projection = _projection(graph, given[0], among, question.relation) if len(given) == 1 else None
+        groups.setdefault(projection, {})[number] = question
+    parts = [
+        _answer_through(workspace, projection, own, among, arguments)
+        if projection
+        else _answer(workspace.predictor(graph), own, among, arguments)
+        for projection, own in (groups or {None: {}}).items()
+    ]
+    return Suggestions(
+        links=sorted((link for part in parts for link in part.links), key=lambda link: link.query or 0),
+        ranker="learned" if all(part.ranker == "learned" for part in parts) else "prior",
+        note=" ".join(dict.fromkeys(part.note for part in parts if part.note)) or None,
+    )
+
+
+def _answer(
+    predictor: Predictor, questions: dict[int, Question], among: Mask | None, arguments: QueriesArguments
+) -> Suggestions:
     open_ended = {number: each for number, each in questions.items() if each.source is None or each.target is None}
     answers = dict(zip(open_ended, predictor.answer(list(open_ended.values()), arguments.top, among), strict=True))
     for number, (source, target, relation) in questions.items():
         if source is not None and target is not None:
             answers[number] = predictor.between(source, target, relation)[: arguments.top]
-    return _suggestions(predictor, sorted(answers.items()), arguments.explain)
+    return _suggestions(predictor, list(answers.items()), arguments.explain)
+
+
+def _answer_through(
+    workspace: Workspace,
+    projection: Projection,
+    questions: dict[int, Question],
+    among: Mask | None,
+    arguments: QueriesArguments,
+) -> Suggestions:
+    """A projection's links start at the given end, whichever side that is on."""
+    from graphwright.learning.links.predictor import Question
+
+    predictor = workspace.predictor(projection.graph, projected=True)
+    asked = [Question(projection.row_of(each.source or each.target or 0), None) for each in questions.values()]
+    found = predictor.answer(asked, arguments.top, projection.within(among))
+    result = _suggestions(predictor, list(zip(questions, found, strict=True)), arguments.explain, projection=projection)
+    links = [link.turned() if questions[link.query or 0].source is None else link for link in result.links]
+    return result.model_copy(update={"links": links})
 
 
 def best_candidates(
@@ -154,21 +202,41 @@ def explain_link(workspace: Workspace, arguments: ExplainArguments) -> Suggestio
     source, target = graph.names.find(arguments.source), graph.names.find(arguments.target)
     if source == target or len(graph.links.between(source, target, graph.directed)):
         raise InputError(f"{graph.label(source)} and {graph.label(target)} are linked already, or the same node.")
-    predictor = workspace.predictor(graph)
-    return _suggestions(predictor, [(0, predictor.between(source, target, None)[:1])], explain=True)
+    if projection := _projection(graph, source, target, None):
+        names = f"{graph.label(source)} and {graph.label(target)}"
+        source, target = projection.row_of(source), projection.row_of(target)
+        if len(projection.graph.links.between(source, target, directed=True)):
+            raise InputError(f"{names} are linked already. {projection.note}")
+    predictor = _predictor(workspace, graph, projection)
+    found = predictor.between(source, target, None)[:1]
+    return _suggestions(predictor, [(0, found)], explain=True, projection=projection)
 
 
 def ranker_kind(predictor: Predictor) -> RankerKind:
     return "learned" if predictor.ranker.learned else "prior"
 
 
+def _projection(
+    graph: Snapshot, sources: Mask | int | None, targets: Mask | int | None, relation: str | None
+) -> Projection | None:
+    """A relation that is named asks for the graph's own links."""
+    from graphwright.learning.links.projection import project
+
+    return None if sources is None or targets is None or relation else project(graph, sources, targets)
+
+
+def _predictor(workspace: Workspace, graph: Snapshot, projection: Projection | None) -> Predictor:
+    return workspace.predictor(projection.graph, projected=True) if projection else workspace.predictor(graph)
+
+
 def _ever_linked(graph: Snapshot, first: Mask, second: Mask) -> bool:
     """Whether any link joins the kinds of these two groups."""
     from graphwright.learning.attributes import kinds
+    from graphwright.learning.links.projection import links_between
 
-    codes, links = kinds(graph.kinds), graph.trusted_links
+    codes = kinds(graph.kinds)
     one, other = (np.isin(codes, codes[group]) for group in (first, second))
-    return bool(((one[links.sources] & other[links.targets]) | (other[links.sources] & one[links.targets])).any())
+    return bool(links_between(graph.trusted_links, one, other).any())
 
 
 def _suggestions(
@@ -176,6 +244,7 @@ def _suggestions(
     answers: Sequence[tuple[int | None, list[Candidate]]],
     explain: bool,
     kind: RankerKind | None = None,
+    projection: Projection | None = None,
 ) -> Suggestions:
     graph, kind = predictor.graph, kind or ranker_kind(predictor)
     links = [
@@ -190,4 +259,5 @@ def _suggestions(
         for number, candidates in answers
         for each in candidates
     ]
-    return Suggestions(links=links, ranker=kind, note=NOTES[kind])
+    notes = [projection.note if projection else None, NOTES[kind]]
+    return Suggestions(links=links, ranker=kind, note=" ".join(filter(None, notes)) or None)

@@ -47,7 +47,7 @@ class _Learned:
     """What was computed from one graph. It holds snapshots only, so it does not keep that graph alive."""
 
     lock: threading.RLock = field(default_factory=threading.RLock)
-    predictor: Predictor | None = None
+    predictors: dict[bool, Predictor] = field(default_factory=dict)  # of the graph, and of its latest projection
     vectors: list[tuple[list[str], Neighbours]] = field(default_factory=list)  # of the latest two sets of texts
     aligner: Aligner | None = None
     embedder: Embedder | None = None
@@ -167,18 +167,20 @@ class Workspace:
         RANKING.check(graph)
         if len(graph.nodes) < 2:
             raise InputError("The graph has fewer than two nodes, so no link can be missing.")
-        if (predictor := self._learned.predictor) is not None and predictor.graph.nodes is graph.nodes:
-            return predictor.content
+        for predictor in list(self._learned.predictors.values()):
+            if predictor.graph.nodes is graph.nodes:
+                return predictor.content
         return Content(graph, self.embedder if any(graph.texts.documents) else None, self.cache)
 
-    def predictor(self, graph: Snapshot) -> Predictor:
+    def predictor(self, graph: Snapshot, projected: bool = False) -> Predictor:
         from graphwright.learning.links.feedback import Feedback
         from graphwright.learning.links.predictor import Predictor
 
         learned = self._learned
         with learned.lock:
-            if learned.predictor is None or learned.predictor.graph is not graph:
-                learned.predictor = Predictor(graph, self.content(graph), self.cache, self.seed, self.models.cluster)
-            if (decisions := self.graph.storage.decisions()) != learned.predictor.feedback.decisions:
-                learned.predictor.feedback = Feedback(graph, decisions)
-            return learned.predictor
+            if (predictor := learned.predictors.get(projected)) is None or predictor.graph is not graph:
+                predictor = Predictor(graph, self.content(graph), self.cache, self.seed, self.models.cluster)
+                learned.predictors[projected] = predictor
+            if (decisions := self.graph.storage.decisions()) != predictor.feedback.decisions:
+                predictor.feedback = Feedback(graph, decisions)
+            return predictor

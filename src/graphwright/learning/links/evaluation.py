@@ -13,6 +13,7 @@ from graphwright.cluster import Cluster
 from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.learning.links.content import Content
+from graphwright.learning.links.layout import Layout
 from graphwright.learning.links.network import HIDDEN_SHARE
 from graphwright.learning.links.predictor import Predictor
 from graphwright.learning.links.scope import Everything, is_large, reach_in
@@ -20,6 +21,7 @@ from graphwright.learning.links.view import possible_answers
 from graphwright.learning.matrices import (
     Dense,
     Mask,
+    Sparse,
     binary,
     blocks,
     entries,
@@ -38,6 +40,13 @@ _RESAMPLES = 1000
 _RESTART, _WALK_STEPS = 0.15, 20
 
 
+class Part(NamedTuple):
+    """The hidden links of one relation."""
+
+    hidden: int
+    asked: Mask  # which of a trial's reciprocal ranks are theirs
+
+
 class Trial(NamedTuple):
     """For each method, the reciprocal rank of each hidden link that was asked for."""
 
@@ -45,25 +54,33 @@ class Trial(NamedTuple):
     questions: Indices  # the question that each of those links answers
     hidden: int
     learned: bool
+    relations: dict[str | None, Part]  # empty if links are ranked without regard to their relation
 
 
-def split(graph: Snapshot, times: np.ndarray | None, random: np.random.Generator) -> tuple[Mask, Mask]:
-    """The trusted links to hide and to show. A tenth is hidden, at random or the latest, and repeats go together."""
+def split(
+    graph: Snapshot, times: np.ndarray | None, random: np.random.Generator, tested: Mask | None = None
+) -> tuple[Mask, Mask]:
+    """The trusted links to hide and to show.
+
+    A tenth of the `tested` ones, or of all, is hidden, at random or the latest, and repeats go together.
+    """
     links = graph.trusted_links
     codes: dict[object, int] = {}
     groups = np.array(
         [codes.setdefault(key, len(codes)) for key in zip(links.pairs(graph.directed), links.relations, strict=True)],
         dtype=np.int64,
     )
+    eligible = np.arange(len(codes)) if tested is None else np.unique(groups[tested])
     if times is None:
-        hide = np.asarray(random.permutation(len(codes)) < HIDDEN_SHARE * len(codes))[groups]
+        hide = np.isin(groups, eligible[random.permutation(len(eligible)) < HIDDEN_SHARE * len(eligible)])
         return hide, ~hide
     first_seen = np.full(len(codes), np.inf)
     np.minimum.at(first_seen, groups, np.nan_to_num(times, nan=-np.inf))
-    moments = np.unique(first_seen)
-    later = len(codes) - np.sort(first_seen).searchsorted(moments, side="right")
-    cutoff = moments[np.argmin(np.where(later > 0, np.abs(later - HIDDEN_SHARE * len(codes)), np.inf))]
-    return first_seen[groups] > cutoff, ~(times > cutoff)  # a later repeat of an earlier link is neither
+    moments = np.unique(first_seen[eligible])
+    later = len(eligible) - np.sort(first_seen[eligible]).searchsorted(moments, side="right")
+    cutoff = moments[np.argmin(np.where(later > 0, np.abs(later - HIDDEN_SHARE * len(eligible)), np.inf))]
+    hide = np.isin(groups, eligible[first_seen[eligible] > cutoff])
+    return hide, ~(times > cutoff)  # a later repeat of an earlier link is neither
 
 
 def run_trial(
@@ -103,9 +120,21 @@ def run_trial(
         for name, each in lists.items()
     }
     count = hidden.nnz // 2 if layout.mirrored else hidden.nnz
-    return Trial(
-        reciprocals | {CHANCE: np.repeat(chance, sizes)}, np.repeat(np.arange(len(rows)), sizes), count, ranker.learned
-    )
+    questions = np.repeat(np.arange(len(rows)), sizes)
+    reciprocals[CHANCE] = np.repeat(chance, sizes)
+    return Trial(reciprocals, questions, count, ranker.learned, _by_relation(layout, hidden, rows[questions]))
+
+
+def _by_relation(layout: Layout, hidden: Sparse, asked: Indices) -> dict[str | None, Part]:
+    """A link is asked for from both of its ends, and both count for its relation."""
+    if not (count := len(layout.relations)):
+        return {}
+    ends = np.bincount(hidden.tocoo().row // layout.size % count, minlength=count)
+    return {
+        relation: Part(int(ends[slot]) // 2, asked // layout.size % count == slot)
+        for slot, relation in enumerate(layout.relations)
+        if ends[slot]
+    }
 
 
 def interval(values: np.ndarray, questions: Indices) -> tuple[float, float]:
