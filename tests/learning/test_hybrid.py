@@ -4,6 +4,7 @@ import pytest
 from support.fakes import WordCounts, library
 
 import graphwright as gw
+from graphwright.models.embedding.encoder import unit
 from graphwright.models.embedding.language import MULTILINGUAL, is_foreign
 
 FAKE = {"embedding_model": WordCounts(256)}
@@ -35,6 +36,22 @@ def test_the_default_weight_follows_how_alike_linked_texts_are():
 def test_a_large_graph_without_text():
     graph = nx.ring_of_cliques(60, 8)
     assert {each.node for each in gw.similar(graph, 20, 7).matches} == set(range(16, 24)) - {20}
+
+
+def test_structure_is_scored_exactly_on_a_large_sparse_graph():
+    graph = nx.random_labeled_tree(1500, seed=0)
+    links = nx.to_numpy_array(graph, range(1500)) + np.eye(1500)
+    near = links / np.sqrt(np.outer(links.sum(axis=0), links.sum(axis=0)))
+    places = unit(unit(near) + unit(near @ near) / 2)
+    for node in range(0, 1500, 150):
+        cosines = np.sort(np.delete(places @ places[node], node))[::-1][:10]
+        scores = [each.score for each in gw.similar(graph, node, by="structure").matches]
+        assert scores == pytest.approx(cosines[cosines > 0], abs=1e-4)
+
+
+def test_nodes_with_nothing_in_common_are_no_match():
+    graph = nx.Graph((node, node + 1) for node in range(0, 600, 2))
+    assert [each.node for each in gw.similar(graph, 0).matches] == [1]
 
 
 def test_a_short_name_does_not_sway_similarity():

@@ -46,14 +46,15 @@ def similar(
     node: NodeId,
     top: int = 10,
     *,
+    kind: str | None = None,
     by: vectors.By = "both",
     structure_weight: float | None = None,
     aligner: AnyAligner = None,
     **settings: Unpack[Settings],
 ) -> vectors.Matches:
-    """The nodes that are most like this one."""
+    """The nodes that are most like this one, with reasons. They are of its own kind, or of `kind`."""
     workspace = _aligned(workspace_for(graph, **settings), aligner)
-    return vectors.find_similar.run(workspace, node=node, top=top, by=by, structure_weight=structure_weight)
+    return vectors.find_similar.run(workspace, node=node, top=top, kind=kind, by=by, structure_weight=structure_weight)
 
 
 def search(
@@ -99,6 +100,7 @@ def classify(
     *,
     classes: Sequence[str] | Mapping[str, str] = (),
     method: classifying.Method = "auto",
+    kind: str | None = None,
     describe: bool = False,
     aligner: AnyAligner = None,
     apply: bool = False,
@@ -130,8 +132,8 @@ def classify(
     if apply:
         if not label:
             raise InputError("Name the attribute to write the labels to, with --label.")
-        return classifying.write_labels.run(workspace, label=label, classes=listed, method=method)
-    return classifying.classify.run(workspace, label=label, classes=listed, method=method)
+        return classifying.write_labels.run(workspace, label=label, classes=listed, method=method, kind=kind)
+    return classifying.classify.run(workspace, label=label, classes=listed, method=method, kind=kind)
 
 
 def _aligned(workspace: Workspace, aligner: AnyAligner) -> Workspace:

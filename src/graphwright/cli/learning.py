@@ -48,6 +48,9 @@ def classify(
     label: Label = None,
     classes: Annotated[Path | None, Option(metavar="FILE", help="A class on each line: `name: description`.")] = None,
     method: Annotated[Method, Option(help="What to go by.")] = "auto",
+    kind: Annotated[
+        str | None, Option("--kind", metavar="KIND", help="Label this kind, or any. Else the kinds with examples.")
+    ] = None,
     describe: Annotated[bool, Option("--describe", help="Have the language model describe the classes.")] = False,
     aligner: AlignerPath = None,
 ) -> Result:
@@ -61,6 +64,7 @@ def classify(
             label,
             classes=listed,
             method=method,
+            kind=kind,
             describe=describe,
             aligner=aligner,
             apply=destination.writes,

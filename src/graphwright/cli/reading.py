@@ -80,9 +80,12 @@ def similar(
     space: SpaceOptions,
     top: Top = 10,
     by: Annotated[By, Option(help=BY_HELP)] = "both",
+    kind: Annotated[
+        str | None, Option("--kind", metavar="KIND", help="The matches' kind, or any. Else the node's own.")
+    ] = None,
 ) -> Result:
     """Find the nodes most like a node."""
-    return api.similar(source.load(), node, top, by=by, **asdict(space), **encoder.settings())
+    return api.similar(source.load(), node, top, kind=kind, by=by, **asdict(space), **encoder.settings())
 
 
 @command

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphwright.graph.data import Nodes
-from graphwright.learning.adjacency import smoothing
+from graphwright.graph.data import Indices, Nodes, has_any, taken
 from graphwright.learning.attributes import numbers, vector_columns
 from graphwright.learning.matrices import Dense, Sparse, filled_rows
+from graphwright.learning.surroundings import Surroundings
 from graphwright.models.embedding.encoder import unit
 
-_DIMENSIONS = 256
-_OWN_FEATURES = 0.3  # of the structural block, where there are links too
+OWN_FEATURES = 0.3  # of the structural block, where there are links too
 _ROWS_AT_ONCE = 1024
 _PAIRS = 2000
 _WEIGHT_RANGE = 0.1, 0.35
@@ -28,26 +27,18 @@ def joined(blocks: Sequence[tuple[float, Dense]]) -> Dense:
 
 
 def structure_vectors(links: Sparse, nodes: Nodes) -> Dense | None:
-    blocks = [(1 - _OWN_FEATURES, _places(links) if links.nnz else None), (_OWN_FEATURES, feature_vectors(nodes))]
+    places = Surroundings(links).vectors() if links.nnz else None
+    blocks = [(1 - OWN_FEATURES, places), (OWN_FEATURES, feature_vectors(nodes))]
     present = [(weight, block) for weight, block in blocks if block is not None]
     return joined(present) if present else None
 
 
-def _places(links: Sparse) -> Dense:
-    """Each node's surroundings within two hops, by random projection (Chen et al., FastRP, 2019) if they are many."""
-    size, mix = links.shape[0], smoothing(links)
-    if size <= _DIMENSIONS:
-        marks = np.eye(size, dtype=np.float32)
-    else:
-        marks = np.random.default_rng(0).standard_normal((size, _DIMENSIONS), dtype=np.float32)
-    near: Dense = mix @ marks
-    del marks
-    far = mix @ near
-    for start in range(0, size, _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        near[rows] = unit(near[rows]) + unit(far[rows]) / 2
-    near[np.diff(links.indptr) == 0] = 0
-    return near
+def nodes_at(nodes: Nodes, rows: Indices) -> Nodes:
+    """These nodes with the attributes that they have. Among all, one kind's numbers would look mostly missing."""
+    if len(rows) == len(nodes):
+        return nodes
+    columns = {name: cells for name, cells in nodes.columns.items() if has_any(cells, rows)}
+    return Nodes(taken(nodes.ids, rows), {name: taken(cells, rows) for name, cells in columns.items()})
 
 
 def feature_vectors(nodes: Nodes) -> Dense | None:

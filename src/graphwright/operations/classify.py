@@ -3,19 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from graphwright.errors import InputError
-from graphwright.graph.data import find_column
+from graphwright.graph.data import Indices, find_column
 from graphwright.graph.names import fold
 from graphwright.graph.origins import is_unapproved
 from graphwright.graph.selection import column_named
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import as_text
-from graphwright.learning.classes.labels import Labels, companions, guess_mark, read_labels, without_labels
+from graphwright.learning.classes.kinds import Task, choose_nodes, separate_tasks
+from graphwright.learning.classes.labels import companions, guess_mark, read_labels, without_labels
 from graphwright.operations.align import TrainingArguments, align
 from graphwright.operations.base import Arguments, Node, Result
 from graphwright.operations.findings import Value, counted
@@ -35,6 +37,7 @@ class ClassifyArguments(Arguments):
     label: str | None = None
     classes: list[str] = Field([])
     method: Method = "auto"
+    kind: str | None = None
 
     @model_validator(mode="after")
     def _something_to_go_by(self) -> Self:
@@ -66,14 +69,14 @@ class Classification(Result):
 
 
 class _Verdict(NamedTuple):
-    chances: Dense
+    chances: Dense  # for each node of the population
     classes: list[Any]
     accuracy: float | None = None
     weights: Mapping[str, float] = {}
     note: str | None = None
 
 
-@operation("classify", "Predict missing labels, from the attribute `label` or from class names.")
+@operation("classify", "Predict missing labels, from `label` or class names.")
 def classify(workspace: Workspace, arguments: ClassifyArguments) -> Classification:
     whole, described = workspace.graph.snapshot(), dict(map(named_class, arguments.classes))
     COMPARING.check(whole)
@@ -82,39 +85,38 @@ def classify(workspace: Workspace, arguments: ClassifyArguments) -> Classificati
     if arguments.label and not described and not aligned:
         column = column_named(whole.nodes.columns, arguments.label, "node")
     graph, labels = without_labels(whole, column), read_labels(whole.nodes, column, tuple(described))
-    blank = np.setdiff1d(np.arange(len(graph.nodes)), labels.rows)
+    chosen = choose_nodes(whole, column, labels.rows, arguments.kind)
     if not labels.classes and not aligned:
         raise InputError(f"No node has a label in {column}. Label a few, or give the classes' names.")
-    if not len(blank) or (len(labels.classes) == 1 and not aligned):
-        note = "There is only one class, so every node gets it." if len(blank) else "Every node has a label."
-        verdict = _Verdict(np.ones((len(graph.nodes), 1), dtype=np.float32), labels.classes, note=note)
-    elif aligned or arguments.method == "prediction":
-        verdict = _by_aligner(workspace, graph, labels, column)
-    else:
-        verdict = _by_views(workspace, graph, labels, described, arguments.method)
-    chances = verdict.chances
-    predictions = [
-        Prediction(
-            node=graph.nodes.ids[row], name=whole.label(row), label=verdict.classes[code], confidence=round(chance, 4)
-        )
-        for row, code, chance in zip(
-            blank.tolist(), chances[blank].argmax(axis=1).tolist(), chances[blank].max(axis=1).tolist(), strict=True
-        )
-    ]
+    by_aligner = aligned or arguments.method == "prediction"
+    predictions: list[Prediction] = []
+    verdicts: list[tuple[int, _Verdict]] = []  # each with its number of examples
+    for task in [Task(chosen.population, labels)] if by_aligner else separate_tasks(whole, chosen.population, labels):
+        if not len(blank := np.intersect1d(chosen.blank, task.population)):
+            continue
+        if len(labels.classes) == 1 and not aligned:
+            only = np.ones((len(task.population), 1), dtype=np.float32)
+            verdict = _Verdict(only, labels.classes, note="There is only one class, so every node gets it.")
+        elif by_aligner:
+            verdict = _by_aligner(workspace, graph, task, column)
+        else:
+            verdict = _by_views(workspace, graph, task, described, arguments.method)
+        predictions += _predictions(whole, blank, verdict.chances[task.population.searchsorted(blank)], verdict.classes)
+        verdicts.append((len(task.labels.rows), verdict))
     predictions.sort(key=lambda prediction: -prediction.confidence)
-    counts = dict(Counter(as_text(prediction.label) for prediction in predictions).most_common())
+    notes = [verdict.note for _, verdict in verdicts] or ["No node is left to label."]
     return Classification(
         predictions=predictions,
-        counts=counts,
+        counts=dict(Counter(as_text(prediction.label) for prediction in predictions).most_common()),
         method="prediction" if aligned else arguments.method,
         examples=len(labels.rows),
-        accuracy=verdict.accuracy,
-        weights=dict(verdict.weights),
-        note=verdict.note,
+        accuracy=_mean_accuracy(verdicts),
+        weights=dict(max(verdicts, key=itemgetter(0))[1].weights) if verdicts else {},
+        note=" ".join(dict.fromkeys(filter(None, [*notes, chosen.note]))) or None,
     )
 
 
-@operation("write_labels", "Classify, and write to the attribute `label`.", "adds")
+@operation("write_labels", "Classify, and write to `label`.", "adds")
 def write_labels(workspace: Workspace, arguments: WriteLabelsArguments) -> Classification:
     """One step. Each label is marked as a guess, and is no example until a person has changed or confirmed it."""
     columns = workspace.graph.snapshot().nodes.columns
@@ -143,13 +145,27 @@ def named_class(line: str) -> tuple[str, str]:
     return name.strip(), description.strip()
 
 
+def _predictions(graph: Snapshot, rows: Indices, chances: Dense, classes: list[Any]) -> list[Prediction]:
+    best = zip(rows.tolist(), chances.argmax(axis=1).tolist(), chances.max(axis=1).tolist(), strict=True)
+    return [
+        Prediction(node=graph.nodes.ids[row], name=graph.label(row), label=classes[code], confidence=round(chance, 4))
+        for row, code, chance in best
+    ]
+
+
+def _mean_accuracy(verdicts: list[tuple[int, _Verdict]]) -> float | None:
+    checked = [(examples, verdict.accuracy) for examples, verdict in verdicts if verdict.accuracy is not None]
+    total = sum(examples for examples, _ in checked)
+    return round(sum(examples * accuracy for examples, accuracy in checked) / total, 4) if total else None
+
+
 def _is_for(workspace: Workspace, label: str | None) -> bool:
     trained = workspace.aligner.settings.label if workspace.aligner else None
     return trained is not None and label is not None and trained.casefold() == label.casefold()
 
 
-def _by_aligner(workspace: Workspace, graph: Snapshot, labels: Labels, column: str | None) -> _Verdict:
-    accuracy = None
+def _by_aligner(workspace: Workspace, graph: Snapshot, task: Task, column: str | None) -> _Verdict:
+    (population, labels), accuracy = task, None
     if len(set(labels.codes.tolist())) < len(labels.classes):
         raise InputError("The method prediction needs an example of every class.")
     if labels.classes and not _is_for(workspace, column):
@@ -162,40 +178,42 @@ def _by_aligner(workspace: Workspace, graph: Snapshot, labels: Labels, column: s
     if new := [as_text(each) for each in labels.classes if fold(as_text(each)) not in known]:
         raise InputError(f"The aligner does not know the class {new[0]!r}. Align again.")
     codes = np.array([known[fold(as_text(each))] for each in labels.classes], dtype=np.int64)[labels.codes]
-    return _Verdict(aligned.classes_given(labels.rows, codes), classes, accuracy)
+    return _Verdict(aligned.classes_given(labels.rows, codes)[population], classes, accuracy)
 
 
-def _by_views(
-    workspace: Workspace, graph: Snapshot, labels: Labels, described: dict[str, str], method: Method
-) -> _Verdict:
-    from graphwright.learning.adjacency import ties
+def _by_views(workspace: Workspace, graph: Snapshot, task: Task, described: dict[str, str], method: Method) -> _Verdict:
     from graphwright.learning.classes import naming, stacking, views
+    from graphwright.learning.classes.population import Population
 
+    members, labels = task
     names, sizes = list(map(as_text, labels.classes)), np.bincount(labels.codes, minlength=len(labels.classes))
-    vectors = workspace.vectors(graph) if any(graph.texts.documents) else None
-    links, hints, rows, codes, note = None if method == "text" else ties(graph), None, labels.rows, labels.codes, None
+    population = Population(graph, members)
+    all_vectors = workspace.vectors(graph) if any(graph.texts.documents) else None
+    vectors = population.own(all_vectors) if all_vectors is not None and any(population.documents) else None
+    hints, rows, codes, note = None, members.searchsorted(labels.rows), labels.codes, None
     if vectors is not None and method != "structure":
         folded = {fold(name): description for name, description in described.items()}
         descriptions = [folded.get(fold(name), "") for name in names]
-        hints = naming.name_scores(names, descriptions, graph.texts.documents, vectors, workspace.embedder)
+        hints = naming.name_scores(names, descriptions, population.documents, vectors, workspace.embedder)
     if not sizes.all():
         if hints is None or vectors is None:
             without = "without text" if vectors is None else "to the method structure"
             raise InputError(
                 f"The class {names[sizes.argmin()]!r} has no examples, and {without} its name says nothing."
             )
-        chances = naming.from_names(hints, vectors, links)
+        chances = naming.from_names(hints, vectors, None if method == "text" else population)
         note = "Classes without examples were told by their names, so the confidences are rough."
         if not len(rows):
             return _Verdict(chances, labels.classes, note=note)
         count = max(_SEEDS, int(np.median(sizes[sizes > 0])))
         seeds = stacking.stand_ins(chances, np.flatnonzero(sizes == 0), count, rows)
         rows, codes = np.append(rows, seeds), np.append(codes, chances[seeds].argmax(axis=1))
-    if not (seen := [view for view in views.views_of(graph, vectors) if method in ("auto", view.side)]):
+    if not (seen := [view for view in views.views_of(population, all_vectors) if method in ("auto", view.side)]):
         raise InputError(
             f"The nodes have no {'links' if method == 'structure' else 'text, attributes or links'} to go by."
         )
-    fit = stacking.Stack(seen, links, hints, (len(graph.nodes), len(names)), workspace.seed).fit(rows, codes)
+    links = None if method == "text" else population.links
+    fit = stacking.Stack(seen, links, hints, (len(population), len(names)), workspace.seed).fit(rows, codes)
     weights = {name: round(weight, 2) for name, weight in fit.weights.items()}
     if len(labels.rows) < 3 * len(names):
         note = note or "There are too few examples to check on, so the confidences are rough."

@@ -2,20 +2,25 @@
 
 from collections.abc import Iterable
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from graphwright.errors import InputError
+from graphwright.graph.data import Indices
+from graphwright.graph.kind_choice import ANY, has_kinds, of_kind
 from graphwright.graph.origins import MODEL_PREFIX, origin_of
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.limits import COMPARING
+from graphwright.operations.link_results import Evidence, evidence_of
 from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
 if TYPE_CHECKING:
+    from graphwright.learning.likeness import Cosines
+    from graphwright.learning.matrices import Dense, Mask
     from graphwright.learning.similarity import Neighbours
 
 By = Literal["text", "structure", "both"]
@@ -52,6 +57,7 @@ class SimilarArguments(Weighted):
     text: str | None = None
     top: Top = 10
     by: By = "both"
+    kind: str | None = None
 
     @model_validator(mode="after")
     def _one_question(self) -> Self:
@@ -63,6 +69,7 @@ class SimilarArguments(Weighted):
 class SearchArguments(Arguments):
     texts: dict[int, str]
     top: Top = 10
+    kind: str = ANY
 
 
 class Match(Result):
@@ -70,6 +77,7 @@ class Match(Result):
     node: Node
     name: str
     score: float
+    evidence: list[Evidence] | None = Field(None, exclude_if=lambda evidence: evidence is None)  # for a node's likes
     text: str = Field(exclude=True, repr=False)
 
 
@@ -79,15 +87,10 @@ class Matches(Result):
     structure_weight: float = 0.0
     aligned: bool = False
     like: str | None = None  # the name of the node that was compared with
+    kind: str | None = None  # to which the matches were limited
 
 
-class _Space(NamedTuple):
-    neighbours: Neighbours
-    model: str | None
-    structure_weight: float
-
-
-@operation("embed", "Compute vectors for some nodes, or all.")
+@operation("embed", "Compute nodes' vectors.")
 def embed(workspace: Workspace, arguments: EmbedArguments) -> Embedding:
     """A node with nothing to go by gets a vector of zeros."""
     graph = workspace.graph.snapshot()
@@ -97,10 +100,8 @@ def embed(workspace: Workspace, arguments: EmbedArguments) -> Embedding:
         vectors = workspace.embedder.embed([graph.texts.documents[row] for row in rows])
         model, weight = workspace.embedder.name, 0.0
     else:
-        neighbours, model, weight = _space(
-            workspace, graph, arguments.by, arguments.structure_weight, graph.texts.documents
-        )
-        vectors = neighbours.vectors[rows]
+        every, model, weight = _all_vectors(workspace, graph, arguments.by, arguments.structure_weight)
+        vectors = every[rows]
     return Embedding(
         nodes=len(rows),
         dimensions=vectors.shape[1],
@@ -112,7 +113,7 @@ def embed(workspace: Workspace, arguments: EmbedArguments) -> Embedding:
     )
 
 
-@operation("write_vectors", "Embed, and write the vectors to an attribute.", "destroys")
+@operation("write_vectors", "Write vectors to an attribute.", "destroys")
 def write_vectors(workspace: Workspace, arguments: WriteVectorsArguments) -> Embedding:
     graph, name = workspace.graph.snapshot(), arguments.attribute
     marks = graph.nodes.columns.get(origin_of(name)) or [None] * len(graph.nodes)
@@ -128,25 +129,32 @@ def write_vectors(workspace: Workspace, arguments: WriteVectorsArguments) -> Emb
     return result.model_copy(update={"step": edit.step and edit.step.number})
 
 
-@operation("find_similar", "Find the nodes most like either a node or a text.")
+@operation("find_similar", "Find nodes like a node or a text.")
 def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
     if arguments.text is not None:
-        return search(workspace, SearchArguments(texts={0: arguments.text}, top=arguments.top))
+        kind = arguments.kind or ANY
+        return search(workspace, SearchArguments(texts={0: arguments.text}, top=arguments.top, kind=kind))
+    from graphwright.learning.resemblance import Resemblance
+
     graph = workspace.graph.snapshot()
     row = graph.names.find(arguments.node)
-    space = _space(workspace, graph, arguments.by, arguments.structure_weight, graph.texts.subjects)
-    if not (own := space.neighbours.vectors[[row]]).any():
-        lacks = ["no text"] * (space.structure_weight < 1) + ["no links or numbers"] * (space.structure_weight > 0)
-        raise InputError(f"{graph.label(row)} has {' and '.join(lacks)} to compare.")
-    [found] = space.neighbours.nearest(own, arguments.top + 1).lists()
-    matches = _matches(graph, [0], [[each for each in found if each[0] != row][: arguments.top]])
-    aligned = workspace.aligner is not None and space.structure_weight > 0
+    own_kind = _own_kind(graph, row)
+    kind = arguments.kind or own_kind
+    eligible = of_kind(graph, kind)
+    peers = np.flatnonzero(eligible | of_kind(graph, own_kind))
+    found, model, weight = _most_alike(workspace, graph, row, eligible, peers, arguments)
+    resemblance = graph.remember_latest("resemblance", (kind, own_kind), lambda: Resemblance(graph, peers))
+    matches = [
+        match.model_copy(update={"evidence": evidence_of(graph, resemblance.facts(row, other, weight < 1, weight > 0))})
+        for match, (other, _) in zip(_matches(graph, [0], [found]), found, strict=True)
+    ]
     return Matches(
         matches=matches,
-        model=space.model,
-        structure_weight=space.structure_weight,
-        aligned=aligned,
+        model=model,
+        structure_weight=weight,
+        aligned=workspace.aligner is not None and weight > 0,
         like=graph.label(row),
+        kind=None if eligible.all() else kind,
     )
 
 
@@ -158,49 +166,115 @@ def search(workspace: Workspace, arguments: SearchArguments) -> Matches:
         raise InputError("The text to search for is empty.")
     graph, texts = workspace.graph.snapshot(), list(arguments.texts.values())
     aligned, queries = workspace.aligned(graph), workspace.embedder.embed(texts, queries=True)
+    eligible = of_kind(graph, arguments.kind)
     if aligned:
         found: Iterable[list[tuple[int, float]]] = (
             each
             for block in aligned.search(texts, queries)
-            for each in best_of(np.where(block > 0, block, -np.inf), arguments.top).lists()
+            for each in best_of(np.where((block > 0) & eligible, block, -np.inf), arguments.top).lists()
         )
     else:
-        found = workspace.neighbours(graph.texts.documents).nearest(queries, arguments.top).lists()
+        found = workspace.neighbours(graph.texts.documents).nearest(queries, arguments.top, eligible).lists()
     return Matches(
-        matches=_matches(graph, arguments.texts, found), model=workspace.embedder.name, aligned=bool(aligned)
+        matches=_matches(graph, arguments.texts, found),
+        model=workspace.embedder.name,
+        aligned=bool(aligned),
+        kind=None if eligible.all() else arguments.kind,
     )
 
 
-def _space(workspace: Workspace, graph: Snapshot, by: By, weight: float | None, texts: list[str]) -> _Space:
-    if weight is not None and by != "both":
-        raise InputError("A structure weight goes only with both text and structure.")
-    if by == "text":
-        return _Space(workspace.neighbours(texts), workspace.embedder.name, 0)
+def _own_kind(graph: Snapshot, row: int) -> str:
+    """Any, for a node that has no kind or is the only one of its kind."""
+    kind = graph.kinds.of(row)
+    return kind if kind and has_kinds(graph) and len(graph.kinds.members[kind]) > 1 else ANY
+
+
+def _all_vectors(
+    workspace: Workspace, graph: Snapshot, by: By, weight: float | None
+) -> tuple[Dense, str | None, float]:
+    """With the encoder's name and the weight of structure."""
     from graphwright.learning import hybrid
     from graphwright.learning.adjacency import ties
-    from graphwright.learning.similarity import Neighbours
 
     COMPARING.check(graph)
-    aligned = workspace.aligned(graph)
-    structure = (
-        aligned.places
-        if aligned
-        else graph.remember("structure", lambda: hybrid.structure_vectors(ties(graph), graph.nodes))
+    structure = None
+    if by != "text":
+        aligned = workspace.aligned(graph)
+        structure = (
+            aligned.places
+            if aligned
+            else graph.remember("structure", lambda: hybrid.structure_vectors(ties(graph), graph.nodes))
+        )
+    text, share = _weighed_text(workspace, graph, graph.texts.documents, by, weight, structure is not None)
+    if text is None:
+        assert structure is not None
+        return structure, None, share
+    vectors = text.vectors if structure is None else hybrid.joined([(1 - share, text.vectors), (share, structure)])
+    return vectors, workspace.embedder.name, share
+
+
+def _most_alike(
+    workspace: Workspace, graph: Snapshot, row: int, eligible: Mask, peers: Indices, arguments: SimilarArguments
+) -> tuple[list[tuple[int, float]], str | None, float]:
+    """With the encoder's name and the weight of structure. A number counts by its rank among `peers`."""
+    from graphwright.learning.adjacency import ties
+    from graphwright.learning.likeness import Cosines, cosines_with, most_alike
+    from graphwright.learning.surroundings import Surroundings
+
+    COMPARING.check(graph)
+    features, surroundings = None, None
+    if arguments.by != "text":
+        if aligned := workspace.aligned(graph):
+            features = cosines_with(row, aligned.places, np.arange(len(graph.nodes)), len(graph.nodes))
+        else:
+            features = _feature_cosines(graph, row, peers)
+            if ties(graph).nnz:
+                surroundings = graph.remember("surroundings", lambda: Surroundings(ties(graph)))
+    structured = features is not None or surroundings is not None
+    texts, share = _weighed_text(
+        workspace, graph, graph.texts.subjects, arguments.by, arguments.structure_weight, structured
     )
-    if structure is None and (by == "structure" or not any(texts)):
-        raise InputError(f"The nodes have no {'text, ' * (by == 'both')}links or numeric attributes to compare.")
-    if structure is None:
-        return _space(workspace, graph, "text", None, texts)
-    text = None if by == "structure" or not any(texts) else workspace.neighbours(texts)
+    others = eligible & (np.arange(len(eligible)) != row)
+    if texts and share == 0 and texts.filled[row]:  # text alone can go through the index
+        [nearest] = texts.nearest(texts.vectors[[row]], arguments.top + 1, eligible).lists()
+        return [each for each in nearest if others[each[0]]][: arguments.top], workspace.embedder.name, share
+    text = Cosines(texts.vectors @ texts.vectors[row], texts.filled) if texts else None
+    found = most_alike(
+        row, others, arguments.top, text=text, features=features, surroundings=surroundings, structure_weight=share
+    )
+    if found is None:
+        lacks = ["no text"] * (share < 1) + ["no links or numbers"] * (share > 0)
+        raise InputError(f"{graph.label(row)} has {' and '.join(lacks)} to compare.")
+    return found, workspace.embedder.name if texts else None, share
 
-    def combined() -> _Space:
-        if text is None:
-            return _Space(Neighbours(structure, workspace.cache), None, 1)
-        share = hybrid.structure_weight(ties(graph), text.vectors) if weight is None else weight
-        vectors = hybrid.joined([(1 - share, text.vectors), (share, structure)])
-        return _Space(Neighbours(vectors, workspace.cache), workspace.embedder.name, share)
 
-    return graph.remember_latest("space", (text, aligned, weight), combined)
+def _feature_cosines(graph: Snapshot, row: int, peers: Indices) -> Cosines | None:
+    from graphwright.learning.hybrid import feature_vectors, nodes_at
+    from graphwright.learning.likeness import cosines_with
+
+    vectors = graph.remember_latest("features", peers.tobytes(), lambda: feature_vectors(nodes_at(graph.nodes, peers)))
+    return None if vectors is None else cosines_with(row, vectors, peers, len(graph.nodes))
+
+
+def _weighed_text(
+    workspace: Workspace, graph: Snapshot, texts: list[str], by: By, weight: float | None, structured: bool
+) -> tuple[Neighbours | None, float]:
+    """The texts' vectors if they count, and the weight of structure beside them."""
+    from graphwright.learning import hybrid
+    from graphwright.learning.adjacency import ties
+
+    if weight is not None and by != "both":
+        raise InputError("A structure weight goes only with both text and structure.")
+    if by == "structure" or (by == "both" and not any(texts)):
+        if not structured:
+            raise InputError(f"The nodes have no {'text, ' * (by == 'both')}links or numeric attributes to compare.")
+        return None, 1
+    text = workspace.neighbours(texts)
+    if not structured:
+        return text, 0
+    if weight is None:
+        weight = graph.remember_latest("weight", text, lambda: hybrid.structure_weight(ties(graph), text.vectors))
+    return text, weight
 
 
 def _matches(graph: Snapshot, numbers: Iterable[int], found: Iterable[list[tuple[int, float]]]) -> list[Match]:

@@ -185,11 +185,13 @@ def _matches(result: Matches) -> Lines:
     entries = [
         f"{f'[{match.query}] ' if several else ''}{match.score:.2f}  {match.name}"
         + (match.text and f": {shorten(match.text, 20)}")
+        + "".join(f"\n      {one_line(fact.text)}" for fact in match.evidence or [])
         for match in result.matches
     ]
     measure = "the aligner's chance" if result.aligned and not result.like else f"the cosine of {_space(result)}"
-    heading = f"{f'Nodes most like {result.like}' if result.like else 'Best matches'}, by {measure}:"
-    return Lines(heading if entries else "No other node has anything to compare.", entries)
+    among = f" among the kind {one_line(result.kind)}" if result.kind else ""
+    heading = f"{f'Nodes most like {result.like}' if result.like else 'Best matches'}{among}, by {measure}:"
+    return Lines(heading if entries else f"No node{among} matches.", entries)
 
 
 @lines_of.register

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import linalg, special
 
-from graphwright.learning.adjacency import smoothing
+from graphwright.learning.classes.population import Population
 from graphwright.learning.classes.views import centred
-from graphwright.learning.matrices import Dense, Sparse, filled_rows
+from graphwright.learning.matrices import Dense, filled_rows
 from graphwright.learning.terms import TermIndex
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.models.embedding.encoder import unit
@@ -35,13 +35,15 @@ def name_scores(
     return _spread((scores - scores.mean(axis=1, keepdims=True)).astype(np.float32))
 
 
-def from_names(scores: Dense, vectors: Dense, links: Sparse | None) -> Dense:
-    """Chances for each class. The names' verdict is spread over the links, and a linear model then learns from it."""
+def from_names(scores: Dense, vectors: Dense, population: Population | None) -> Dense:
+    """Chances for each class. The names' verdict is spread over the links, and a linear model then learns from it.
+
+    `population` is None to ignore the links.
+    """
     features = text = centred(vectors)
-    if links is not None and links.nnz:
-        mix = smoothing(links)
-        scores = _spread(scores + mix @ (mix @ scores))
-        features = np.hstack([text, centred(unit(mix @ (mix @ text)))])
+    if population is not None and population.is_linked:
+        scores = _spread(scores + population.smoothed(scores))
+        features = np.hstack([text, centred(unit(population.smoothed(text)))])
     logits, gram = 4 * scores, linalg.cho_factor(features.T @ features + _RIDGE * np.eye(features.shape[1]))
     for _ in range(2):
         chances = special.softmax(logits, axis=1)
