@@ -1,5 +1,6 @@
 import datetime
 import random
+import re
 
 import networkx as nx
 import numpy as np
@@ -87,3 +88,21 @@ def test_the_command_prints_a_table_and_draws_it(cli, tmp_path):
 def test_too_few_links_are_refused():
     with pytest.raises(gw.InputError, match="30 links"):
         gw.evaluate(nx.path_graph(5))
+
+
+def test_each_relation_has_its_own_figures(cli, tmp_path):
+    graph, rng = nx.MultiDiGraph(), random.Random(0)
+    graph.add_edges_from([(n, n ^ 1) for n in range(120)], relation="married")
+    graph.add_edges_from({(rng.randrange(60), rng.randrange(60, 120)) for _ in range(70)}, relation="met")
+    gw.save(graph, path := tmp_path / "people.graphml")
+    result = cli("evaluate", path, "--json", "--plot", tmp_path / "plot.svg").json
+    married, met = result["relations"]
+    assert (married["relation"], met["relation"]) == ("married", "met")
+    assert married["hidden"] + met["hidden"] == result["hidden"]
+    assert married["mrr"] > 0.6 > 0.3 > met["mrr"]
+    assert met["best_usual"] in {each["method"] for each in result["methods"]} - {"graphwright", "chance"}
+    assert "married" in (tmp_path / "plot.svg").read_text()
+    row = (
+        rf"married +{married['hidden']} +{married['mrr']:.3f} +{married['best_usual_mrr']:.3f} +{married['best_usual']}"
+    )
+    assert re.search(row, cli("evaluate", path).out)

@@ -17,6 +17,7 @@ from graphwright.cli.options import (
 )
 from graphwright.operations.base import Result
 from graphwright.operations.spreadsheets import check_table
+from graphwright.tools import evaluation_lines  # noqa: F401  (it registers a wording)
 
 
 @command
@@ -30,7 +31,8 @@ def suggest(
         Path | None, Option(metavar="CSV", help="Rows of source, target, relation with one blank.")
     ] = None,
     between: Annotated[
-        tuple[str, str] | None, Option(metavar="KIND KIND", help="Only pairs of these kinds, linked so far or not.")
+        tuple[str, str] | None,
+        Option(metavar="KIND KIND", help="Only pairs of these kinds: linked, joined by records, or neither."),
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Give the evidence for each link.")] = False,
     output: Annotated[Path | None, Option(metavar="TABLE", help="Also write them as .csv, .tsv or .xlsx.")] = None,
@@ -64,6 +66,10 @@ def evaluate(
     source: GraphOptions,
     ranker: RankerOptions,
     date: Annotated[str | None, Option(metavar="COLUMN", help="Hide the latest links by this attribute.")] = None,
+    between: Annotated[
+        tuple[str, str] | None,
+        Option(metavar="KIND KIND", help="Only links of these kinds, direct or through records such as orders."),
+    ] = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Also draw the result, as .png or .svg.")] = None,
     force: Force = False,
 ) -> Result:
@@ -72,7 +78,7 @@ def evaluate(
 
     if plot:
         check_plot(plot, force)
-    result = api.evaluate(source.load(), date=date, **ranker.settings())
+    result = api.evaluate(source.load(), date=date, between=between, **ranker.settings())
     if plot:
         save_plot(result, plot)
     return result

@@ -12,7 +12,6 @@ from graphwright.operations.classify import Classification
 from graphwright.operations.describe import Description, Kind
 from graphwright.operations.duplicates import Duplicates
 from graphwright.operations.edits import Edited
-from graphwright.operations.evaluate import Evaluation
 from graphwright.operations.findings import Finding, counted
 from graphwright.operations.history import ChangeMade, History, StepMade, Update
 from graphwright.operations.link_results import NamedLink
@@ -248,20 +247,6 @@ def _suggestions(result: Suggestions) -> Lines:
         else "Likeliest missing links, with their confidence:"
     )
     return Lines("\n".join(filter(None, [result.note, heading])), entries)
-
-
-@lines_of.register
-def _evaluation(result: Evaluation) -> Lines:
-    rows = [
-        f"{each.method:<18} {each.mrr:5.3f}  {each.low:5.3f} to {each.high:5.3f}  "
-        + ("" if each.hits10 is None else f"{each.hits10:9.0%}")
-        for each in result.methods
-    ]
-    prior = (
-        ["The graph is too small to learn from, so the ranker is a fixed prior."] if result.ranker == "prior" else []
-    )
-    heading = f"Hid {counted(result.hidden, 'link')} ({result.split}) and ranked each among all nodes."
-    return Lines(heading, ["", f"{'method':<18}   MRR  95% interval    in top 10", *rows, "", result.verdict, *prior])
 
 
 @lines_of.register
