@@ -63,7 +63,7 @@ def test_a_small_graph_gets_the_prior_and_is_told_so():
 
 
 @pytest.mark.parametrize(
-    ("graph", "count"), [(nx.complete_graph(3), 0), (nx.empty_graph(3), 3), (nx.DiGraph([(0, 1), (0, 0)]), 1)]
+    ("graph", "count"), [(nx.complete_graph(3), 0), (nx.empty_graph(3), 3), (nx.DiGraph([(0, 1), (0, 0)]), 0)]
 )
 def test_degenerate_graphs(graph, count):
     assert len(gw.suggest_links(graph).links) == count
@@ -131,3 +131,35 @@ def test_a_graph_too_large_to_search_whole_is_searched_where_it_is_promising(mon
     graph = nx.disjoint_union(nx.empty_graph(100), nx.complete_graph(6))
     graph.remove_edge(100, 101)
     assert pairs(gw.suggest_links(graph, 1)) == [(100, 101)]
+
+
+@pytest.mark.parametrize("relations", ["a", "ab"])
+def test_a_table_with_one_row_for_each_pair_gets_no_row_reversed(relations):
+    graph = nx.DiGraph()
+    for u, v in nx.karate_club_graph().edges:
+        graph.add_edge(u, v, relation=relations[u % len(relations)])
+    asked = [{"source": 33}, {"target": 0}, {"source": 33, "relation": "a"}]
+    found = pairs(gw.suggest_links(graph, 50))
+    assert len({frozenset(pair) for pair in found}) == 50
+    assert not any(graph.has_edge(v, u) for u, v in found + pairs(gw.suggest_links(graph, 50, queries=asked)))
+
+
+@pytest.mark.parametrize("people", [6, 20])
+def test_a_reverse_is_offered_as_far_as_links_are_returned(people):
+    mostly, rarely = nx.cycle_graph(people).to_directed(), nx.cycle_graph(people, nx.DiGraph)
+    mostly.remove_edge(1, 0)
+    rarely.add_edge(4, 3)
+    [best] = gw.suggest_links(mostly, 1).links
+    assert (best.source, best.target, best.confidence > 0.5) == (1, 0, True)
+    assert all(link.confidence < 0.25 for link in gw.suggest_links(rarely, 50).links)
+
+
+def test_a_small_graph_fills_an_empty_slot_before_it_doubles_a_full_one():
+    graph = nx.DiGraph()
+    for person in range(12):
+        graph.add_edge(f"p{person}", f"town{person % 3}", relation="born in")
+        graph.add_edge(f"p{person}", f"school{person % 3}", relation="taught at")
+    graph.remove_edge("p4", "town1")
+    best, second = gw.suggest_links(graph, 2, embedding_model=WordCounts()).links
+    assert (best.source, best.target, best.relation) == ("p4", "town1", "born in")
+    assert best.confidence > 0.5 > second.confidence

@@ -66,6 +66,9 @@ class Facts:
         step, dots, without_self = scope.step, scope.dots, scope.without_self
         back, own, askers = self._layout.inverse(slots), self._links[rows], scope.at(self._counts, slots) > 0
         yield from self.rules.signals(scope, slots)
+        yield "linked already", scope.dense(binary(self._pairs[sources]))
+        if self._layout.directed:
+            yield "reverse", scope.dense(self._links[back * self._layout.size + sources])
         yield "fills the slot", scope.at(self._counts, back)
         yield "suits the slot", scope.at(self._fitted["suits"], back)
         # The answer is a fact that the source may have, and the question is one that the target may have.

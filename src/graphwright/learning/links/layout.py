@@ -28,6 +28,9 @@ class Layout:
         """Whether each link is in the matrix twice, once from each end."""
         return bool(self.relations) or not self.directed
 
+    def link_count(self, links: Sparse) -> int:
+        return links.nnz // 2 if self.mirrored else links.nnz
+
     def inverse(self, slots: Indices) -> Indices:
         return (slots + len(self.relations)) % self.slots
 

@@ -20,7 +20,7 @@ from graphwright.progress import progress
 
 HIDDEN_SHARE = 0.1
 MISSING_PER_KNOWN = 1 / 9  # confidence assumes that a tenth of all real links are missing
-_LABELLED = HIDDEN_SHARE / (HIDDEN_SHARE + MISSING_PER_KNOWN)
+LABELLED = HIDDEN_SHARE / (HIDDEN_SHARE + MISSING_PER_KNOWN)
 
 _WIDTHS = 128, 64
 _BATCH = 1024
@@ -75,7 +75,7 @@ class Network:
         layers = [
             (self.arrays[f"{name}.weights{k}"], self.arrays[f"{name}.biases{k}"]) for k in range(len(_WIDTHS) + 1)
         ]
-        logits: Dense = _forward(layers, inputs)[-1][:, 0] + np.float32(np.log(1 - _LABELLED)) + self.arrays["offset"]
+        logits: Dense = _forward(layers, inputs)[-1][:, 0] + np.float32(np.log(1 - LABELLED)) + self.arrays["offset"]
         return logits
 
     def calibrated(self, in_fold: Dense, in_whole: Dense) -> Network:
@@ -84,7 +84,7 @@ class Network:
         The arguments are the features of the same questions' candidates in each.
         """
         fold, whole = (self._joint_opinion(_standardised(each, self.arrays)) for each in (in_fold, in_whole))
-        missing = float((1 - _LABELLED) * sigmoid(fold - np.float32(np.log(1 - _LABELLED))).sum())
+        missing = float((1 - LABELLED) * sigmoid(fold - np.float32(np.log(1 - LABELLED))).sum())
         return Network(
             self.arrays | {"offset": np.array(offset_for(whole, missing) if missing else 0, dtype=np.float32)}
         )
@@ -132,7 +132,7 @@ def _training(examples: Examples, lesson: _Lesson) -> Iterator[Layers]:
         for size, width in pairwise((inputs[:1, columns].shape[1], *_WIDTHS, 1))
     ]
     layers[-1][0][:] = 0
-    layers[-1][1][:] = np.log(np.average(labels, weights=weights) / _LABELLED + 1e-9)
+    layers[-1][1][:] = np.log(np.average(labels, weights=weights) / LABELLED + 1e-9)
     parameters = [array for layer in layers for array in layer]
     means, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
     for stage in np.array_split(np.arange(1, steps + 1), _STAGES):
@@ -177,12 +177,15 @@ def _forward(layers: Layers, inputs: Dense) -> list[Dense]:
     return activations
 
 
+def loss_slope(logits: Dense, labels: Mask) -> Dense:
+    """Of the log loss of P(labelled true) = LABELLED * sigmoid(logit)."""
+    real = sigmoid(logits)
+    return np.where(labels, real - 1, LABELLED * real * (1 - real) / (1 - LABELLED * real))
+
+
 def _gradients(layers: Layers, inputs: Dense, labels: Mask, weights: Dense) -> list[Dense]:
-    """Of the log loss of P(labelled true) = _LABELLED * sigmoid(output)."""
     *activations, output = _forward(layers, inputs)
-    real = sigmoid(output[:, 0])
-    slope = np.where(labels, real - 1, _LABELLED * real * (1 - real) / (1 - _LABELLED * real))
-    error = (slope * weights / len(inputs)).astype(np.float32)[:, None]
+    error = (loss_slope(output[:, 0], labels) * weights / len(inputs)).astype(np.float32)[:, None]
     gradients: list[Dense] = []
     for depth in reversed(range(len(layers))):
         gradients[:0] = activations[depth].T @ error, error.sum(axis=0)

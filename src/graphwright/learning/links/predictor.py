@@ -1,7 +1,7 @@
 """Link prediction for one graph, in terms of its nodes and relations."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -87,9 +87,9 @@ class Predictor:
         slots = np.isin(np.arange(self.layout.slots), self._slots(relation))
         asked = np.outer(slots, np.ones(self.layout.size, dtype=bool) if sources is None else sources).ravel()
         key = fingerprint(b"" if targets is None else targets.tobytes(), self._linked.indices.tobytes(), str(relation))
-        # Several relations may be suggested for one pair, and only the best is kept.
+        # A pair may come up with several relations, or both ways round, and only the best is kept.
         ranked = self.ranker.overall(
-            self._depth(count) * (2 if self.layout.relations else 1),
+            self._depth(count) * (2 if self.layout.relations or self.graph.directed else 1),
             asked,
             self._wanted(targets, relation is None),
             key,
@@ -142,7 +142,15 @@ class Predictor:
                 for each in islice(allowed, 2 * count + _RESERVE)
             )
             best_first = iter(sorted(shifted, key=lambda each: -each.logit))
-        return _one_for_each_pair(best_first, self.graph)[:count]
+        return self.one_for_each_pair(best_first)[:count]
+
+    def one_for_each_pair(self, best_first: Iterable[Candidate]) -> list[Candidate]:
+        """In a graph that never returns a link, a pair counts once whichever way round."""
+        two_way = self.graph.directed and self.ranker.roles.returned > 0
+        kept: dict[tuple[int, ...], Candidate] = {}
+        for candidate in best_first:
+            kept.setdefault(candidate[:2] if two_way else tuple(sorted(candidate[:2])), candidate)
+        return list(kept.values())
 
     def witness_of(self, shown: Sparse) -> Witness:
         """Evidence from these links alone."""
@@ -193,10 +201,3 @@ class Predictor:
 def _in_stable_order(most_used_first: list[str | None]) -> tuple[str | None, ...]:
     """An edit that makes one relation outnumber another must not renumber them, or the ranker would be retrained."""
     return (*sorted(most_used_first[:NAMED_RELATIONS], key=str), *sorted(most_used_first[NAMED_RELATIONS:], key=str))
-
-
-def _one_for_each_pair(best_first: Iterator[Candidate], graph: Snapshot) -> list[Candidate]:
-    kept: dict[tuple[int, int], Candidate] = {}
-    for candidate in best_first:
-        kept.setdefault(graph.pair(candidate.source, candidate.target), candidate)
-    return list(kept.values())

@@ -27,6 +27,7 @@ from graphwright.models.runtimes import cores
 from graphwright.progress import progress
 
 FEWEST_LINKS_TO_LEARN = 200
+_FEWEST_LINKS_TO_ADAPT, _MOST_NODES_TO_ADAPT = 20, 2000  # the prior to the graph
 MOST_QUESTIONS_SEARCHED = 8000  # for the best links of a whole graph
 _MOST_THREADS = 4  # each holds some sixty dense blocks
 _PRIOR_SAMPLE = 128
@@ -49,13 +50,13 @@ class Ranker:
     ) -> None:
         self.links, self.layout, self.content, self.lineage = links, layout, content, lineage
         self._existing, self._cache, self._seed, self._cluster = existing, cache, seed, cluster
-        self.roles = Roles(links, layout, content.kinds)
+        self.roles = Roles(links, existing, layout, content.kinds)
         pairs = layout.pairs(links)
         self._options = Options(
             weighted=bool(pairs.nnz and pairs.data.min() < pairs.data.max()),
             spread_words=bool(content.texts and Meaning.can_spread_words(content.texts, pairs)),
         )
-        self.link_count = links.nnz // 2 if layout.mirrored else links.nnz
+        self.link_count = layout.link_count(links)
         self.learned = self.link_count >= FEWEST_LINKS_TO_LEARN
 
     @cached_property
@@ -103,20 +104,27 @@ class Ranker:
 
     @cached_property
     def _scorer(self) -> Network | Prior:
-        if not self.learned:
-            asked = np.flatnonzero(self.roles.askable()) if self.roles.askable().any() else np.arange(1)
-            rows = asked[:: len(asked) // _PRIOR_SAMPLE + 1]
-            expected = MISSING_PER_KNOWN * max(self.links.nnz, 1) * len(rows) / max(len(asked), 1)
-            return Prior.expecting(list(self._candidates(self.view, rows)), expected)
+        names = next(self._candidates(self.view, np.arange(1))).names
 
         def learn() -> Arrays:
-            def examine(shown: Sparse, rows: Indices) -> Iterator[Candidates]:
-                return self._candidates(self.view if shown is self.links else self.view_of(shown), rows)
+            return training.train(self.links, self.layout, self.roles.askable(), self._examine, self._seed).arrays
 
-            return training.train(self.links, self.layout, self.roles.askable(), examine, self._seed).arrays
+        if self.learned:
+            return Network(self.lineage.remember("rankers", fingerprint(str(self._seed), *names), learn))
+        return self._adapted(Prior(names, self.roles.returned))
 
-        names = next(self._candidates(self.view, np.arange(1))).names
-        return Network(self.lineage.remember("rankers", fingerprint(str(self._seed), *names), learn))
+    def _adapted(self, prior: Prior) -> Prior:
+        askable = self.roles.askable()
+        if self.link_count >= _FEWEST_LINKS_TO_ADAPT and self.layout.size <= _MOST_NODES_TO_ADAPT:
+            random = np.random.default_rng(self._seed)
+            return prior.fitted(training.draw_examples(self.links, self.layout, askable, self._examine, random)[0])
+        asked = np.flatnonzero(askable) if askable.any() else np.arange(1)
+        rows = asked[:: len(asked) // _PRIOR_SAMPLE + 1]
+        expected = MISSING_PER_KNOWN * max(self.links.nnz, 1) * len(rows) / len(asked)
+        return prior.expecting(list(self._candidates(self.view, rows)), expected)
+
+    def _examine(self, shown: Sparse, rows: Indices) -> Iterator[Candidates]:
+        return self._candidates(self.view if shown is self.links else self.view_of(shown), rows)
 
     def _candidates(self, view: View, rows: Indices) -> Iterator[Candidates]:
         return self._in_blocks(view.candidates, question_blocks(rows, self.layout.size))

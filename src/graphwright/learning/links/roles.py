@@ -1,6 +1,7 @@
 """Which nodes can be linked at all: a film is never a film's viewer."""
 
 import numpy as np
+from scipy import sparse
 
 from graphwright.graph.data import Indices
 from graphwright.learning.links.layout import Layout
@@ -13,10 +14,21 @@ _LINKS_FOR_A_PATTERN = 20  # fewer may fall into sides by chance
 
 
 class Roles:
-    """A relation joins only the kinds of node that it has been seen to. Without stated kinds, the links show them."""
+    """A relation joins only the kinds of node that it has been seen to. Without stated kinds, the links show them.
 
-    def __init__(self, links: Sparse, layout: Layout, kinds: Indices) -> None:
-        self._size = layout.size
+    Nor does it answer an `existing` link the other way, unless it has been seen to.
+    """
+
+    def __init__(self, links: Sparse, existing: Sparse, layout: Layout, kinds: Indices) -> None:
+        self._size, self._forward_slots = layout.size, len(layout.relations) or 1
+        self.returned = 1.0  # the share of links that have one the other way
+        self._reverses: Sparse | None = None
+        if layout.directed:
+            returned = _returned(links, layout)
+            self.returned = len(returned) / max(layout.link_count(links), 1)
+            self._one_way = ~np.isin(np.arange(layout.slots) % self._forward_slots, returned)
+            pairs = layout.pairs(existing, forwards_only=True)
+            self._reverses = sparse.vstack([transposed(pairs), pairs], format="csr") if self._one_way.any() else None
         self._kinds = kinds if len(np.unique(kinds)) > 1 else _modes(links, layout)
         count = int(self._kinds.max(initial=0)) + 2  # the last is for nodes of no kind
         rows, targets = links.nonzero()
@@ -37,8 +49,12 @@ class Roles:
 
     def allowed(self, rows: Indices, scope: Scope) -> Mask:
         """For each question, the nodes that may answer it."""
-        of_kinds = self._allowed[rows // self._size, self._kinds[scope.sources]]
-        return np.take_along_axis(of_kinds, scope.at(self._kinds), axis=1)
+        slots = rows // self._size
+        allowed = np.take_along_axis(self._allowed[slots, self._kinds[scope.sources]], scope.at(self._kinds), axis=1)
+        if self._reverses is not None:
+            reverses = scope.dense(self._reverses[slots // self._forward_slots * self._size + scope.sources]) > 0
+            allowed &= ~(reverses & self._one_way[slots, None])
+        return allowed
 
     def answers(self, rows: Indices) -> tuple[list[Mask], Indices]:
         """The possible answers of each group, and each question's group: its slot and its node's kind."""
@@ -53,9 +69,15 @@ class Roles:
         return np.asarray((self._allowed & present).any(axis=2))[:, self._kinds].ravel()
 
 
+def _returned(links: Sparse, layout: Layout) -> Indices:
+    """The slot of each directed link that any link answers the other way."""
+    rows, targets = links[: (len(layout.relations) or 1) * layout.size].nonzero()
+    slots, sources = np.divmod(rows.astype(np.int64), layout.size)
+    return slots[layout.pairs(links, forwards_only=True)[targets, sources] > 0] if len(rows) else slots
+
+
 def _modes(links: Sparse, layout: Layout) -> Indices:
     """Nodes are of one mode if a chain of shared roles, such as being rated, ties them. -1 is no mode."""
-    from scipy import sparse
     from scipy.sparse import csgraph
 
     if links.nnz < _LINKS_FOR_A_PATTERN:

@@ -46,6 +46,19 @@ def folds(links: Sparse, layout: Layout, random: np.random.Generator) -> Iterato
 def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: int) -> Network:
     """`examine` gives the candidates for some questions in the graph that it is shown."""
     random = np.random.default_rng(seed)
+    examples, fold = draw_examples(links, layout, askable, examine, random)
+    fitted = network.fit(examples, random)
+    del examples
+    sample = np.sort(random.permutation(np.flatnonzero(row_sums(fold.shown)))[:_QUESTIONS_TO_CALIBRATE])
+    return fitted.calibrated(
+        *(np.concatenate([each.features for each in examine(shown, sample)]) for shown in (fold.shown, links))
+    )
+
+
+def draw_examples(
+    links: Sparse, layout: Layout, askable: Mask, examine: Examine, random: np.random.Generator
+) -> tuple[Examples, Fold]:
+    """The examples of as many folds as the budget allows, and the last of those folds."""
     budget = int(np.clip(_CELLS / layout.size, *_QUESTIONS))
     features, labels, weights = [], [], []
     with progress(
@@ -68,15 +81,7 @@ def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: 
                 break
     stacked = np.empty((sum(map(len, features)), features[0].shape[1]), dtype=np.float32)
     np.concatenate(features, out=stacked)
-    del features
-    fitted = network.fit(
-        Examples(stacked, np.concatenate(labels), np.concatenate(weights), candidates.structural), random
-    )
-    del stacked
-    sample = np.sort(random.permutation(np.flatnonzero(row_sums(fold.shown)))[:_QUESTIONS_TO_CALIBRATE])
-    return fitted.calibrated(
-        *(np.concatenate([each.features for each in examine(shown, sample)]) for shown in (fold.shown, links))
-    )
+    return Examples(stacked, np.concatenate(labels), np.concatenate(weights), candidates.structural), fold
 
 
 def _questions(fold: Fold, askable: Mask, most: int, random: np.random.Generator) -> tuple[Indices, Dense, int]:
