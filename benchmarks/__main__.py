@@ -23,6 +23,7 @@ SECTIONS = {
     "storage": "Files and the store",
     "installing": "Installing",
     "links": "Link prediction",
+    "completion": "Completing small graphs",
     "classes": "Prediction alignment",
     "questions": "Questions",
     "agents": "Tool calls behind a server",

@@ -16,14 +16,14 @@ import numpy as np
 
 import graphwright as gw
 from benchmarks.harness import figure, table, timed, times
-from graphwright.agent.review import review_question
+from graphwright.completion.verdicts import review_question
 from graphwright.models.chat.decoder import Decoder
 from graphwright.models.chat.defaults import DEFAULT_MODEL, SMALLER_MODEL
 from graphwright.models.chat.grammars import json_grammar, regex_grammar
 from graphwright.models.chat.networks import TorchNetwork
 from graphwright.models.hub import fetch
 from graphwright.models.runtimes import import_quietly
-from graphwright.operations.links import best_candidates
+from graphwright.operations.links import search_for
 from graphwright.operations.workspace import Workspace
 from graphwright.prompts.render import render
 from tests.support.gguf_export import export
@@ -60,7 +60,7 @@ def jobs_for(decoder: Decoder, data: Path) -> list[list[Case]]:
     workspace = Workspace(gw.load(data / "citeseer"))
     predictor = workspace.predictor(graph := workspace.graph.snapshot())
     asked = [
-        review_question(graph, each, predictor.evidence(each)) for each in best_candidates(predictor, None, REVIEWS)
+        review_question(graph, each, predictor.evidence(each)) for each in search_for(workspace, graph).best(REVIEWS)
     ]
     return [
         [case(TABLES, each, regex_grammar("SELECT [^;`]+;"), QUERY_TOKENS) for each in QUESTIONS],

@@ -9,14 +9,15 @@ from graphwright.api.base import AnyGraph, Settings, workspace_for
 from graphwright.graph.data import NodeId
 
 if TYPE_CHECKING:
-    from graphwright.agent.complete import Completion
+    from graphwright.completion.complete import Completion
     from graphwright.models.chat.choose import ChatChoice
 
 
 def complete(
     graph: AnyGraph,
-    top: int = 5,
+    top: int | None = None,
     *,
+    min_confidence: float | None = None,
     node: NodeId | None = None,
     relation: str | None = None,
     kind: str | None = None,
@@ -26,9 +27,10 @@ def complete(
     apply: bool = True,
     **settings: Unpack[Settings],
 ) -> Completion:
-    """Have a language model review the likeliest missing links, and add up to `top` of them unless `apply` is False."""
-    from graphwright.agent import complete as completing
+    """Add the missing links that are likelier than not, or the best `top`, or those that reach `min_confidence`."""
+    from graphwright.completion import complete as completing
 
     workspace = workspace_for(graph, model=model, base_url=base_url, **settings)
     asked = {"top": top, "node": node, "apply": apply, "relation": relation, "kind": kind, "where": where or {}}
-    return completing.complete(workspace, completing.CompleteArguments.checked(asked))
+    arguments = completing.CompleteArguments.checked(asked | {"min_confidence": min_confidence})
+    return completing.complete(workspace, arguments)

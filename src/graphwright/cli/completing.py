@@ -24,14 +24,18 @@ def complete(
     destination: Destination,
     limits: LimitOptions,
     ranker: RankerOptions,
-    top: Annotated[int, Option(metavar="K", min=1, help="How many links to add at most.")] = 5,
+    top: Annotated[int | None, Option(metavar="K", min=1, help="Add the best K, however unlikely.")] = None,
+    min_confidence: Annotated[
+        float | None, Option(metavar="P", help="Add only links that are this likely. Without --top it is 0.5.")
+    ] = None,
     node: NodeOption = None,
 ) -> Result:
-    """Have a language model review the likeliest missing links, and add those that pass."""
+    """Add the missing links that are likelier than not, with a language model where it helps."""
     with destination.editing(source) as graph:
         result = api.complete(
             graph,
             top,
+            min_confidence=min_confidence,
             node=node,
             model=chat.model,
             base_url=chat.base_url,

@@ -53,11 +53,18 @@ class Models:
         return choose_chat_model(self.model, self.base_url, self.cache)
 
     @property
+    def chat_title(self) -> str:
+        """The chat model's name for people, without loading it."""
+        if self.model is None or isinstance(self.model, str):
+            return self.model or default_model()
+        return remote.name_of(self.model)
+
+    @property
     def chat_name(self) -> str:
         """What tells one chat model from another, without loading it."""
         if self.model is None or isinstance(self.model, str):
-            return f"{self.model or default_model()} {self.base_url}"
-        return f"{remote.name_of(self.model)} {remote.address_of(self.model)} {self.model._identifying_params}"
+            return f"{self.chat_title} {self.base_url}"
+        return f"{self.chat_title} {remote.address_of(self.model)} {self.model._identifying_params}"
 
     @cached_property
     def embedder(self) -> Embedder:

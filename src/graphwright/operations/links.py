@@ -1,7 +1,7 @@
 """Suggesting the links that a graph lacks."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -101,19 +101,15 @@ def suggest_links(workspace: Workspace, arguments: SuggestArguments) -> Suggesti
             sources, targets = targets, sources
         if not sources[row]:
             raise InputError(f"{graph.label(row)} is not among the nodes that the links should be between.")
-    projection = _projection(graph, sources if row is None else row, targets, relation)
-    predictor = _predictor(workspace, graph, projection)
-    if projection:
-        row = None if row is None else projection.row_of(row)
-        sources, targets = projection.within(sources), projection.within(targets)
-    elif sources is not None and targets is not None and not _ever_linked(graph, sources, targets):
+    search = search_for(workspace, graph, row, relation, targets, sources)
+    predictor, projection = search.predictor, search.projection
+    if not projection and sources is not None and targets is not None and not _ever_linked(graph, sources, targets):
         if relation:
             raise InputError(f"The graph never links {first} with {second}, so such pairs have no relation.")
         sources = sources if row is None else np.arange(len(sources)) == row
         shared = predictor.most_shared(sources, targets, arguments.top)
         return _suggestions(predictor, [(number, shared)], arguments.explain, "shared")
-    found = best_candidates(predictor, row, arguments.top, relation, targets, sources)
-    return _suggestions(predictor, [(number, found)], arguments.explain, projection=projection)
+    return _suggestions(predictor, [(number, search.best(arguments.top))], arguments.explain, projection=projection)
 
 
 @operation("answer_queries", "Fill in the blank end or relation of each query.")
@@ -177,23 +173,41 @@ def _answer_through(
     return result.model_copy(update={"links": links})
 
 
-def best_candidates(
-    predictor: Predictor,
-    row: int | None,
-    count: int,
+class Search(NamedTuple):
+    """For the links of one node or of the whole graph. Its rows are those of the predictor's graph."""
+
+    predictor: Predictor
+    projection: Projection | None
+    row: int | None
+    relation: str | None
+    targets: Mask | None
+    sources: Mask | None
+
+    def best(self, count: int) -> list[Candidate]:
+        from graphwright.learning.links.predictor import Question
+
+        predictor, _, row, relation, targets, sources = self
+        if row is not None:
+            [found] = predictor.answer([Question(row, None, relation)], count, targets)
+            # A film links to nobody, but viewers link to it.
+            return found or predictor.answer([Question(None, row, relation)], count, targets)[0]
+        found = predictor.overall(count, sources, targets, relation)
+        return found if found or sources is None else predictor.overall(count, targets, sources, relation)
+
+
+def search_for(
+    workspace: Workspace,
+    graph: Snapshot,
+    row: int | None = None,
     relation: str | None = None,
     targets: Mask | None = None,
     sources: Mask | None = None,
-) -> list[Candidate]:
-    """The best links of one node, or of the whole graph."""
-    from graphwright.learning.links.predictor import Question
-
-    if row is not None:
-        [found] = predictor.answer([Question(row, None, relation)], count, targets)
-        # A film links to nobody, but viewers link to it.
-        return found or predictor.answer([Question(None, row, relation)], count, targets)[0]
-    found = predictor.overall(count, sources, targets, relation)
-    return found if found or sources is None else predictor.overall(count, targets, sources, relation)
+) -> Search:
+    projection = _projection(graph, sources if row is None else row, targets, relation)
+    if projection:
+        row = None if row is None else projection.row_of(row)
+        sources, targets = projection.within(sources), projection.within(targets)
+    return Search(_predictor(workspace, graph, projection), projection, row, relation, targets, sources)
 
 
 @operation("explain_link", "Say how likely a missing link is, and why.")

@@ -19,7 +19,9 @@ from graphwright.learning.links.rates import FEWEST_CASES, Pattern, Population, 
 from graphwright.learning.links.rules import Rules
 from graphwright.learning.matrices import Sparse, binary, entries, transposed
 
-FactKind = Literal["rule", "reverse", "mention", "neighbours", "path", "attribute", "terms", "similarity", "degree"]
+FactKind = Literal[
+    "rule", "reverse", "mention", "neighbours", "path", "attribute", "terms", "similarity", "degree", "model"
+]
 
 _LISTED = 3
 _QUOTED = 80

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -32,6 +34,14 @@ MOST_QUESTIONS_SEARCHED = 8000  # for the best links of a whole graph
 _MOST_THREADS = 4  # each holds some sixty dense blocks
 _PRIOR_SAMPLE = 128
 _KEPT = 300  # so that asking again, for a few more, finds the list ready
+_LINKS_REHEARSED, _QUESTIONS_REHEARSED, _REHEARSAL_DEPTH = 2000, 600, 1000
+
+
+class Rehearsal(NamedTuple):
+    ranked: Ranked
+    hidden: Mask  # the suggestions that were hidden links
+    fold_of: Indices
+    folds: list[training.Fold]
 
 
 class Ranker:
@@ -91,13 +101,18 @@ class Ranker:
         known = dict(zip((self.layout.size * found.rows + found.targets).tolist(), found.logits.tolist(), strict=True))
         return np.array([known.get(cell, -np.inf) for cell in chosen.tolist()], dtype=np.float32)
 
-    def rehearse(self, count: int, most_questions: int) -> tuple[Ranked, training.Fold]:
-        """Hide a tenth of the links, and give the best `count` suggestions made without them."""
+    def rehearse(self) -> Rehearsal:
+        """Hide a tenth of the links and list the best suggestions without them, in several folds if links are few."""
         random = np.random.default_rng([self._seed, 1])
-        fold = next(training.folds(self.links, self.layout, random))
-        asked = np.flatnonzero(self.roles.askable() & (np.diff(self.links.indptr) > 0))
-        rows = np.sort(random.permutation(asked)[:most_questions])
-        return self._overall(self.view_of(fold.shown), rows, count, None, both_ends=False), fold
+        count = _LINKS_REHEARSED // max(self.link_count, 1) + 1
+        folds = list(islice(training.folds(self.links, self.layout, random), count))
+        asked = self.roles.askable() & (np.diff(self.links.indptr) > 0) if self.learned else self.roles.askable()
+        asked[(len(self.layout.relations) or 1) * self.layout.size :] = False  # the same links, read backwards
+        rows = np.sort(random.permutation(np.flatnonzero(asked))[:_QUESTIONS_REHEARSED])
+        lists = [self._overall(self.view_of(each.shown), rows, _REHEARSAL_DEPTH, None, False) for each in folds]
+        hidden = [fold.holds(ranked.rows, ranked.targets) for fold, ranked in zip(folds, lists, strict=True)]
+        fold_of = np.repeat(np.arange(len(folds)), [len(each) for each in hidden])
+        return Rehearsal(Ranked.joined(lists), np.concatenate(hidden), fold_of, folds)
 
     def _view(self, links: Sparse, existing: Sparse, cache: ArrayCache) -> View:
         return View(Features(links, self.layout, self.content, self._options, cache), existing, self.roles, self.layout)

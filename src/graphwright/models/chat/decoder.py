@@ -1,7 +1,7 @@
 """Generating tokens, within a grammar if there is one."""
 
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -89,20 +89,30 @@ class Decoder:
             yield self._described(token, scores)
 
     def weigh(self, cases: Sequence[tuple[list[int], list[int]]]) -> list[float]:
-        """For each prompt and ending, the log-probability that the ending follows. What all share is read once."""
-        if (longest := max(len(prompt) + len(ending) for prompt, ending in cases)) > self.window:
+        """For each prompt and ending, the log-probability that the ending follows."""
+        read = self._read_together([Branch(prompt + ending[:-1], len(ending)) for prompt, ending in cases])
+        return [
+            sum(float(self._scores(row, None)[token]) for row, token in zip(logits, ending, strict=True))
+            for logits, (_, ending) in zip(read, cases, strict=True)
+        ]
+
+    def next_tokens(self, prompts: Sequence[list[int]], count: int) -> list[list[tuple[bytes, float]]]:
+        """For each prompt, the `count` likeliest next tokens with their log-probabilities."""
+        read = self._read_together([Branch(prompt, 1) for prompt in prompts])
+        return [self._likeliest(self._scores(logits[0], None), count) for logits in read]
+
+    def _read_together(self, texts: Sequence[Branch]) -> Iterator[Logits]:
+        """The logits of each text's last tokens. What all share is read once."""
+        if (longest := max(len(each.tokens) for each in texts) + 1) > self.window:
             raise ModelError(f"{longest} prompt tokens exceed the model's window of {self.window}.")
-        start = cases[0][0][: _shared_length(*(prompt[:-1] for prompt, _ in cases))]
-        branches = [Branch((prompt + ending[:-1])[len(start) :], len(ending)) for prompt, ending in cases]
+        start = texts[0].tokens[: _shared_length(*(tokens[:-last] for tokens, last in texts))]
+        branches = [Branch(tokens[len(start) :], last) for tokens, last in texts]
         with self._lock:
             if self._read[: len(start)] != start:
                 self._logits(start, reuse_prefix=True)
             self._read = start
             self.tokens_read += sum(len(branch.tokens) for branch in branches)
-            return [
-                sum(float(self._scores(row, None)[token]) for row, token in zip(logits, ending, strict=True))
-                for logits, (_, ending) in zip(self._network.feed_branches(branches, len(start)), cases, strict=True)
-            ]
+            yield from self._network.feed_branches(branches, len(start))
 
     def resume(self, stable: list[int]) -> None:
         """Takes a start that many prompts share from disk, as far as it is there, and leaves it there whole."""
@@ -142,11 +152,12 @@ class Decoder:
         return scores
 
     def _described(self, token: int, scores: Logits) -> Token:
-        best = sorted(np.argpartition(-scores, _ALTERNATIVES)[:_ALTERNATIVES].tolist(), key=lambda each: -scores[each])
-        others = [
-            (self._vocabulary.decode_bytes([each]), float(scores[each])) for each in best if scores[each] > -np.inf
-        ]
+        others = self._likeliest(scores, _ALTERNATIVES)
         return Token(self._vocabulary.decode_bytes([token]), float(scores[token]), others)
+
+    def _likeliest(self, scores: Logits, count: int) -> list[tuple[bytes, float]]:
+        best = sorted(np.argpartition(-scores, count)[:count].tolist(), key=lambda each: -scores[each])
+        return [(self._vocabulary.decode_bytes([each]), float(scores[each])) for each in best if scores[each] > -np.inf]
 
 
 def _shared_length(*texts: list[int]) -> int:

@@ -65,6 +65,15 @@ class LocalChatModel(BaseChatModel):
         self._resume(prompt + tokens(begun))
         return decoder.weigh([(prompt + tokens(begun + given), tokens(wanted)) for given, wanted in endings])
 
+    def next_tokens(
+        self, instructions: str, begun: str, lines: Sequence[str], count: int
+    ) -> list[list[tuple[str, float]]]:
+        """The `count` likeliest tokens, with log-probabilities, after a reply that has `begun` and then each line."""
+        decoder, start = decoder_for(self.model), self._begun(instructions, begun)
+        self._resume(start)
+        found = decoder.next_tokens([start + decoder.template.plain_tokens(line) for line in lines], count)
+        return [[(data.decode(errors="replace"), score) for data, score in tokens] for tokens in found]
+
     def go_on(self, instructions: str, begun: str, pattern: str) -> Continuation:
         """The likeliest way in which a reply that has `begun` goes on, among those that match a regular expression."""
         return self._continued(instructions, begun, regex_grammar(pattern), self.max_tokens)

@@ -8,7 +8,8 @@ from langchain_core.language_models import FakeListChatModel
 from support.fakes import Replying, WordCounts, communities, plain, reviewer
 
 import graphwright as gw
-from graphwright.agent.trust import earned
+from graphwright.completion.trust import earned
+from graphwright.learning.links.network import LABELLED, sigmoid
 
 
 def complete(graph, top=1, **options):
@@ -35,9 +36,47 @@ def test_nothing_is_added_unless_applied(people):
     assert len(people.edges) == 1
 
 
-def test_an_unmeasured_no_stands_and_reviews_stop_at_three_a_link():
+def test_the_person_without_links_gets_one_and_no_link_is_reversed(people):
+    graph = nx.DiGraph()
+    graph.add_nodes_from(people.nodes(data=True))
+    graph.add_edge("Alice", "Carl", relation="is friend with")
+    result = complete(graph, model=reviewer(lambda *_: True, proposals="Carl -> Alice"))
+    assert ["Bob" in (link.source, link.target) for link in result.added] == [True]
+    assert not graph.has_edge("Carl", "Alice")
+
+
+def test_an_untested_model_reorders_but_cannot_reject():
     result = complete(nx.path_graph(10), 2, model=reviewer(lambda *_: False))
-    assert (len(result.added), len(result.rejected)) == (0, 6)
+    assert ([link.verdict for link in result.added], result.rejected) == (["no", "no"], [])
+    first, second = gw.suggest_links(nx.path_graph(10), 2).links
+    result = complete(nx.path_graph(10), model=reviewer(lambda *ends: ends == (second.source_name, second.target_name)))
+    assert [(link.source, link.confidence) for link in result.added] == [(second.source, second.confidence)]
+    assert [link.source for link in result.rejected] == [first.source]
+
+
+def test_by_default_an_unlikely_link_is_not_added_and_no_model_is_asked(people):
+    model = reviewer(lambda *_: True)
+    result = complete(people, None, model=model)
+    assert (result.added, result.min_confidence, model.asked, len(people.edges)) == ([], 0.5, [], 1)
+
+
+def test_by_default_every_likely_link_is_added_however_many(monkeypatch):
+    monkeypatch.setattr("graphwright.completion.complete._LONGEST_FIRST_LIST", 10)
+    whole = nx.caveman_graph(20, 8)
+    known = whole.copy()
+    known.remove_edges_from(hidden := random.Random(0).sample(list(whole.edges), 56))
+    result = gw.complete(known, apply=False)  # without names, the default model is never loaded
+    assert {(link.source, link.target) for link in result.added} == set(hidden)
+    assert result.expected_right == pytest.approx(sum(link.confidence for link in result.added), abs=0.1)
+    assert len(gw.complete(known, 70, apply=False).added) == 70
+    assert len(gw.complete(known, 70, min_confidence=0.5, apply=False).added) == 56
+    assert len(gw.complete(known, 5, min_confidence=0.5, apply=False).added) == 5
+
+
+@pytest.mark.parametrize("least", [0, 50, float("nan")])
+def test_a_confidence_is_between_0_and_1(people, least):
+    with pytest.raises(gw.InputError, match="confidence"):
+        complete(people, min_confidence=least)
 
 
 def test_invalid_proposals_are_rejected_and_create_no_node(people):
@@ -50,6 +89,7 @@ def test_invalid_proposals_are_rejected_and_create_no_node(people):
 def test_a_large_graph_is_read_only_around_the_node():
     model = reviewer(lambda *ends: "160" not in ends and "152" in ends, proposals="150 -> 152\n3 -> 9")
     graph = nx.disjoint_union(nx.path_graph(180), nx.empty_graph(300))
+    graph.remove_edges_from([(node, node + 1) for node in range(179) if node not in (20, *range(145, 155))])
     result = complete(graph, node=150, model=model)
     assert [(link.source, link.target) for link in result.added] == [(150, 152)]
     assert "It is not a link of 150." in [link.reason for link in result.rejected]
@@ -89,13 +129,11 @@ def failing_on(is_failing, model):
     return Replying(reply=reply)
 
 
-def test_a_review_that_fails_costs_only_its_link():
-    graph = nx.path_graph(10)
-    result = complete(graph, 2, model=failing_on(lambda number: number == 0, reviewer(lambda *_: True)))
-    [failed] = result.rejected
-    assert (len(result.added), failed.verdict) == (2, None)
-    assert "no usable reply" in failed.reason
-    assert not graph.has_edge(failed.source, failed.target)
+def test_a_review_that_fails_leaves_its_link_to_the_ranker(caplog):
+    model = failing_on(lambda number: number == 0, reviewer(lambda *_: False))
+    result = complete(nx.path_graph(10), 2, model=model)
+    assert {link.verdict for link in result.added} == {None, "no"}
+    assert "1 of 6 reviews are left out" in caplog.text
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +146,7 @@ def whole_and_known():
 
 def test_a_model_that_knows_earns_a_say(whole_and_known):
     whole, known = whole_and_known
-    result = complete(known, 10, model=reviewer(lambda u, v: whole.has_edge(int(u), int(v))), apply=False)
+    result = complete(known, None, model=reviewer(lambda u, v: whole.has_edge(int(u), int(v))), apply=False)
     assert result.trust.auc > 0.8
     assert result.added
     assert all(whole.has_edge(link.source, link.target) for link in result.added)
@@ -119,7 +157,7 @@ def test_the_measurement_goes_on_past_a_review_that_fails(whole_and_known, caplo
     model = failing_on(lambda number: number in (0, 7), reviewer(lambda u, v: whole.has_edge(int(u), int(v))))
     trust = complete(known, 2, model=model, apply=False).trust
     assert trust.auc > 0.8
-    assert f"leaves out 2 of its {trust.reviews // 2 + 2} pairs" in caplog.text
+    assert "2 of 8 reviews are left out" in caplog.text
 
 
 def test_a_model_that_fails_every_review_is_soon_given_up(whole_and_known):
@@ -133,7 +171,8 @@ def test_a_model_that_fails_every_review_is_soon_given_up(whole_and_known):
 @pytest.mark.parametrize("pattern", [[False], [True, True, False, False]])
 def test_a_model_that_guesses_gets_none(whole_and_known, pattern):
     known, guesses = whole_and_known[1], itertools.cycle(pattern)
-    result = complete(known, 10, model=reviewer(lambda *_: next(guesses)), apply=False)
+    result = complete(known, 10, model=(model := reviewer(lambda *_: next(guesses))), apply=False)
+    assert len(model.asked) == result.trust.reviews == 24  # the test stops early, and no review follows
     assert result.trust.measured
     assert result.trust.weight == 0
     assert [(a.source, a.target) for a in result.added] == [
@@ -150,7 +189,15 @@ def test_the_measurement_is_cached_for_each_model(whole_and_known):
 
 def test_noise_rarely_earns_a_say():
     rng = np.random.default_rng(0)
-    assert np.mean([earned(*rng.normal(size=(2, 32))).weight > 0 for _ in range(1000)]) < 0.08
+    hidden = np.arange(64) < 32
+    assert np.mean([earned(*rng.normal(size=(2, 64)), hidden).weight > 0 for _ in range(200)]) < 0.05
+
+
+def test_repeating_what_the_ranker_knows_earns_no_say():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(-2, 2, 2000)
+    hidden = rng.random(2000) < LABELLED * sigmoid(logits)
+    assert earned(logits, logits, hidden).weight == 0
 
 
 @pytest.mark.parametrize(
@@ -169,7 +216,8 @@ def test_noise_rarely_earns_a_say():
     ],
 )
 def test_a_verdict_in_words(reply, accepted):
-    assert bool(complete(nx.path_graph(3), model=FakeListChatModel(responses=["none", reply])).added) == accepted
+    [link] = complete(nx.path_graph(3), model=FakeListChatModel(responses=["none", reply])).added
+    assert link.verdict == ("yes" if accepted else "no")
 
 
 @pytest.mark.parametrize(
