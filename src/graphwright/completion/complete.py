@@ -7,7 +7,7 @@ from pydantic import Field
 from graphwright.completion.proposals import Proposed, proposals
 from graphwright.completion.recall import Recall, has_names
 from graphwright.completion.reviewer import Opinion, Reviewer
-from graphwright.completion.trust import Trust, measure_trust
+from graphwright.completion.trust import FEWEST_LINKS, Trust, measure_trust
 from graphwright.completion.verdicts import Verdicts
 from graphwright.graph.origins import COMPLETED, ORIGIN
 from graphwright.graph.selection import known_relation, select
@@ -169,7 +169,8 @@ def _with_the_model(
     predictor = search.predictor
     entries = _listed(search, count + (reviewer.depth(count, trust.measured) if reviewer else count))
     proposed = Proposed([], [])
-    if not (trust.measured and isinstance(reviewer, Recall)):  # which already hears the model on every answer
+    # Reading a whole graph is slow in process, and recall already hears the model on every answer.
+    if isinstance(reviewer, Verdicts) or predictor.ranker.link_count < FEWEST_LINKS:
         proposed = proposals(models, search, [each.candidate for each in entries], count)
     own = {predictor.graph.pair(*each[:2]) for each in proposed.links}
     entries = [each for each in entries if predictor.graph.pair(*each.candidate[:2]) not in own]

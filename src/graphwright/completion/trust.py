@@ -20,7 +20,7 @@ from graphwright.progress import progress
 from graphwright.prompts.render import source_of
 
 FEWEST_HIDDEN = 12
-_FEWEST_LINKS = 20
+FEWEST_LINKS = 20
 _SIGNIFICANT = 2.0  # standard errors
 _HOPE_A_LINK, _MOST_HOPE = 1 / 24, 1.5  # the gain, in standard errors, below which a test is given up
 _RIDGE = 0.5  # keeps the weight finite for a model that is never wrong
@@ -43,7 +43,7 @@ class Trust(Result):
 
 def measure_trust(reviewer: Reviewer, predictor: Predictor, models: Models) -> Trust:
     ranker = predictor.ranker
-    if ranker.link_count < _FEWEST_LINKS:
+    if ranker.link_count < FEWEST_LINKS:
         return Trust(measured=False)
     if not (models.model is None or isinstance(models.model, str) or models.model._identifying_params):
         # Nothing tells this model from the next of its class, so its test cannot be cached.
