@@ -11,9 +11,9 @@ from support.servers import silent_server
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT to send.")
 
 CALLS = {
-    "complete": "gw.complete(nx.path_graph(3), **settings)",
+    "complete": "gw.complete(nx.path_graph(3), 1, **settings)",
     "extract": "gw.extract({n: f'Ann joined Firm{n}.' for n in range(9)}, **settings)",
-    "tool": "end_on_interrupt(); ThreadPoolExecutor().submit(gw.complete, nx.path_graph(3), **settings).result()",
+    "tool": "end_on_interrupt(); ThreadPoolExecutor().submit(gw.complete, nx.path_graph(3), 1, **settings).result()",
 }
 PROGRAM = """
 import signal, sys

@@ -144,14 +144,14 @@ def test_a_table_with_one_row_for_each_pair_gets_no_row_reversed(relations):
     assert not any(graph.has_edge(v, u) for u, v in found + pairs(gw.suggest_links(graph, 50, queries=asked)))
 
 
-@pytest.mark.parametrize("people", [6, 20])
-def test_a_reverse_is_offered_as_far_as_links_are_returned(people):
+@pytest.mark.parametrize(("people", "least"), [(6, 0.25), (20, 0.5)])
+def test_a_reverse_is_offered_as_far_as_links_are_returned(people, least):
     mostly, rarely = nx.cycle_graph(people).to_directed(), nx.cycle_graph(people, nx.DiGraph)
     mostly.remove_edge(1, 0)
     rarely.add_edge(4, 3)
     [best] = gw.suggest_links(mostly, 1).links
-    assert (best.source, best.target, best.confidence > 0.5) == (1, 0, True)
-    assert all(link.confidence < 0.25 for link in gw.suggest_links(rarely, 50).links)
+    assert (best.source, best.target, best.confidence > least) == (1, 0, True)
+    assert all(link.confidence < 0.1 for link in gw.suggest_links(rarely, 50).links)
 
 
 def test_a_small_graph_fills_an_empty_slot_before_it_doubles_a_full_one():

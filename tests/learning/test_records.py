@@ -5,7 +5,7 @@ import random
 
 import networkx as nx
 import pytest
-from support.fakes import WordCounts
+from support.fakes import WordCounts, reviewer
 from support.shop import shop
 
 import graphwright as gw
@@ -140,3 +140,14 @@ def test_kinds_that_are_linked_are_evaluated_on_their_own_links():
     result = gw.evaluate(market(orders=20), between=["shelf", "product"], embedding_model=WordCounts())
     assert [(each.relation, each.hidden) for each in result.relations] == [("shelf", 5)]
     assert (result.hidden, result.note) == (5, None)
+
+
+def test_a_customer_is_offered_products_without_the_kind_being_named():
+    graph = market(20, 16, 40)
+    assert suggest(graph, 3, node="customer:1") == suggest(graph, 3, node="customer:1", kind="product")
+    added = gw.complete(
+        graph, 2, node="customer:1", model=reviewer(lambda *_: True), embedding_model=WordCounts()
+    ).added
+    assert [link.target.partition(":")[0] for link in added] == ["product"] * 2
+    graph.remove_edges_from(list(graph.out_edges("customer:1")))
+    assert suggest(graph, 1, node="customer:1").links[0].relation == "country"

@@ -142,7 +142,8 @@ def test_what_a_filter_leaves_of_a_reply_is_no_answer():
 
 
 def test_reasoning_in_brackets_is_not_the_verdict():
-    assert not complete_through(only_in_words(completion("[THINK]It seems plausible. Yes.[/THINK]no")))[0].added
+    result, _ = complete_through(only_in_words(completion("[THINK]It seems plausible. Yes.[/THINK]no")))
+    assert result.added[0].verdict == "no"
     with pytest.raises(gw.ModelError, match="it is empty"):
         complete_through(only_in_words(completion("[THINK]It seems plausible")))
 
@@ -207,4 +208,4 @@ def test_a_server_that_is_down_is_one_line_with_its_address():
         unheard.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unheard.getsockname()[1]}"
         with pytest.raises(gw.ModelError, match=f"at http://{address}/v1 failed.*running"):
-            gw.complete(nx.path_graph(3), model="m", base_url=f"http://user:password@{address}")
+            gw.complete(nx.path_graph(3), 1, model="m", base_url=f"http://user:password@{address}")

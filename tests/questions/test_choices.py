@@ -8,6 +8,7 @@ import networkx as nx
 import pytest
 from support.asking import Calling, office
 from support.servers import SMALL_MODEL
+from support.shop import shop
 
 import graphwright as gw
 from graphwright.agent.conversation import Conversation
@@ -174,3 +175,10 @@ def test_every_example_is_a_query_that_the_search_can_write():
     forms = {id(each.roles): each.roles for each in examples()}
     forms = {key: re.compile(forms_for(roles)) for key, roles in forms.items()}
     assert [each.query for each in examples() if not forms[id(each.roles)].fullmatch(each.query)] == []
+
+
+def test_a_recommendation_goes_through_the_orders(tmp_path):
+    questions = ["What should Ines Vidal buy?", "Recommend products for Ines Vidal."]
+    for answer in gw.ask(shop(tmp_path), questions, model=SMALL_MODEL).answers:
+        assert "Chamomile" in answer.answer
+        assert "Assam" not in answer.answer

@@ -94,6 +94,8 @@ def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
     whole, models = workspace.graph.snapshot(), workspace.models
     row = None if arguments.node is None else whole.names.find(arguments.node)
     relation, targets = known_relation(whole, arguments.relation), select(whole, arguments.kind, arguments.where)
+    if models.is_chat_chosen:
+        _ = models.chat_model  # so that a mistake in its name shows, even where it is not needed
     search = search_for(workspace, whole, row, relation, targets)
     predictor = search.predictor
     cut = _Cut(arguments.top, arguments.min_confidence or (None if arguments.top else LIKELIER_THAN_NOT))
@@ -140,7 +142,7 @@ def _reviewer(models: Models, graph: Snapshot) -> Reviewer | None:
     """The default model's yes or no is no better than chance, so without names it is not even loaded."""
     if runs_in_process(models.model, models.base_url) and has_names(graph):
         return Recall(models, graph)
-    return Verdicts(models, graph) if models.model is not None or models.base_url else None
+    return Verdicts(models, graph) if models.is_chat_chosen else None
 
 
 def _listed(search: Search, count: int) -> list[_Entry]:

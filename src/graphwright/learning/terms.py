@@ -8,7 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from graphwright.learning.matrices import Dense, Sparse, unit_rows
+from graphwright.learning.matrices import Dense, Sparse, inverse_power, matrix, row_sums, scaled, unit_rows
+
+_OPENING = 150  # letters
+_FADING = 0.85
 
 
 class Terms(NamedTuple):
@@ -31,6 +34,21 @@ def shared_terms(texts: Sequence[str], words: int, leave_out: Sequence[str] = ()
     kept = weights[:, shared]
     # Among a few texts most words are unshared, and leaving them out of the length would make one shared word a match.
     return Terms(unit_rows(kept) if len(texts) > 200 else kept, vectorizer.get_feature_names_out()[shared].tolist())
+
+
+def opening_terms(texts: Sequence[str], terms: Terms) -> Sparse:
+    """Each text's first words, which are often its title. The earlier and rarer weigh more, and they sum to 1."""
+    codes = {term: code for code, term in enumerate(terms.vocabulary)}
+    rows, columns, places = list[int](), list[int](), list[int]()
+    for row, text in enumerate(texts):
+        own = dict.fromkeys(codes[word] for word in re.findall(r"\w\w+", text[:_OPENING].lower()) if word in codes)
+        rows += [row] * len(own)
+        columns += own
+        places += range(len(own))
+    rarity = np.log((1 + len(texts)) / np.bincount(terms.weights.indices, minlength=len(codes)))
+    weights = (_FADING ** np.array(places) * rarity[columns]).astype(np.float32)
+    found = matrix(np.array(rows), np.array(columns), terms.weights.shape, weights)
+    return scaled(found, inverse_power(row_sums(found)))
 
 
 class TermIndex:

@@ -53,6 +53,10 @@ class Models:
         return choose_chat_model(self.model, self.base_url, self.cache)
 
     @property
+    def is_chat_chosen(self) -> bool:
+        return self.model is not None or bool(self.base_url)
+
+    @property
     def chat_title(self) -> str:
         """The chat model's name for people, without loading it."""
         if self.model is None or isinstance(self.model, str):

@@ -203,10 +203,14 @@ def search_for(
     targets: Mask | None = None,
     sources: Mask | None = None,
 ) -> Search:
-    projection = _projection(graph, sources if row is None else row, targets, relation)
+    from graphwright.learning.links.chains import usual_goal
+
+    goal = usual_goal(graph, row) if row is not None and targets is None else None
+    sought = targets if goal is None else graph.kinds.codes == goal
+    projection = _projection(graph, sources if row is None else row, sought, relation)
     if projection:
         row = None if row is None else projection.row_of(row)
-        sources, targets = projection.within(sources), projection.within(targets)
+        sources, targets = projection.within(sources), projection.within(sought)
     return Search(_predictor(workspace, graph, projection), projection, row, relation, targets, sources)
 
 

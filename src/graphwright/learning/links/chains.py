@@ -59,11 +59,7 @@ def walks_between(graph: Snapshot, first: int, last: int) -> Walks | None:
         chains += [chain for chain in longer if chain[-1].kind == last and _CHAIN.fullmatch(_shape(chain))]
         unfinished = [chain for chain in longer if chain[-1].kind != last]
     walked = (_walk(first, chain) for chain in islice(chains, _MOST_COMPARED))
-    return max(
-        (walks for walks in walked if len(walks.starts)),
-        key=lambda walks: len(np.unique(walks.starts * len(graph.nodes) + walks.ends)),
-        default=None,
-    )
+    return max((walks for walks in walked if len(walks.starts)), key=_pairs, default=None)
 
 
 def steps_of(graph: Snapshot) -> dict[int, list[Step]]:
@@ -117,3 +113,27 @@ def _walk(first: int, chain: list[Step]) -> Walks:
         starts, ends = starts.repeat(counts), step.links.targets[places]
         rows = np.column_stack([rows.repeat(counts, axis=0), step.rows[places]])
     return Walks([first, *(step.kind for step in chain)], starts, ends, rows)
+
+
+def usual_goal(graph: Snapshot, row: int) -> int | None:
+    """The kind that records most often lead to from this node's, if no link of the node itself can be missing.
+
+    A customer's own links come from orders that have their customer already, so what it lacks is products.
+    """
+    first = int(graph.kinds.codes[row])
+
+    def find() -> int | None:
+        ends, kinds = graph.trusted_links, graph.kinds.codes
+        if ((kinds[ends.sources] == first) & (kinds[ends.targets] == first)).any():
+            return None
+        found = (walks_between(graph, first, last) for last in steps_of(graph) if last != first)
+        return most.kinds[-1] if (most := max(filter(None, found), key=_pairs, default=None)) else None
+
+    steps = steps_of(graph).get(first, [])
+    if not steps or not all(step.shape == "d" or (step.shape == "u" and row in step.links.sources) for step in steps):
+        return None
+    return graph.remember(("usual goal", first), find)
+
+
+def _pairs(walks: Walks) -> int:
+    return len(np.unique(walks.starts << 32 | walks.ends))

@@ -16,8 +16,10 @@ from graphwright.learning.matrices import (
     Dense,
     Mask,
     Sparse,
+    binary,
     blocks,
     filled_rows,
+    inverse_power,
     matrix,
     pack,
     row_sums,
@@ -27,7 +29,7 @@ from graphwright.learning.matrices import (
 )
 from graphwright.learning.mentions import find_mentions
 from graphwright.learning.similarity import Neighbours
-from graphwright.learning.terms import shared_terms
+from graphwright.learning.terms import opening_terms, shared_terms
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.models.embedding.encoder import unit
 from graphwright.progress import progress
@@ -54,6 +56,9 @@ class Texts:
         )
         self.crowding: Dense = self._arrays["crowding"]  # how close a text's nearest texts are
         self.words_t, self.phrases_t, self.mentioned_by = map(transposed, (self.words, self.phrases, self.mentions))
+        self.uses_word, self.openings = binary(self.words), unpack("openings", self._arrays)
+        self.word_users, self.openings_t = transposed(self.uses_word), transposed(self.openings)
+        self.word_rarity = inverse_power(row_sums(self.word_users))
         self.times_mentioned = row_sums(self.mentioned_by)
 
     @cached_property
@@ -66,6 +71,7 @@ class Texts:
         return (
             pack("words", words.weights)
             | pack("phrases", shared_terms(source.documents, words=2).weights)
+            | pack("openings", opening_terms(source.documents, words))
             | pack("mentions", find_mentions(source.descriptions, source.headings))
             | pack("nearest", nearest)
             | {"crowding": crowding, "vocabulary": np.frombuffer("\n".join(words.vocabulary).encode(), np.uint8)}

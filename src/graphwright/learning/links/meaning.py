@@ -23,6 +23,7 @@ from graphwright.models.embedding.encoder import unit
 _SHARPNESS = np.float32(8)  # of the softmax that picks out the most similar texts
 _TEXT_LINK_WEIGHT = 0.1  # of a link between similar texts, beside a real one
 _MOST_SPREAD_WORDS = 3_000_000
+_TOPICS = 128
 _LINKS_FOR_METRIC = 100, 50_000
 
 
@@ -34,6 +35,8 @@ class Meaning:
         self._one_hop = unit(self._vectors + self._around)
         step = links.walk @ self._one_hop
         self._two_hops = unit(self._one_hop + step + links.walk @ step)
+        self._topics = _linked_topics(texts, mixing := balanced(links.either))
+        self._topics_one_hop = unit(self._topics + mixing @ self._topics)
         self._spread_words = unit_rows(texts.words + links.walk @ texts.words) if spread_words else None
         self._spread_words_t = None if self._spread_words is None else transposed(self._spread_words)
         self._to_nearest = scaled(texts.nearest, inverse_power(row_sums(texts.nearest)))
@@ -68,6 +71,10 @@ class Meaning:
             yield "words over one hop", step(self._spread_words[sources], self._spread_words_t)
         alike = shares(without_self(np.exp(_SHARPNESS * text)) * texts.present[sources, None])
         yield "share of likeness", alike
+        yield "through like neighbours", step(scope.dense(links.either[sources]) * text.clip(0) ** 2, links.walk)
+        yield from self._word_signals(scope)
+        yield "linked topics", dots(self._topics[sources], self._topics)
+        yield "linked topics over one hop", dots(self._topics_one_hop[sources], self._topics_one_hop)
         yield "links of like texts", step(alike, links.out)
         yield "links of nearest texts", step(self._to_nearest[sources], links.out)
         yield "nearest to its targets", step(links.out[sources], texts.nearest)
@@ -77,9 +84,19 @@ class Meaning:
         yield "mentions", scope.dense(texts.mentions[sources])
         yield "mentioned by", scope.dense(texts.mentioned_by[sources])
         yield "neighbours mention", step(links.walk[sources], texts.mentions)
+        yield "links of those it mentions", step(texts.mentions[sources], links.walk)
         if links.directed:
             yield "links into like texts", step(alike, links.into)
             yield "nearest to its sources", step(links.into[sources], texts.nearest)
+
+    def _word_signals(self, scope: Scope) -> Iterator[Signal]:
+        texts, sources = self._texts, scope.sources
+        own = texts.uses_word[sources]
+        yield "rare words", scope.step(scaled(own, columns=texts.word_rarity), texts.word_users)
+        yield "has their opening", scope.step(own, texts.openings_t)
+        yield "they have its opening", scope.step(texts.openings[sources], texts.word_users)
+        nearby = scope.reach(self._links.walk[sources], texts.uses_word)
+        yield "neighbours have their opening", scope.step(nearby, texts.openings_t)
 
     def node_features(self) -> dict[str, Dense]:
         texts = self._texts
@@ -103,3 +120,13 @@ def _adapted(texts: Texts, links: Structure) -> Dense:
         return texts.vectors
     variances, directions = np.linalg.eigh(differences.T @ differences / len(usable))
     return unit(texts.vectors @ (directions / np.sqrt(variances.clip(0) + variances.mean() / 2)).astype(np.float32))
+
+
+def _linked_topics(texts: Texts, mixing: Sparse) -> Dense:
+    """The vectors along the directions in which linked texts agree most, by canonical correlation analysis."""
+    vectors = texts.vectors
+    variances, directions = np.linalg.eigh(vectors.T @ vectors / len(vectors))
+    whitening = directions / np.sqrt(variances.clip(0) + variances.mean() + 1e-9)
+    agreement, topics = np.linalg.eigh(whitening.T @ (vectors.T @ (mixing @ vectors)) @ whitening)
+    strongest = (topics * np.sqrt(agreement.clip(0)))[:, -_TOPICS:]
+    return unit(vectors @ (whitening @ strongest).astype(np.float32))

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from graphwright.array_cache import Arrays
@@ -24,13 +25,15 @@ LABELLED = HIDDEN_SHARE / (HIDDEN_SHARE + MISSING_PER_KNOWN)
 
 _WIDTHS = 128, 64
 _BATCH = 1024
-_EPOCHS = 8
-_MOST_STEPS = 10_000
-_STAGES = 40
+_ROWS_AT_ONCE = 1 << 14
+_LINKS_A_STEP, _STEPS = 6, (200, 5000)  # hidden links, which set the number of steps between these bounds
+_STAGES, _WARM_UP_STAGES = 40, 5
 _RATE = 5e-3
 # Two networks, by their weight decay. Strong signals call for little and few links for much; their mean suits both.
-_TWINS = {"bold": 0.1, "wary": 0.4}
-_DECAY = 0.15  # of the network that does not compare the texts
+_TWINS = {"bold": 0.25, "wary": 1.0}
+_LINKS_AT_UNIT_DECAY, _DECAYS = 12_000, (0.25, 2.0)  # the fewer hidden links, the more decay
+_STRUCTURAL_DECAY = 0.4  # of the network that does not compare the texts
+_HARD, _EASY = 30, 1e-3  # a false example is drawn this many times its chance, and at least this often
 _SURE = np.float32(np.log(9))  # a confidence of 0.9
 _TIE_BREAK = np.float32(0.05)
 
@@ -97,12 +100,13 @@ def fit(examples: Examples, random: np.random.Generator) -> Network:
         "structural": examples.structural,
         "offset": np.array(0, dtype=np.float32),
     }
-    for start in range(0, len(inputs), 1 << 14):
-        inputs[start : start + (1 << 14)] = _standardised(inputs[start : start + (1 << 14)], arrays)
-    steps = min(_MOST_STEPS, _EPOCHS * len(inputs) // _BATCH)
-    lessons = [_Lesson(name, slice(None), steps + 1, decay, *random.spawn(1)) for name, decay in _TWINS.items()]
+    for start in range(0, len(inputs), _ROWS_AT_ONCE):
+        inputs[start : start + _ROWS_AT_ONCE] = _standardised(inputs[start : start + _ROWS_AT_ONCE], arrays)
+    found = max(int(examples.labels.sum()), 1)
+    steps, decay = int(np.clip(found // _LINKS_A_STEP, *_STEPS)), float(np.clip(_LINKS_AT_UNIT_DECAY / found, *_DECAYS))
+    lessons = [_Lesson(name, slice(None), steps, share * decay, *random.spawn(1)) for name, share in _TWINS.items()]
     if not examples.structural.all():
-        lessons.append(_Lesson("links", examples.structural, steps // 2 + 1, _DECAY, *random.spawn(1)))
+        lessons.append(_Lesson("links", examples.structural, steps // 2, _STRUCTURAL_DECAY * decay, *random.spawn(1)))
     # One thread a network: on matrices this small, more gain little, and lose tenfold when a core is busy.
     with progress("Learning to rank", _STAGES, "stages") as bar, threadpool_limits(1):
         trainings = [_training(examples, lesson) for lesson in lessons]
@@ -135,9 +139,13 @@ def _training(examples: Examples, lesson: _Lesson) -> Iterator[Layers]:
     layers[-1][1][:] = np.log(np.average(labels, weights=weights) / LABELLED + 1e-9)
     parameters = [array for layer in layers for array in layer]
     means, squares = ([np.zeros_like(array) for array in parameters] for _ in range(2))
-    for stage in np.array_split(np.arange(1, steps + 1), _STAGES):
-        for step in stage.tolist():
-            batch = random.integers(len(inputs), size=_BATCH)
+    chances = None
+    for number, stage in enumerate(np.array_split(np.arange(1, steps + 1), _STAGES)):
+        if number == _WARM_UP_STAGES:
+            chances = _importance(layers, examples._replace(weights=weights), columns)
+            weights = (weights / (chances * len(chances))).astype(np.float32)
+        batches = random.choice(len(inputs), (len(stage), _BATCH), p=chances)
+        for step, batch in zip(stage.tolist(), batches, strict=True):
             gradients = _gradients(layers, inputs.take(batch, axis=0)[:, columns], labels[batch], weights[batch])
             rate = _RATE * min(10 * step / steps, 1 - (step - 1) / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
             for array, gradient, mean, square in zip(parameters, gradients, means, squares, strict=True):  # AdamW
@@ -148,6 +156,14 @@ def _training(examples: Examples, lesson: _Lesson) -> Iterator[Layers]:
                     for values in (array, mean, square):
                         values[np.abs(values) < 1e-20] = 0
         yield layers
+
+
+def _importance(layers: Layers, examples: Examples, columns: slice | Mask) -> NDArray[np.float64]:
+    """Chances for importance sampling. Most false links are soon easy, and drawing them teaches nothing."""
+    blocks = np.array_split(examples.features, len(examples.features) // _ROWS_AT_ONCE + 1)
+    real = np.concatenate([sigmoid(_forward(layers, block[:, columns])[-1][:, 0]) for block in blocks])
+    importance = np.where(examples.labels, 1, np.minimum(examples.weights * (_HARD * real + _EASY), 1)).astype(float)
+    return np.asarray(importance / importance.sum())
 
 
 def offset_for(logits: Dense, links: float) -> float:

@@ -122,7 +122,8 @@ class Ranker:
         names = next(self._candidates(self.view, np.arange(1))).names
 
         def learn() -> Arrays:
-            return training.train(self.links, self.layout, self.roles.askable(), self._examine, self._seed).arrays
+            askable = self.roles.askable()
+            return training.train(self.links, self.layout, askable, self._examine, len(names), self._seed).arrays
 
         if self.learned:
             return Network(self.lineage.remember("rankers", fingerprint(str(self._seed), *names), learn))
@@ -132,7 +133,8 @@ class Ranker:
         askable = self.roles.askable()
         if self.link_count >= _FEWEST_LINKS_TO_ADAPT and self.layout.size <= _MOST_NODES_TO_ADAPT:
             random = np.random.default_rng(self._seed)
-            return prior.fitted(training.draw_examples(self.links, self.layout, askable, self._examine, random)[0])
+            drawn = training.draw_examples(self.links, self.layout, askable, self._examine, len(prior.names), random)
+            return prior.fitted(drawn[0])
         asked = np.flatnonzero(askable) if askable.any() else np.arange(1)
         rows = asked[:: len(asked) // _PRIOR_SAMPLE + 1]
         expected = MISSING_PER_KNOWN * max(self.links.nnz, 1) * len(rows) / len(asked)

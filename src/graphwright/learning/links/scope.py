@@ -15,7 +15,7 @@ from scipy import sparse
 from graphwright.graph.data import Indices
 from graphwright.learning.matrices import Dense, Mask, Sparse, blocks, look_up, matrix, top_columns
 
-MOST_NODES_IN_FULL = 50_000
+MOST_NODES_IN_FULL = 8000
 _LINKS_A_STEP = 5000  # that are followed for one question, which bounds its cost whatever the hubs
 _SHORTLISTS_AT_ONCE = 128
 

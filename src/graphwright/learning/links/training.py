@@ -15,7 +15,8 @@ from graphwright.progress import progress
 
 _FOLDS = round(1 / HIDDEN_SHARE)
 _QUESTIONS = 4000, 20_000  # that lost an answer, over all folds
-_CELLS = 4e8  # questions times nodes, which sets the number between those bounds
+_CELLS = 4e8  # questions times nodes, which with the next sets the number between those bounds
+_QUESTIONS_A_FEATURE = 160
 _QUESTIONS_TO_CALIBRATE = 600
 _EASY_SHARE = 0.2  # of the false answers that no signal puts in front, which stand in for the rest
 
@@ -43,10 +44,10 @@ def folds(links: Sparse, layout: Layout, random: np.random.Generator) -> Iterato
         yield Fold(shown, hidden)
 
 
-def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: int) -> Network:
-    """`examine` gives the candidates for some questions in the graph that it is shown."""
+def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, width: int, seed: int) -> Network:
+    """`examine` gives the candidates for some questions in the graph that it is shown, with `width` features."""
     random = np.random.default_rng(seed)
-    examples, fold = draw_examples(links, layout, askable, examine, random)
+    examples, fold = draw_examples(links, layout, askable, examine, width, random)
     fitted = network.fit(examples, random)
     del examples
     sample = np.sort(random.permutation(np.flatnonzero(row_sums(fold.shown)))[:_QUESTIONS_TO_CALIBRATE])
@@ -56,10 +57,10 @@ def train(links: Sparse, layout: Layout, askable: Mask, examine: Examine, seed: 
 
 
 def draw_examples(
-    links: Sparse, layout: Layout, askable: Mask, examine: Examine, random: np.random.Generator
+    links: Sparse, layout: Layout, askable: Mask, examine: Examine, width: int, random: np.random.Generator
 ) -> tuple[Examples, Fold]:
     """The examples of as many folds as the budget allows, and the last of those folds."""
-    budget = int(np.clip(_CELLS / layout.size, *_QUESTIONS))
+    budget = int(np.clip(min(_CELLS / layout.size, _QUESTIONS_A_FEATURE * width), *_QUESTIONS))
     features, labels, weights = [], [], []
     with progress(
         "Hiding links to learn from",

@@ -61,6 +61,8 @@ def read_edit(linked: Linked, completer: Completer) -> Reading | None:
     if is_question(linked.question):
         return None
     request = Request(linked)
+    if request.opens_with("suggest|recommend"):
+        return None
     if request.opens_with(_UNDO):
         return _undo(request)
     is_asked = _asks_for_an_edit(request)
