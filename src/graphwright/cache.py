@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 from graphwright.errors import InputError
 
 MODELS = ("chat", "downloads")  # these take long to make again and hold nothing of the user's, so they are not evicted
-_DERIVED = ("vectors*", "facts*", "learned*")
+_DERIVED = ("vectors*", "facts*", "recall*", "learned*")
 _USUAL_LIMIT = "10"  # gigabytes
 
 

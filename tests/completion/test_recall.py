@@ -42,6 +42,14 @@ def test_a_model_that_knows_fills_in_what_the_links_cannot_tell(empty_cache):
     assert model.lines == []
 
 
+def test_clearing_the_cache_forgets_what_the_model_recalled(empty_cache, cli):
+    complete(Recalling(model="knowing", towns=BORN))
+    [recalled] = empty_cache.glob("recall*/*")
+    assert b"Alba" not in recalled.read_bytes()
+    assert cli("cache", "--clear").code == 0
+    assert not recalled.exists()
+
+
 def test_a_model_that_is_sure_and_wrong_adds_nothing(empty_cache):
     result = complete(Recalling(model="wrong", towns=dict.fromkeys(PEOPLE, "Faro")))
     assert (result.trust.measured, result.trust.weight, result.added) == (True, 0, [])

@@ -83,6 +83,7 @@ def test_relations_follow_rules_in_a_large_graph():
 def test_text_and_shared_neighbours_lead_to_links(monkeypatch):
     monkeypatch.setattr(scope, "MOST_NODES_IN_FULL", 50)
     monkeypatch.setattr("graphwright.learning.links.content._MOST_WIDE_TEXTS", 50)
+    monkeypatch.setattr("graphwright.learning.links.content.MOST_ALWAYS_SCANNED", 50)
     graph = library(own_words=0.9)
     graph.remove_edges_from(list(graph.edges(0)))
     found = gw.suggest_links(graph, 3, node=0, embedding_model=WordCounts(256), cache=False)

@@ -85,14 +85,15 @@ class Recall:
         """The prompt holds nothing of the graph, so no hidden link can leak, and a reply serves after any edit."""
         version = fingerprint(self._models.chat_name, source_of(self.template))
         with BlobCache(self.template, version, self._models.cache) as store:
-            cached = store.get(sorted(questions - self._next_tokens.keys()))
-            self._next_tokens |= {question: json.loads(reply) for question, reply in cached.items()}
+            keys = {question: fingerprint(question) for question in sorted(questions - self._next_tokens.keys())}
+            cached = store.get(list(keys.values()))
+            self._next_tokens |= {question: json.loads(cached[key]) for question, key in keys.items() if key in cached}
             for batch in batched(sorted(questions - self._next_tokens.keys()), _AT_ONCE, strict=False):
                 model, prompt = self._models.chat_model, render(self.template)
                 assert isinstance(model, LocalChatModel)
                 replies = model.next_tokens(prompt.instructions, f"{prompt.question}\n", batch, _TOKENS_KEPT)
                 self._next_tokens |= dict(zip(batch, map(_by_start, replies), strict=True))
-                store.put({question: json.dumps(self._next_tokens[question]).encode() for question in batch})
+                store.put({keys[question]: json.dumps(self._next_tokens[question]).encode() for question in batch})
 
     def _opinion(self, candidate: Candidate) -> Opinion:
         tokens, name = self._next_tokens[self._question(candidate)], _name_of(self._graph, candidate.target).casefold()

@@ -14,7 +14,7 @@ RankerKind = Literal["learned", "prior", "shared"]
 
 NOTES: dict[RankerKind, str | None] = {
     "learned": None,
-    "prior": "The graph is too small to learn from, so a fixed prior ranked these, and the confidences are rough.",
+    "prior": "The graph is too small to learn much from, so the confidences are rough.",
     "shared": "The graph never links these kinds, so pairs are ranked by what they share, and have no confidence.",
 }
 

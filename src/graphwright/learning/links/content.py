@@ -11,7 +11,6 @@ from graphwright.graph.data import Indices
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.texts import NodeTexts
 from graphwright.learning import attributes
-from graphwright.learning.links.scope import is_large
 from graphwright.learning.matrices import (
     Dense,
     Mask,
@@ -28,7 +27,7 @@ from graphwright.learning.matrices import (
     unpack,
 )
 from graphwright.learning.mentions import find_mentions
-from graphwright.learning.similarity import Neighbours
+from graphwright.learning.similarity import MOST_ALWAYS_SCANNED, Neighbours
 from graphwright.learning.terms import opening_terms, shared_terms
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.models.embedding.encoder import unit
@@ -83,7 +82,7 @@ class Texts:
         crowding = np.zeros(size, dtype=np.float32)
         columns, weights = [], []
         with progress("Comparing texts", len(rows), "texts") as bar:
-            for block, others, similarity in (self._near_pairs if is_large(len(rows)) else self._all_pairs)(
+            for block, others, similarity in (self._near_pairs if len(rows) > MOST_ALWAYS_SCANNED else self._all_pairs)(
                 rows, words
             ):
                 similarity[others == block[:, None]] = 0
