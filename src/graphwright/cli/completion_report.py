@@ -38,7 +38,7 @@ def _standing(result: Completion) -> str:
     trust = result.trust
     if trust.measured:
         say = "helped, so it counts in the confidences" if trust.weight else "did not help, so it had no say"
-        return f"Tested on {trust.hidden} hidden links, {result.model} {say} (AUC {trust.auc:.2f})."
+        return f"Tested on {trust.hidden} hidden links, {result.model} {say}."
     if any(link.verdict or link.proposed_by == "model" for link in (*result.added, *result.rejected)):
         return f"There were too few links to test {result.model} on, so it could change only the order."
     return "The language model had no say, because it could not be tested on this graph."

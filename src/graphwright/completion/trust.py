@@ -1,8 +1,7 @@
 """How much a model's opinion is worth on this graph, measured on links that were hidden."""
 
 import math
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 import numpy as np
 from scipy import optimize, special
@@ -24,6 +23,7 @@ FEWEST_LINKS = 20
 _SIGNIFICANT = 2.0  # standard errors
 _HOPE_A_LINK, _MOST_HOPE = 1 / 24, 1.5  # the gain, in standard errors, below which a test is given up
 _RIDGE = 0.5  # keeps the weight finite for a model that is never wrong
+_BOUNDS = -10, 10  # log-odds
 _RIVALS = 10
 
 
@@ -36,8 +36,8 @@ class Trust(Result):
     neutral: float = 0.0  # the score that changes nothing
 
     def shift(self, score: float) -> float:
-        """What an opinion adds to the ranker's log-odds: never more than this many links could have shown."""
-        most = math.log(self.hidden + 1)
+        """What an opinion adds to the ranker's log-odds: never more than this many false links could have shown."""
+        most = math.log(self.reviews - self.hidden + 1)
         return max(-most, min(most, self.weight * (score - self.neutral)))
 
 
@@ -106,28 +106,26 @@ def _regression(logits: Dense, scores: Dense, hidden: Mask) -> tuple[float, floa
     """The scores' weight, the neutral score, and the gain in standard errors, by a likelihood-ratio test.
 
     It is a logistic regression with the ranker's log-odds as an offset, so the model gets credit only for what the
-    ranker does not know.
+    ranker does not know. Like the ranker's own loss, it allows for real links that were missing before any was hidden.
     """
-    offsets = special.logit(LABELLED * special.expit(logits.astype(float).clip(-30, 30)))
     centred = scores.astype(float) - scores.mean()
 
-    def fit(values: Any) -> Any:
-        def loss(parameters: Any) -> tuple[float, Any]:
-            intercept, weight = parameters
-            odds = offsets + intercept + weight * values
-            errors = special.expit(odds) - hidden
-            total = _RIDGE * weight**2 / 2 - special.log_expit(np.where(hidden, odds, -odds)).sum()
-            return total, np.array([errors.sum(), errors @ values + _RIDGE * weight])
+    def loss(sampling: float, intercept: float = 0, weight: float = 0) -> float:
+        real = special.expit((logits + intercept + weight * centred).clip(-30, 30))
+        odds = sampling + special.logit(LABELLED * real)
+        return float(_RIDGE * weight**2 / 2 - special.log_expit(np.where(hidden, odds, -odds)).sum())
 
-        return optimize.minimize(loss, np.zeros(2), jac=True, method="L-BFGS-B")
-
-    alone, together = fit(np.zeros_like(centred)), fit(centred)
+    # A reviewer may ask about hidden links more often than they occur.
+    sampling = optimize.minimize_scalar(loss, bounds=_BOUNDS, method="bounded").x
+    alone = optimize.minimize_scalar(partial(loss, sampling), bounds=_BOUNDS, method="bounded")
+    together = optimize.minimize(lambda each: loss(sampling, *each), [alone.x, 0], method="L-BFGS-B")
     if (weight := float(together.x[1])) <= 0:
         return 0.0, 0.0, 0.0
-    neutral = float(scores.mean() - (together.x[0] - alone.x[0]) / weight)
+    neutral = float(scores.mean() - (together.x[0] - alone.x) / weight)
     return weight, neutral, math.sqrt(2 * max(alone.fun - together.fun, 0))
 
 
 def _matched_auc(logits: Dense, scores: Dense, hidden: Mask) -> float:
-    rivals = np.argsort(np.abs(logits[hidden, None] - logits[~hidden]), axis=1)[:, :_RIVALS]
-    return float(np.sign(scores[hidden, None] - scores[~hidden][rivals]).mean() + 1) / 2
+    gaps = np.abs(logits[hidden, None] - logits[~hidden])
+    is_rival = gaps <= np.sort(gaps, axis=1)[:, [_RIVALS - 1]]  # with all that tie
+    return float(np.sign(scores[hidden, None] - scores[~hidden]).mean(axis=1, where=is_rival).mean() + 1) / 2
