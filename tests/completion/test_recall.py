@@ -20,7 +20,11 @@ class Recalling(LocalChatModel):
 
     def next_tokens(self, instructions, begun, lines, count):
         self.lines += lines
-        return [[(f" {self.towns.get(line.split(' |')[0], 'the')[:4]}", math.log(0.8))] for line in lines]
+        return [[self.going_on(*line.split(" |")[::2])] for line in lines]
+
+    def going_on(self, person, begun):
+        town = f" {self.towns.get(person, 'the')}"
+        return (town.removeprefix(begun), 0.0) if begun else (town[:5], math.log(0.8))
 
 
 def complete(model, **options):
@@ -53,6 +57,11 @@ def test_clearing_the_cache_forgets_what_the_model_recalled(empty_cache, cli):
 def test_a_model_that_is_sure_and_wrong_adds_nothing(empty_cache):
     result = complete(Recalling(model="wrong", towns=dict.fromkeys(PEOPLE, "Faro")))
     assert (result.trust.measured, result.trust.weight, result.added) == (True, 0, [])
+
+
+def test_a_name_that_only_begins_like_a_node_is_not_taken_for_it(empty_cache):
+    result = complete(Recalling(model="knowing", towns=BORN | {"Alba": "Bergamo"}))
+    assert {link.source for link in result.added} == set(PEOPLE[1:3])
 
 
 @pytest.mark.real_model

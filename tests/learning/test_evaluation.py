@@ -106,3 +106,7 @@ def test_each_relation_has_its_own_figures(cli, tmp_path):
         rf"married +{married['hidden']} +{married['mrr']:.3f} +{married['best_usual_mrr']:.3f} +{married['best_usual']}"
     )
     assert re.search(row, cli("evaluate", path).out)
+
+
+def test_a_handful_of_hidden_links_gives_no_verdict():
+    assert gw.evaluate(nx.path_graph(31, nx.DiGraph)).verdict.endswith("3 nodes, the methods cannot be told apart.")

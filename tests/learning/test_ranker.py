@@ -163,3 +163,13 @@ def test_a_small_graph_fills_an_empty_slot_before_it_doubles_a_full_one():
     best, second = gw.suggest_links(graph, 2, embedding_model=WordCounts()).links
     assert (best.source, best.target, best.relation) == ("p4", "town1", "born in")
     assert best.confidence > 0.5 > second.confidence
+
+
+def test_a_models_links_change_no_confidence_and_are_not_reversed():
+    rng = random.Random(0)
+    graph = nx.DiGraph(rng.sample(pair, 2) for pair in communities(5, 8, 0.8).edges)
+    before = gw.suggest_links(graph, 20).links
+    graph.add_edges_from(((link.source, link.target) for link in before[:5]), origin="model:complete")
+    after = gw.suggest_links(graph, 15)
+    assert [link.confidence for link in after.links] == [link.confidence for link in before[5:]]
+    assert not any(graph.has_edge(v, u) for u, v in pairs(after))

@@ -41,4 +41,4 @@ def _standing(result: Completion) -> str:
         return f"Tested on {trust.hidden} hidden links, {result.model} {say}."
     if any(link.verdict or link.proposed_by == "model" for link in (*result.added, *result.rejected)):
         return f"There were too few links to test {result.model} on, so it could change only the order."
-    return "The language model had no say, because it could not be tested on this graph."
+    return "The language model had no say: the nodes have no names that it could know, or too few links to test it on."

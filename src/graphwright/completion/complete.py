@@ -105,20 +105,20 @@ def complete(workspace: Workspace, arguments: CompleteArguments) -> Completion:
     # An untested model can only change the order, which matters only where the list is cut off.
     may_reorder = not trust.measured and not predictor.ranker.learned and len(by_ranker) == cut.top
     entries, refused = by_ranker, list[Refusal]()
-    if trust.weight or may_reorder:
+    if has_say := trust.weight > 0 or may_reorder:
         entries, refused = _with_the_model(search, len(by_ranker), models, reviewer, trust)
     chosen = cut.chosen(entries, predictor)
     with progress("Finding reasons", len(chosen), "links") as bar:
         added: list[Decision] = []
         for entry in chosen:
-            added.append(_decision(predictor, entry))
+            added.append(_decision(search, entry))
             bar.update()
     added.sort(key=lambda decision: -decision.confidence)
     if arguments.apply:
-        _add(workspace, added, models.chat_title)
+        _add(workspace, added, f"{len(added)} links" + (f", with the model {models.chat_title}" if has_say else ""))
     kept, displaced = ({each.candidate[:3] for each in own} for own in (chosen, by_ranker))
     passed_over = [
-        _decision(predictor, each, _objection(each, cut))
+        _decision(search, each, _objection(each, cut))
         for each in entries
         if each.candidate[:3] not in kept and (each.proposer == "model" or each.candidate[:3] in displaced)
     ]
@@ -191,9 +191,9 @@ def _with_the_model(
     return entries, proposed.refused
 
 
-def _decision(predictor: Predictor, entry: _Entry, objection: str | None = None) -> Decision:
-    graph, opinion = predictor.graph, entry.opinion
-    facts = predictor.evidence(entry.candidate)
+def _decision(search: Search, entry: _Entry, objection: str | None = None) -> Decision:
+    graph, opinion = search.predictor.graph, entry.opinion
+    facts = search.predictor.evidence(entry.candidate)
     reason, accepts = facts[0], None
     if opinion:
         accepts = entry.shift + entry.lift > 0 if opinion.accepts is None else opinion.accepts
@@ -205,7 +205,7 @@ def _decision(predictor: Predictor, entry: _Entry, objection: str | None = None)
         **named(graph, *entry.candidate[:2]),
         relation=entry.candidate.relation,
         confidence=entry.confidence,
-        reason=objection or reason.text,
+        reason=objection or (f"{reason.text} {search.projection.note}" if search.projection else reason.text),
         evidence=evidence_of(graph, facts),
         proposed_by=entry.proposer,
         verdict=None if accepts is None else "yes" if accepts else "no",
@@ -222,8 +222,8 @@ def _unreviewed(refusal: Refusal) -> Decision:
     return Decision(**dict(refusal), confidence=0.0, evidence=[], proposed_by="model", verdict=None)
 
 
-def _add(workspace: Workspace, added: list[Decision], model: str) -> None:
-    with workspace.graph.edit(COMPLETED, f"{len(added)} links, with the model {model}") as edit:
+def _add(workspace: Workspace, added: list[Decision], reason: str) -> None:
+    with workspace.graph.edit(COMPLETED, reason) as edit:
         for link in added:
             marks = {ORIGIN: COMPLETED, "confidence": link.confidence, "reason": link.reason}
             edit.add_link(link.source, link.target, link.relation, marks)

@@ -28,7 +28,7 @@ _QUESTIONS, _AT_ONCE = 48, 12
 _DEPTH = 1000
 _TOKENS_KEPT = 200
 _LEAST_CHANCE = 1e-4  # below which the model's probabilities are noise
-_WORTH_TELLING = 0.01
+_WORTH_TELLING, _WORTH_FOLLOWING = 0.01, 0.3
 _LONGEST_NAME = 6  # words
 _SHORTEST_START = 3  # letters; fewer could begin any name
 _LINKS_SAMPLED = 1000
@@ -66,13 +66,15 @@ class Recall:
 
     def review(self, candidates: Sequence[Candidate], places: list[int], evidence: Evidence) -> dict[int, Opinion]:
         self._ask({self._question(candidates[place]) for place in places})
+        self._ask({line for place in places for line in self._follow_ups(candidates[place]).values()})
         return {place: self._opinion(candidates[place]) for place in places}
 
     def _by_question(self, candidates: Sequence[Candidate]) -> list[list[int]]:
         """The places of the questions about which the ranker is least sure, since there is most to gain."""
         places, variances = defaultdict(list), defaultdict[str, float](float)
         for place, each in enumerate(candidates):
-            if _name_of(self._graph, each.source) and _name_of(self._graph, each.target):
+            source, target = (_letters(_name_of(self._graph, row))[:_SHORTEST_START] for row in each[:2])
+            if source and target and source != target:  # a model that knows nothing tends to repeat the source's name
                 places[question := self._question(each)].append(place)
                 variances[question] += confidence_of(each.logit) * confidence_of(-each.logit)
         return [places[question] for question in sorted(places, key=lambda each: -variances[each])[:_QUESTIONS]]
@@ -95,19 +97,31 @@ class Recall:
                 self._next_tokens |= dict(zip(batch, map(_by_start, replies), strict=True))
                 store.put({keys[question]: json.dumps(self._next_tokens[question]).encode() for question in batch})
 
+    def _follow_ups(self, candidate: Candidate) -> dict[str, str]:
+        """For each likely start of the target's name, the line that tells how it goes on: New York, or New Delhi."""
+        question, name = self._question(candidate), _name_of(self._graph, candidate.target)
+        return {
+            start: f"{question} {name[: len(start)]}"
+            for start, chance in self._starts(question, name).items()
+            if chance >= _WORTH_FOLLOWING and start != _letters(name)
+        }
+
+    def _starts(self, question: str, name: str) -> dict[str, float]:
+        word = name.split()[0].casefold()
+        return _beginnings(word, self._next_tokens[question], min(_SHORTEST_START, len(word)))
+
     def _opinion(self, candidate: Candidate) -> Opinion:
-        tokens, name = self._next_tokens[self._question(candidate)], _name_of(self._graph, candidate.target).casefold()
-        own = _name_of(self._graph, candidate.source).casefold()
-        starts = (name[:length] for length in range(min(_SHORTEST_START, len(name.split()[0])), len(name) + 1))
-        # A model that knows nothing tends to repeat the source's name.
-        chance = sum(
-            tokens[start] / self._names_starting(start)
-            for start in starts
-            if start in tokens and not own.startswith(start)
-        )
+        name = _name_of(self._graph, candidate.target)
+        starts, whole = self._starts(self._question(candidate), name), _letters(name)
+        for start, line in self._follow_ups(candidate).items():
+            so_far, further = starts.pop(start), _beginnings(whole[len(start) :], self._next_tokens[line], 1)
+            starts |= {start + more: starts.get(start + more, 0) + so_far * chance for more, chance in further.items()}
+        certain = starts.pop(whole, 0)
+        chance = certain + sum(each / self._names_starting(start) for start, each in starts.items())
         asked = f"the “{candidate.relation}” of" if candidate.relation else "what goes with"
         source, target = (self._graph.label(row) for row in candidate[:2])
-        fact = Fact("model", f"Asked for {asked} {source}, the model gives {target} a chance of {chance:.0%}.")
+        what, told = (target, certain) if 2 * certain > chance else (f"a name like {target}", sum(starts.values()))
+        fact = Fact("model", f"Asked for {asked} {source}, the model gives {what} a chance of {told:.0%}.")
         return Opinion(math.log(chance + _LEAST_CHANCE), fact if chance >= _WORTH_TELLING else None)
 
     def _names_starting(self, start: str) -> int:
@@ -115,7 +129,16 @@ class Recall:
 
     @cached_property
     def _sorted_names(self) -> list[str]:
-        return sorted(_name_of(self._graph, row).casefold() for row in range(len(self._graph.nodes)))
+        return sorted(_letters(_name_of(self._graph, row)) for row in range(len(self._graph.nodes)))
+
+
+def _letters(name: str) -> str:
+    return name.casefold().replace(" ", "")
+
+
+def _beginnings(text: str, chances: dict[str, float], shortest: int) -> dict[str, float]:
+    """Those of the tokens that the text begins with."""
+    return {start: chances[start] for length in range(shortest, len(text) + 1) if (start := text[:length]) in chances}
 
 
 def _by_start(tokens: Sequence[tuple[str, float]]) -> dict[str, float]:

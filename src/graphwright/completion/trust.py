@@ -118,7 +118,8 @@ def _regression(logits: Dense, scores: Dense, hidden: Mask) -> tuple[float, floa
     # A reviewer may ask about hidden links more often than they occur.
     sampling = optimize.minimize_scalar(loss, bounds=_BOUNDS, method="bounded").x
     alone = optimize.minimize_scalar(partial(loss, sampling), bounds=_BOUNDS, method="bounded")
-    together = optimize.minimize(lambda each: loss(sampling, *each), [alone.x, 0], method="L-BFGS-B")
+    start = np.array([alone.x, 0], dtype=np.float64)
+    together = optimize.minimize(lambda each: loss(sampling, each[0], each[1]), start, method="L-BFGS-B")
     if (weight := float(together.x[1])) <= 0:
         return 0.0, 0.0, 0.0
     neutral = float(scores.mean() - (together.x[0] - alone.x) / weight)

@@ -8,6 +8,7 @@ from graphwright.errors import InputError
 from graphwright.graph.selection import select
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Result
+from graphwright.operations.findings import counted
 from graphwright.operations.limits import RANKING
 from graphwright.operations.link_times import link_times
 from graphwright.operations.links import TwoKinds
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from graphwright.learning.matrices import Mask
 
 FEWEST_LINKS = 30
+_FEWEST_QUESTIONS = 6  # with fewer, no lead can be significant in a permutation test
 
 
 class EvaluateArguments(Arguments):
@@ -93,7 +95,9 @@ def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
     rival = next(score for score in scores if score.method not in (RANKER, CHANCE))
     ours, theirs = trial.reciprocals[RANKER], trial.reciprocals[rival.method]
     ahead, behind = is_ahead(ours, theirs, trial.questions), is_ahead(theirs, ours, trial.questions)
-    if all(score.low <= by_name[CHANCE].mrr for score in scores):
+    if (questions := int(trial.questions.max()) + 1) < _FEWEST_QUESTIONS:
+        verdict = f"With hidden links at only {counted(questions, 'node')}, the methods cannot be told apart."
+    elif all(score.low <= by_name[CHANCE].mrr for score in scores):
         verdict = "Nothing beats popularity, or even chance: these links cannot be predicted from this graph."
     elif not any(score.beats_popularity for score in scores):
         verdict = "Nothing beats popularity: suggesting the most linked nodes does as well as any method."
@@ -103,7 +107,7 @@ def evaluate(workspace: Workspace, arguments: EvaluateArguments) -> Evaluation:
     return Evaluation(
         methods=scores,
         hidden=trial.hidden,
-        questions=int(trial.questions.max()) + 1,
+        questions=questions,
         split="random" if arguments.date is None else f"latest by {arguments.date}",
         ranker="learned" if trial.learned else "prior",
         verdict=verdict,

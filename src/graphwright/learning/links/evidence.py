@@ -214,7 +214,8 @@ class Witness:
         telling = (
             column
             for column in columns.tolist()
-            if not self._rates.is_usual(column, partial(entries, texts.words_t, column), among)
+            if not texts.vocabulary[column].isdecimal()  # often a row's number
+            and not self._rates.is_usual(column, partial(entries, texts.words_t, column), among)
         )
         if words := [f"“{texts.vocabulary[column]}”" for column in islice(telling, 4)]:
             text = f"The texts of {self._name(source)} and {self._name(target)} both use {listing(words, len(words))}."

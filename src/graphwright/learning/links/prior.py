@@ -66,7 +66,7 @@ class Prior:
     def logits(self, features: Dense) -> Dense:
         weights, terms = self._terms(features)
         logits = terms @ (weights if self.adjustments is None else weights + self.adjustments) + self.offset
-        return logits.astype(np.float32, copy=False)
+        return np.asarray(logits, dtype=np.float32)
 
     def _terms(self, features: Dense) -> tuple[Dense, Dense]:
         """The usual weights, and a column for each."""

@@ -1,6 +1,7 @@
 """Ranking the links that a graph lacks."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
@@ -60,7 +61,7 @@ class Ranker:
     ) -> None:
         self.links, self.layout, self.content, self.lineage = links, layout, content, lineage
         self._existing, self._cache, self._seed, self._cluster = existing, cache, seed, cluster
-        self.roles = Roles(links, existing, layout, content.kinds)
+        self.roles = Roles(links, layout, content.kinds)
         pairs = layout.pairs(links)
         self._options = Options(
             weighted=bool(pairs.nnz and pairs.data.min() < pairs.data.max()),
@@ -71,10 +72,13 @@ class Ranker:
 
     @cached_property
     def view(self) -> View:
-        return self._view(self.links, self._existing, self._cache)
+        view = self._view(self.links, self._cache)
+        if self._existing is self.links:
+            return view
+        return replace(view, existing=self._existing, roles=self.roles.beside(self._existing))
 
     def view_of(self, shown: Sparse) -> View:
-        return self._view(shown, shown, ArrayCache(enabled=False))
+        return self._view(shown, ArrayCache(enabled=False))
 
     def answer(self, rows: Indices, count: int, wanted: Wanted | None = None) -> list[Ranked]:
         """The best `count` answers to each question."""
@@ -114,8 +118,8 @@ class Ranker:
         fold_of = np.repeat(np.arange(len(folds)), [len(each) for each in hidden])
         return Rehearsal(Ranked.joined(lists), np.concatenate(hidden), fold_of, folds)
 
-    def _view(self, links: Sparse, existing: Sparse, cache: ArrayCache) -> View:
-        return View(Features(links, self.layout, self.content, self._options, cache), existing, self.roles, self.layout)
+    def _view(self, links: Sparse, cache: ArrayCache) -> View:
+        return View(Features(links, self.layout, self.content, self._options, cache), links, self.roles, self.layout)
 
     @cached_property
     def _scorer(self) -> Network | Prior:

@@ -1,5 +1,7 @@
 """Which nodes can be linked at all: a film is never a film's viewer."""
 
+from copy import copy
+
 import numpy as np
 from scipy import sparse
 
@@ -16,10 +18,11 @@ _LINKS_FOR_A_PATTERN = 20  # fewer may fall into sides by chance
 class Roles:
     """A relation joins only the kinds of node that it has been seen to. Without stated kinds, the links show them.
 
-    Nor does it answer an `existing` link the other way, unless it has been seen to.
+    Nor does it answer a link the other way, unless it has been seen to.
     """
 
-    def __init__(self, links: Sparse, existing: Sparse, layout: Layout, kinds: Indices) -> None:
+    def __init__(self, links: Sparse, layout: Layout, kinds: Indices) -> None:
+        self._layout = layout
         self._size, self._forward_slots = layout.size, len(layout.relations) or 1
         self.returned = 1.0  # the share of links that have one the other way
         self._reverses: Sparse | None = None
@@ -27,8 +30,7 @@ class Roles:
             returned = _returned(links, layout)
             self.returned = len(returned) / max(layout.link_count(links), 1)
             self._one_way = ~np.isin(np.arange(layout.slots) % self._forward_slots, returned)
-            pairs = layout.pairs(existing, forwards_only=True)
-            self._reverses = sparse.vstack([transposed(pairs), pairs], format="csr") if self._one_way.any() else None
+            self._reverses = _reverses(links, layout) if self._one_way.any() else None
         self._kinds = kinds if len(np.unique(kinds)) > 1 else _modes(links, layout)
         count = int(self._kinds.max(initial=0)) + 2  # the last is for nodes of no kind
         rows, targets = links.nonzero()
@@ -46,6 +48,12 @@ class Roles:
         if layout.relations:  # a stated kind that has no links at all does not fit these relations
             stated = np.append(np.ones(count - 1, dtype=bool), False) & unknown
             self._allowed &= ~(stated[:, None] | stated)
+
+    def beside(self, existing: Sparse) -> Roles:
+        """The same roles, ruling out the reverses of these links."""
+        other = copy(self)
+        other._reverses = None if self._reverses is None else _reverses(existing, self._layout)
+        return other
 
     def allowed(self, rows: Indices, scope: Scope) -> Mask:
         """For each question, the nodes that may answer it."""
@@ -67,6 +75,12 @@ class Roles:
         kinds = self._kinds if among is None else self._kinds[among]
         present = np.isin(np.arange(self._allowed.shape[1]), kinds % self._allowed.shape[1])
         return np.asarray((self._allowed & present).any(axis=2))[:, self._kinds].ravel()
+
+
+def _reverses(links: Sparse, layout: Layout) -> Sparse:
+    """A row for each node in a slot that reads forwards, and then one for each in a slot that reads backwards."""
+    pairs = layout.pairs(links, forwards_only=True)
+    return sparse.csr_array(sparse.vstack([transposed(pairs), pairs], format="csr"))
 
 
 def _returned(links: Sparse, layout: Layout) -> Indices:
