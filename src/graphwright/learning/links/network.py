@@ -26,7 +26,7 @@ LABELLED = HIDDEN_SHARE / (HIDDEN_SHARE + MISSING_PER_KNOWN)
 _WIDTHS = 128, 64
 _BATCH = 1024
 _ROWS_AT_ONCE = 1 << 14
-_LINKS_A_STEP, _STEPS = 6, (200, 5000)  # hidden links, which set the number of steps between these bounds
+_LINKS_A_STEP, _STEPS = 6, (200, 10_000)  # hidden links, which set the number of steps between these bounds
 _STAGES, _WARM_UP_STAGES = 40, 5
 _RATE = 5e-3
 # Two networks, by their weight decay. Strong signals call for little and few links for much; their mean suits both.

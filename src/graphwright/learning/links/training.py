@@ -16,7 +16,7 @@ from graphwright.progress import progress
 _FOLDS = round(1 / HIDDEN_SHARE)
 _QUESTIONS = 4000, 20_000  # that lost an answer, over all folds
 _CELLS = 4e8  # questions times nodes, which with the next sets the number between those bounds
-_QUESTIONS_A_FEATURE = 160
+_QUESTIONS_A_PAIR = 4  # of features, whose interplay is what the network learns
 _QUESTIONS_TO_CALIBRATE = 600
 _EASY_SHARE = 0.2  # of the false answers that no signal puts in front, which stand in for the rest
 
@@ -60,7 +60,7 @@ def draw_examples(
     links: Sparse, layout: Layout, askable: Mask, examine: Examine, width: int, random: np.random.Generator
 ) -> tuple[Examples, Fold]:
     """The examples of as many folds as the budget allows, and the last of those folds."""
-    budget = int(np.clip(min(_CELLS / layout.size, _QUESTIONS_A_FEATURE * width), *_QUESTIONS))
+    budget = int(np.clip(min(_CELLS / layout.size, _QUESTIONS_A_PAIR * width**2), *_QUESTIONS))
     features, labels, weights = [], [], []
     with progress(
         "Hiding links to learn from",
