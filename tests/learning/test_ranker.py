@@ -173,3 +173,11 @@ def test_a_models_links_change_no_confidence_and_are_not_reversed():
     after = gw.suggest_links(graph, 15)
     assert [link.confidence for link in after.links] == [link.confidence for link in before[5:]]
     assert not any(graph.has_edge(v, u) for u, v in pairs(after))
+
+
+def test_a_gap_that_many_nodes_have_is_not_taken_for_a_missing_link():
+    graph = nx.DiGraph()
+    graph.add_edges_from(((person, 100 + person % 30) for person in range(60)), relation="lives in")
+    graph.add_edges_from(((person, 200) for person in range(40)), relation="member of")
+    # A ninth of the 40 members is about 4, among 20 people who are none.
+    assert 0.1 < gw.suggest_links(graph, 1, relation="member of").links[0].confidence < 0.4

@@ -17,6 +17,7 @@ _FOLDS = round(1 / HIDDEN_SHARE)
 _QUESTIONS = 4000, 20_000  # that lost an answer, over all folds
 _CELLS = 4e8  # questions times nodes, which with the next sets the number between those bounds
 _QUESTIONS_A_PAIR = 4  # of features, whose interplay is what the network learns
+_FEWEST_UNCHANGED = 100  # questions; with fewer, a gap that only looks like a missing link is seldom met
 _QUESTIONS_TO_CALIBRATE = 600
 _EASY_SHARE = 0.2  # of the false answers that no signal puts in front, which stand in for the rest
 
@@ -89,7 +90,11 @@ def _questions(fold: Fold, askable: Mask, most: int, random: np.random.Generator
     """Questions that lost an answer, and fewer that did not, weighted to stand for all; and the first's number."""
     lost, answered = row_sums(fold.hidden) > 0, row_sums(fold.shown) > 0
     count = min(most, int(lost.sum()))
-    groups = (lost, count), (~lost & answered & askable, count // 3 + 1), (~lost & ~answered & askable, count // 6 + 1)
+    groups = (
+        (lost, count),
+        (~lost & answered & askable, max(count // 3 + 1, _FEWEST_UNCHANGED)),
+        (~lost & ~answered & askable, max(count // 6 + 1, _FEWEST_UNCHANGED)),
+    )
     drawn = [random.permutation(np.flatnonzero(group))[:size] for group, size in groups]
     weights = [
         np.full(len(rows), group.sum() / max(len(rows), 1)) for rows, (group, _) in zip(drawn, groups, strict=True)
