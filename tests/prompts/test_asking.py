@@ -158,7 +158,7 @@ def test_a_draft_in_the_reasoning_is_not_taken_and_the_question_is_put_in_words(
     def answer(body):
         return 200, completion("" if "response_format" in body else "No.", reasoning_content=f"I could say {YES}, but")
 
-    assert [link.verdict for link in complete_through(answer)[0].rejected] == ["no"]
+    assert [link.verdict for link in complete_through(answer)[0].added] == ["no"]
 
 
 def form_of(request):

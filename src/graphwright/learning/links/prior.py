@@ -17,7 +17,7 @@ _SIGNALS = {
     "mentions": 2.0,
     "mentioned by": 2.0,
     "shared values": 0.5,
-    "resource allocation": 3.0,
+    "resource allocation": 3.5,
     "three steps": 6.0,
     "best rule": 6.0,
     "fills the slot": 1.0,
