@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import mcp.client.stdio  # noqa: F401  (it binds stderr on import, which must not be a test's capture)
 import pytest
 from support.servers import SMALL_MODEL
 

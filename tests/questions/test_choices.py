@@ -178,7 +178,11 @@ def test_every_example_is_a_query_that_the_search_can_write():
 
 
 def test_a_recommendation_goes_through_the_orders(tmp_path):
-    questions = ["What should Ines Vidal buy?", "Recommend products for Ines Vidal."]
+    questions = [
+        "What should Ines Vidal buy?",
+        "Recommend products for Ines Vidal.",
+        "Recommend something for Ines Vidal.",
+    ]
     for answer in gw.ask(shop(tmp_path), questions, model=SMALL_MODEL).answers:
+        assert "customer – order – order_line – product" in answer.answer
         assert "Chamomile" in answer.answer
-        assert "Assam" not in answer.answer

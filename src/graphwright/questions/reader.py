@@ -30,6 +30,7 @@ from graphwright.questions.linking import Linked
 from graphwright.questions.mentions import finder_for
 from graphwright.questions.problems import Problem
 from graphwright.questions.readings import Exchange, Reading
+from graphwright.questions.recommendations import read_recommendation
 from graphwright.questions.schema_builder import Namer, schema_of
 from graphwright.questions.search.answers import Plan, plan_for
 from graphwright.questions.search.checks import check_call
@@ -125,6 +126,8 @@ class MessageReader:
 
     def _by_search(self, linked: Linked, earlier: list[Exchange]) -> Reading | None:
         """None where the question is for SQL."""
+        if recommendation := read_recommendation(linked):
+            return recommendation
         those = earlier[-1].about if earlier else ()
         candidates, shown = search(self._workspace, self._graph, self._intents, linked.question, those)
         fitting: list[Candidate] = []

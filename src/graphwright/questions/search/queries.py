@@ -1,13 +1,11 @@
 """The forms that a query can take, each of which ends in one tool call."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from graphwright.graph.selection import network_of
-from graphwright.graph.terms import plural
 from graphwright.questions.search.chains import Chain
 from graphwright.questions.search.drafts import DeadEnd, Draft, Option
 from graphwright.questions.search.intent import doubt_against
@@ -189,13 +187,7 @@ def _of_node(tool: str, slots: Slots) -> Call:
 
 def _suggest(slots: Slots) -> Call:
     call = _of_node("suggest_links", slots) if slots.names_left() else Call("suggest_links", {})
-    kinds = [
-        kind
-        for kind, rows in slots.graph.kinds.members.items()
-        if re.search(rf"(?i)\b({re.escape(kind)}|{re.escape(plural(kind))})\b", slots.setting.question)
-        and not any(row in rows for mention in slots.used for row in mention.rows)  # as in "the customer Ann"
-    ]
-    return Call(call.tool, call.arguments | {"top": 5} | ({"kind": kinds[0]} if len(kinds) == 1 else {}))
+    return Call(call.tool, call.arguments | {"top": 5})
 
 
 FORMS: dict[str, Callable[[Slots], Call]] = {
