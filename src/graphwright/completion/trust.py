@@ -2,6 +2,7 @@
 
 import math
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from scipy import optimize, special
@@ -118,8 +119,11 @@ def _regression(logits: Dense, scores: Dense, hidden: Mask) -> tuple[float, floa
     # A reviewer may ask about hidden links more often than they occur.
     sampling = optimize.minimize_scalar(loss, bounds=_BOUNDS, method="bounded").x
     alone = optimize.minimize_scalar(partial(loss, sampling), bounds=_BOUNDS, method="bounded")
-    start = np.array([alone.x, 0], dtype=np.float64)
-    together = optimize.minimize(lambda each: loss(sampling, each[0], each[1]), start, method="L-BFGS-B")
+
+    def joint_loss(parameters: Any) -> float:
+        return loss(sampling, *parameters)
+
+    together = optimize.minimize(joint_loss, np.array([alone.x, 0], dtype=np.float64), method="L-BFGS-B")
     if (weight := float(together.x[1])) <= 0:
         return 0.0, 0.0, 0.0
     neutral = float(scores.mean() - (together.x[0] - alone.x) / weight)

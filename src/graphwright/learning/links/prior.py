@@ -8,7 +8,7 @@ import numpy as np
 
 from graphwright.learning.links.features import Candidates
 from graphwright.learning.links.network import LABELLED, Examples, loss_slope, offset_for, sigmoid
-from graphwright.learning.matrices import Dense
+from graphwright.learning.matrices import Dense, inverse_power
 
 # Log-odds for each unit of a signal: round numbers that say which evidence is strong.
 _SIGNALS = {
@@ -77,7 +77,7 @@ class Prior:
 
         def is_single(usual_count: str) -> Dense:
             """Near 1 for a relation of which a node has only one, such as a birthplace."""
-            return np.maximum(column(usual_count), 1) ** -4
+            return inverse_power(column(usual_count).clip(1), 4)
 
         degrees = column("source's degree") * column("target's degree")
         answered = column("answers") > 0
