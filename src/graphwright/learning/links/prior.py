@@ -70,10 +70,11 @@ class Prior:
 
     def _terms(self, features: Dense) -> tuple[Dense, Dense]:
         """The usual weights, and a column for each."""
-        columns = dict(zip(self.names, features.T, strict=True))
+        columns: dict[str, Dense] = dict(zip(self.names, features.T, strict=True))
+        absent = np.zeros(len(features), dtype=np.float32)
 
         def column(name: str) -> Dense:
-            return columns.get(name, np.zeros(len(features), dtype=np.float32))
+            return columns.get(name, absent)
 
         def is_single(usual_count: str) -> Dense:
             """Near 1 for a relation of which a node has only one, such as a birthplace."""
