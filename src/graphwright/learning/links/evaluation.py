@@ -119,7 +119,7 @@ def run_trial(
         name: np.concatenate([np.empty(0), *map(reciprocal_ranks, each, answers, strict=True)])
         for name, each in lists.items()
     }
-    count = hidden.nnz // 2 if layout.mirrored else hidden.nnz
+    count = layout.link_count(hidden)
     questions = np.repeat(np.arange(len(rows)), sizes)
     reciprocals[CHANCE] = np.repeat(chance, sizes)
     return Trial(reciprocals, questions, count, ranker.learned, _by_relation(layout, hidden, rows[questions]))

@@ -24,6 +24,11 @@ class Layout:
         return len(self.relations) * (2 if self.directed else 1) or 1
 
     @property
+    def forward_slots(self) -> int:
+        """They come first. Any others read the same relations backwards."""
+        return len(self.relations) or 1
+
+    @property
     def mirrored(self) -> bool:
         """Whether each link is in the matrix twice, once from each end."""
         return bool(self.relations) or not self.directed

@@ -169,7 +169,7 @@ class Predictor:
         if relation is not None and relation not in self._usual:
             raise InputError(f"No confirmed link has the relation {relation!r}, so nothing can be learned about it.")
         relations = self.layout.relations
-        return np.array([relations.index(relation)]) if relations and relation else np.arange(len(relations) or 1)
+        return np.array([relations.index(relation)]) if relations and relation else np.arange(self.layout.forward_slots)
 
     def _rows(self, question: Question) -> Indices:
         layout, slots = self.layout, self._slots(question.relation)

@@ -111,7 +111,7 @@ class Ranker:
         count = _LINKS_REHEARSED // max(self.link_count, 1) + 1
         folds = list(islice(training.folds(self.links, self.layout, random), count))
         asked = self.roles.askable() & (np.diff(self.links.indptr) > 0) if self.learned else self.roles.askable()
-        asked[(len(self.layout.relations) or 1) * self.layout.size :] = False  # the same links, read backwards
+        asked[self.layout.forward_slots * self.layout.size :] = False  # the same links, read backwards
         rows = np.sort(random.permutation(np.flatnonzero(asked))[:_QUESTIONS_REHEARSED])
         lists = [self._overall(self.view_of(each.shown), rows, _REHEARSAL_DEPTH, None, False) for each in folds]
         hidden = [fold.holds(ranked.rows, ranked.targets) for fold, ranked in zip(folds, lists, strict=True)]

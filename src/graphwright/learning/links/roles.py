@@ -22,14 +22,13 @@ class Roles:
     """
 
     def __init__(self, links: Sparse, layout: Layout, kinds: Indices) -> None:
-        self._layout = layout
-        self._size, self._forward_slots = layout.size, len(layout.relations) or 1
+        self._layout, self._size = layout, layout.size
         self.returned = 1.0  # the share of links that have one the other way
         self._reverses: Sparse | None = None
         if layout.directed:
             returned = _returned(links, layout)
             self.returned = len(returned) / max(layout.link_count(links), 1)
-            self._one_way = ~np.isin(np.arange(layout.slots) % self._forward_slots, returned)
+            self._one_way = ~np.isin(np.arange(layout.slots) % layout.forward_slots, returned)
             self._reverses = _reverses(links, layout) if self._one_way.any() else None
         self._kinds = kinds if len(np.unique(kinds)) > 1 else _modes(links, layout)
         count = int(self._kinds.max(initial=0)) + 2  # the last is for nodes of no kind
@@ -60,7 +59,7 @@ class Roles:
         slots = rows // self._size
         allowed = np.take_along_axis(self._allowed[slots, self._kinds[scope.sources]], scope.at(self._kinds), axis=1)
         if self._reverses is not None:
-            reverses = scope.dense(self._reverses[slots // self._forward_slots * self._size + scope.sources]) > 0
+            reverses = scope.dense(self._reverses[slots // self._layout.forward_slots * self._size + scope.sources]) > 0
             allowed &= ~(reverses & self._one_way[slots, None])
         return allowed
 
@@ -85,7 +84,7 @@ def _reverses(links: Sparse, layout: Layout) -> Sparse:
 
 def _returned(links: Sparse, layout: Layout) -> Indices:
     """The slot of each directed link that any link answers the other way."""
-    rows, targets = links[: (len(layout.relations) or 1) * layout.size].nonzero()
+    rows, targets = links[: layout.forward_slots * layout.size].nonzero()
     slots, sources = np.divmod(rows.astype(np.int64), layout.size)
     return slots[layout.pairs(links, forwards_only=True)[targets, sources] > 0] if len(rows) else slots
 
