@@ -19,7 +19,8 @@ def evidence(graph, source, target, relation=None):
 
 def test_shared_neighbours_are_named_and_the_rest_counted():
     assert evidence(plain(nx.complete_bipartite_graph(2, 5)), 0, 1) == [
-        "0 and 1 are both linked to 2, 3, 4 and 2 more. Of 11 pairs with at least 2 such neighbours, none is linked."
+        "0 and 1 are both linked to 2, 3, 4 and 2 more. "
+        "That says little: of 11 pairs with at least 2 such neighbours, none is linked."
     ]
 
 

@@ -171,8 +171,7 @@ def _with_the_model(
     predictor = search.predictor
     entries = _listed(search, count + (reviewer.depth(count, trust.measured) if reviewer else count))
     proposed = Proposed([], [])
-    # Reading a whole graph is slow in process, and recall already hears the model on every answer.
-    if isinstance(reviewer, Verdicts) or predictor.ranker.link_count < FEWEST_LINKS:
+    if (reviewer and not reviewer.hears_every_answer) or predictor.ranker.link_count < FEWEST_LINKS:
         proposed = proposals(models, search, [each.candidate for each in entries], count)
     own = {predictor.graph.pair(*each[:2]) for each in proposed.links}
     entries = [each for each in entries if predictor.graph.pair(*each.candidate[:2]) not in own]
@@ -183,11 +182,12 @@ def _with_the_model(
     open_ones = [each.candidate for each in entries[start:]]
     places = reviewer.shortlist(open_ones)
     for place, opinion in reviewer.review(open_ones, places, lambda at: predictor.evidence(open_ones[at])).items():
-        entry = entries[start + place]._replace(opinion=opinion, shift=trust.shift(opinion.score))
-        if not trust.measured:
-            lift = _UNTESTED_WEIGHT * (opinion.score - reviewer.indifferent)
-            entry = entry._replace(lift=entry.lift + max(-_UNTESTED_SHIFT, min(_UNTESTED_SHIFT, lift)))
-        entries[start + place] = entry
+        entry, shift = entries[start + place], trust.shift(opinion.score)
+        lift = 0 if trust.measured else _UNTESTED_WEIGHT * (opinion.score - reviewer.indifferent)
+        if opinion.accepts is None:
+            opinion = opinion._replace(accepts=shift + lift > 0)
+        lift = entry.lift + max(-_UNTESTED_SHIFT, min(_UNTESTED_SHIFT, lift))
+        entries[start + place] = entry._replace(opinion=opinion, shift=shift, lift=lift)
     return entries, proposed.refused
 
 
@@ -196,7 +196,7 @@ def _decision(search: Search, entry: _Entry, objection: str | None = None) -> De
     facts = search.predictor.evidence(entry.candidate)
     reason, accepts = facts[0], None
     if opinion:
-        accepts = entry.shift + entry.lift > 0 if opinion.accepts is None else opinion.accepts
+        accepts = opinion.accepts
         if opinion.fact and opinion.fact not in facts:
             facts = [*facts, opinion.fact]
         if opinion.fact and (opinion.fact.kind != "model" or entry.shift >= _REASON_SHIFT):

@@ -50,6 +50,7 @@ def _name_of(graph: Snapshot, row: int) -> str:
 class Recall:
     template = "recall"
     indifferent = math.log(_LEAST_CHANCE)
+    hears_every_answer = True
 
     def __init__(self, models: Models, graph: Snapshot) -> None:
         self._models, self._graph = models, graph

@@ -19,6 +19,7 @@ class Opinion(NamedTuple):
 class Reviewer(Protocol):
     template: str
     indifferent: float  # the score of a model that has nothing to say
+    hears_every_answer: bool  # so that the model's own proposals would add nothing
 
     def depth(self, count: int, tested: bool) -> int:
         """How many candidates after the best `count` are worth asking about."""

@@ -28,6 +28,10 @@ _BOUNDS = -10, 10  # log-odds
 _RIVALS = 10
 
 
+class _SpoiltError(Exception):
+    """Too many reviews failed. That may pass, so the test is not cached."""
+
+
 class Trust(Result):
     measured: bool
     reviews: int = 0
@@ -46,11 +50,14 @@ def measure_trust(reviewer: Reviewer, predictor: Predictor, models: Models) -> T
     ranker = predictor.ranker
     if ranker.link_count < FEWEST_LINKS:
         return Trust(measured=False)
-    if not (models.model is None or isinstance(models.model, str) or models.model._identifying_params):
-        # Nothing tells this model from the next of its class, so its test cannot be cached.
-        return earned(**_trial(reviewer, predictor))
-    key = fingerprint(models.chat_name, source_of(reviewer.template))
-    return earned(**ranker.lineage.remember("trials", key, lambda: _trial(reviewer, predictor)))
+    try:
+        if not (models.model is None or isinstance(models.model, str) or models.model._identifying_params):
+            # Nothing tells this model from the next of its class, so its test cannot be cached.
+            return earned(**_trial(reviewer, predictor))
+        key = fingerprint(models.chat_name, source_of(reviewer.template))
+        return earned(**ranker.lineage.remember("trials", key, lambda: _trial(reviewer, predictor)))
+    except _SpoiltError:
+        return Trust(measured=False)
 
 
 def earned(logits: Dense, scores: Dense, hidden: Mask) -> Trust:
@@ -91,6 +98,8 @@ def _trial(reviewer: Reviewer, predictor: Predictor) -> Arrays:
             bar.update()
             if _is_hopeless(**so_far()):
                 break
+    if not _is_enough(so_far()["hidden"]):
+        raise _SpoiltError
     return so_far()
 
 

@@ -55,6 +55,7 @@ class Verdicts:
 
     template = TEMPLATE
     indifferent = 0.0
+    hears_every_answer = False
 
     def __init__(self, models: Models, graph: Snapshot) -> None:
         self._models, self._graph = models, graph

@@ -65,11 +65,11 @@ def most_alike(
         places.values[shortlist] = surroundings.cosines(row, shortlist)
         exact = (overall(places) or rough).values
         found = sorted(((other, float(exact[other])) for other, _ in found), key=lambda each: (-each[1], each[0]))
-    return found[:count]
+    return [each for each in found[:count] if each[1] > 0]
 
 
 def _best(cosines: Cosines, eligible: Mask, count: int) -> list[tuple[int, float]]:
-    """A cosine of exactly 0 means that two nodes have nothing in common, which is no match."""
-    rows = np.flatnonzero(eligible & (cosines.values != 0))
+    """A cosine of 0 or less means that two nodes have nothing in common, which is no match."""
+    rows = np.flatnonzero(eligible & (cosines.values > 0))
     [found] = best_of(cosines.values[rows][None], count, rows[None]).lists()
     return found

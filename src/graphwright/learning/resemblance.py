@@ -35,14 +35,10 @@ class _NoRates(Rates):
         return None
 
 
-class _PlainWitness(Witness):
+def _plain_witness(graph: Snapshot) -> Witness:
     """It has no texts, since the ranker's are costly to prepare."""
-
-    def __init__(self, graph: Snapshot) -> None:
-        layout, cache = Layout(len(graph.nodes), graph.directed), ArrayCache(enabled=False)
-        links, content = layout.of(graph.trusted_links), Content(graph, None, cache)
-        super().__init__(graph, layout, links, content, cache)
-        self._rates = _NoRates(layout, links, content.kinds)
+    layout, cache = Layout(len(graph.nodes), graph.directed), ArrayCache(enabled=False)
+    return Witness(graph, layout, layout.of(graph.trusted_links), Content(graph, None, cache), cache, _NoRates)
 
 
 class Resemblance:
@@ -53,7 +49,7 @@ class Resemblance:
 
     def facts(self, first: int, second: int, by_text: bool, by_structure: bool) -> list[Fact]:
         """There is always at least one."""
-        witness = self._graph.remember("plain witness", lambda: _PlainWitness(self._graph))
+        witness = self._graph.remember("plain witness", lambda: _plain_witness(self._graph))
         facts = [
             *self._link(first, second),
             # A link's other facts speak of its direction, or say that nothing ties the two.

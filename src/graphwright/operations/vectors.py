@@ -237,7 +237,8 @@ def _most_alike(
     others = eligible & (np.arange(len(eligible)) != row)
     if texts and share == 0 and texts.filled[row]:  # text alone can go through the index
         [nearest] = texts.nearest(texts.vectors[[row]], arguments.top + 1, eligible).lists()
-        return [each for each in nearest if others[each[0]]][: arguments.top], workspace.embedder.name, share
+        alike = [(other, cosine) for other, cosine in nearest if others[other] and cosine > 0]
+        return alike[: arguments.top], workspace.embedder.name, share
     text = Cosines(texts.vectors @ texts.vectors[row], texts.filled) if texts else None
     found = most_alike(
         row, others, arguments.top, text=text, features=features, surroundings=surroundings, structure_weight=share

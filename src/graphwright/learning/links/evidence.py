@@ -61,11 +61,19 @@ class _Way(NamedTuple):
 class Witness:
     """Gives evidence from `links`, which may be the graph's links with some hidden."""
 
-    def __init__(self, graph: Snapshot, layout: Layout, links: Sparse, content: Content, cache: ArrayCache) -> None:
+    def __init__(
+        self,
+        graph: Snapshot,
+        layout: Layout,
+        links: Sparse,
+        content: Content,
+        cache: ArrayCache,
+        counting: type[Rates] = Rates,
+    ) -> None:
         self._graph, self._content, self._name = graph, content, graph.label
         self._layout = layout
         self._rules = Rules(binary(links), layout, cache) if layout.relations else None
-        self._rates = rates = Rates(layout, links, content.kinds)
+        self._rates = rates = counting(layout, links, content.kinds)
         self._out, self._into, self._either, self._degree = rates.out, rates.into, rates.either, rates.degree
 
     def facts(self, source: int, target: int, relation: str | None) -> list[Fact]:
@@ -250,7 +258,8 @@ class Witness:
         cases = cases.format(which=(" of these kinds" if several_kinds else "") + (" seen" if rate.sampled else ""))
         held = "none is" if not rate.held else "1 is" if rate.held == 1 else f"{rate.held:,} are"
         relation = f" by “{among.relation}”" if among.relation else ""
-        text = f"{fact.text} Of {rate.cases:,} {cases}, {held} {outcome}{relation}."
+        opening = "Of" if rate.held else "That says little: of"
+        text = f"{fact.text} {opening} {rate.cases:,} {cases}, {held} {outcome}{relation}."
         return _Weighed(fact._replace(text=text), _weight(rate))
 
     def _rarest_first(self, rows: Indices) -> list[int]:
