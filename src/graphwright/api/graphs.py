@@ -37,6 +37,7 @@ def load(
     target: str | None = None,
     relation: str | None = None,
     kinds: Kinds | None = None,
+    format: str | None = None,
     encoding: str | None = None,
     mapping: PathLike | None = None,
     save_mapping: PathLike | None = None,
@@ -45,8 +46,8 @@ def load(
 
     Any other file comes with the edits that are kept in a store beside it. Further ones stay in memory.
     """
-    nodes_path, *mappings = (Path(each).expanduser() if each else None for each in (nodes, mapping, save_mapping))
-    options = ReadOptions(directed, encoding, nodes_path, source, target, relation, kinds, *mappings)
+    table, read, saved = (Path(each).expanduser() if each else None for each in (nodes, mapping, save_mapping))
+    options = ReadOptions(directed, encoding, table, source, target, relation, kinds, read, saved, format)
     return open_graph(Path(path).expanduser(), options, name, text)
 
 

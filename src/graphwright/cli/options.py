@@ -51,16 +51,16 @@ class GraphOptions:
     target: Annotated[str | None, _column("The column in which a link ends.")] = None
     relation: Annotated[str | None, _column("The column that says what kind of link it is.")] = None
     kinds: Annotated[Kinds | None, Option(help="Whether an id in both end columns is one node or two.")] = None
+    format: Annotated[str | None, Option(metavar="NAME", help="The format, where the file does not tell it.")] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="The encoding of a text file.")] = None
     mapping: Annotated[Path | None, Option(metavar="FILE", help="How linked tables refer to each other.")] = None
     save_mapping: Annotated[Path | None, Option(metavar="FILE", help="Save the inferred mapping, to edit it.")] = None
 
     @property
     def reading(self) -> ReadOptions:
-        nodes, *mappings = (each and each.expanduser() for each in (self.nodes, self.mapping, self.save_mapping))
-        return ReadOptions(
-            self.directed, self.encoding, nodes, self.source, self.target, self.relation, self.kinds, *mappings
-        )
+        nodes, mapping, saved = (each and each.expanduser() for each in (self.nodes, self.mapping, self.save_mapping))
+        columns = self.source, self.target, self.relation
+        return ReadOptions(self.directed, self.encoding, nodes, *columns, self.kinds, mapping, saved, self.format)
 
     @property
     def store(self) -> Path:

@@ -8,6 +8,7 @@ from graphwright.formats import xml
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import Parts
 from graphwright.graph.data import Attributes, Columns, GraphData, NodeId, row_of
+from graphwright.graph.texts import NodeTexts
 from graphwright.graph.values import from_json, to_json
 
 _BUILT_IN = {
@@ -84,6 +85,8 @@ def _attributes(element: xml.Element, declared: Declared) -> Attributes:
     attributes |= {
         name: xml.parse_value(text, kind, element) for name, kind in _BUILT_IN.items() if (text := element.get(name))
     }
+    if element.get(f"{{{xml.NAMESPACE}}}shown-as") == attributes.get("label"):
+        attributes.pop("label", None)
     attributes |= _drawing(element)
     over_time: dict[str, list[Attributes]] = {}
     for each in element.iterfind("{*}attvalues/{*}attvalue"):
@@ -144,9 +147,13 @@ class _Scope:
             yield f'      <attribute id="{key}" title={title} type="{kind}"/>\n'
         yield "    </attributes>\n"
 
-    def element(self, row: int, identity: str) -> str:
-        inline, values = "", ""
-        for column, value in row_of(self._columns, row).items():
+    def element(self, row: int, identity: str, name: str = "") -> str:
+        """Gephi shows only labels, so a `name` stands in for a missing one. It is marked, to be dropped on reading."""
+        attributes, values = row_of(self._columns, row), ""
+        inline = (
+            f" label={xml.quoted(name)} gw:shown-as={xml.quoted(name)}" if name and "label" not in attributes else ""
+        )
+        for column, value in attributes.items():
             if column in self._inline:
                 inline += f" {column}={xml.quoted(xml.spelled(value, _BUILT_IN[column]))}"
             else:
@@ -164,9 +171,8 @@ def _lines(data: GraphData) -> Iterator[str]:
     yield f'<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:gw="{xml.NAMESPACE}" version="1.2">\n'
     yield f'  <graph defaultedgetype="{"directed" if data.directed else "undirected"}"{own}>\n'
     yield from (*nodes.declarations(), *links.declarations(), "    <nodes>\n")
-    yield from (
-        nodes.element(row, f"id={ids[row]}{xml.exact_attribute('id', node)}") for row, node in enumerate(data.nodes.ids)
-    )
+    for row, (node, name) in enumerate(zip(data.nodes.ids, NodeTexts(data.nodes).given_names, strict=True)):
+        yield nodes.element(row, f"id={ids[row]}{xml.exact_attribute('id', node)}", name)
     yield "    </nodes>\n    <edges>\n"
     for row, (source, target) in enumerate(data.links.pairs()):
         yield links.element(row, f'id="{row}" source={ids[source]} target={ids[target]}')

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from graphwright.formats import xml
+from graphwright.formats.extraction_marks import without_extraction_marks
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import Parts
 from graphwright.graph.data import Attributes, Columns, GraphData, NodeId, row_of
@@ -20,6 +21,7 @@ class _Reader:
     def __init__(self) -> None:
         self.parts = Parts()
         self.exact_ids: dict[NodeId, NodeId] = {}
+        self.is_ours = False
         self._keys: dict[str, _Key] = {}
         self._defaults: dict[str, Attributes] = {"node": {}, "edge": {}, "graph": {}}
 
@@ -55,7 +57,7 @@ class _Reader:
 
     def graph(self, element: xml.Element) -> None:
         if next(element.iterancestors("{*}graph"), None) is None:
-            self.parts.directed = _directed(element)
+            self.parts.directed, self.is_ours = _directed(element), xml.NAMESPACE in element.nsmap.values()
             self.parts.attributes |= self._data(element, "graph")
 
     def _data(self, element: xml.Element, scope: str) -> Attributes:
@@ -86,17 +88,18 @@ def _drawn(data: xml.Element) -> Attributes:
 def read(path: Path, options: ReadOptions) -> GraphData:
     reader = _Reader()
     handlers = {"key": reader.key, "node": reader.node, "edge": reader.edge, "graph": reader.graph}
-    graphs = 0
+    has_graph = False
     for element in xml.elements(path, "graphml", [*handlers, "hyperedge"]):
         tag = xml.tag_of(element)
         if tag == "hyperedge":
             raise ValueError(f"line {element.sourceline} has a hyperedge, and only links between two nodes are read")
         if tag in handlers:
-            graphs += tag == "graph"
+            has_graph = has_graph or tag == "graph"
             handlers[tag](element)
-    if not graphs:
+    if not has_graph:
         raise ValueError("it has no <graph> element")
-    return reader.parts.build(reader.exact_ids)
+    data = reader.parts.build(reader.exact_ids)
+    return data if reader.is_ours else without_extraction_marks(data)
 
 
 def write(data: GraphData, file: IO[bytes]) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from graphwright.graph.data import Columns, GraphData, NodeId
+from graphwright.graph.data import Columns, GraphData, NodeId, relation_columns
 from graphwright.graph.values import as_text, comparable
 
 
@@ -24,9 +24,16 @@ def left_out(original: GraphData, copy: GraphData) -> list[str]:
     return [
         *losses,
         *_attributes("node", nodes, original.nodes.columns, copy.nodes.columns),
-        *_attributes("link", links, original.links.columns, copy.links.columns),
+        *_attributes("link", links, original.links.columns, _relations_as_in(original, copy)),
         *_attributes("graph", [[0], [0]], *own),
     ]
+
+
+def _relations_as_in(original: GraphData, copy: GraphData) -> Columns:
+    """A relation that comes back under another of its usual names, such as `label`, is not lost."""
+    names = relation_columns(tuple(original.links.columns))
+    renamed = names and names[0] not in copy.links.columns and any(copy.links.relations)
+    return copy.links.columns | ({names[0]: copy.links.relations} if renamed else {})
 
 
 def _link_keys(data: GraphData, directed: bool) -> list[object]:

@@ -18,3 +18,4 @@ class ReadOptions:
     kinds: Kinds | None = None
     mapping: Path | None = None
     save_mapping: Path | None = None
+    format: str | None = None

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import IO
 
 from graphwright.formats.options import ReadOptions
-from graphwright.formats.parts import Parts, number_in
+from graphwright.formats.parts import MAX_DECLARED_NODES, Parts, number_in
 from graphwright.formats.source import read_text, split_lines
 from graphwright.graph.data import KIND, RELATION, Attributes, GraphData
 from graphwright.graph.text_safety import one_line
 
-MAX_VERTICES = 10_000_000
 _WORDS = re.compile(r'"([^"]*)"|(\S+)')
 _SHAPES = ("ellipse", "box", "diamond", "triangle", "cross", "empty")
 _OTHER_DATA = ("partition", "vector", "permutation", "cluster", "hierarchy")
@@ -66,8 +65,8 @@ class _Reader:
         if self._size:
             raise ValueError("the file holds several networks; save each on its own")
         self._size, self._first_mode = int(counts[0] if counts else ""), int(counts[1]) if len(counts) > 1 else 0
-        if not 0 <= self._first_mode <= self._size <= MAX_VERTICES:
-            raise ValueError(f"the number of vertices must be between 0 and the limit of {MAX_VERTICES:,}")
+        if not 0 <= self._first_mode <= self._size <= MAX_DECLARED_NODES:
+            raise ValueError(f"the number of vertices must be between 0 and the limit of {MAX_DECLARED_NODES:,}")
         for number in range(1, self._size + 1):
             mode = {KIND: "first mode" if number <= self._first_mode else "second mode"} if self._first_mode else {}
             self.parts.add_node(str(number), mode)
@@ -129,16 +128,16 @@ def write(data: GraphData, file: IO[bytes]) -> None:
 def _lines(data: GraphData) -> Iterator[str]:
     yield f"*Vertices {len(data.nodes)}"
     yield from (f"{row} {_quoted(node)}" for row, node in enumerate(data.nodes.id_strings, start=1))
-    groups: dict[str | None, list[str]] = {None: []}
+    # igraph and NetworkX read only one section of links, and NetworkX takes a label only after a weight.
+    yield "*Arcs" if data.directed else "*Edges"
     for (source, target), link in zip(data.links.pairs(), data.each_link(), strict=True):
         weight = number_in(str(link.attributes.get("weight")))
-        groups.setdefault(link.relation, []).append(
-            f"{source + 1} {target + 1}" + ("" if weight is None else f" {weight}")
-        )
-    for number, (relation, lines) in enumerate(groups.items()):
-        yield ("*Arcs" if data.directed else "*Edges") + (f" :{number} {_quoted(relation)}" if relation else "")
-        yield from lines
+        if link.relation:
+            yield f"{source + 1} {target + 1} {1 if weight is None else weight} l {_quoted(link.relation)}"
+        else:
+            yield f"{source + 1} {target + 1}" + ("" if weight is None else f" {weight}")
 
 
 def _quoted(text: str) -> str:
-    return '"{}"'.format(one_line(text).replace('"', "'"))
+    """The format has no escapes, and NetworkX takes a last backslash for one."""
+    return '"{}"'.format(re.sub(r"\\$", "/", one_line(text).replace('"', "'")))

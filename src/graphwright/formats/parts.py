@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from graphwright.graph.data import Attributes, GraphData, Link, Links, NodeId
 from graphwright.progress import note
 
+MAX_DECLARED_NODES = 10_000_000  # that a file may give by their number alone
+MAX_EXPANDED_LINKS = 1_000_000  # beyond one for each character, from statements such as {a b} -> {c d}
+
 
 class Parts:
     def __init__(self) -> None:

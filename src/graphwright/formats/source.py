@@ -2,6 +2,7 @@
 
 import gzip
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -10,6 +11,7 @@ from graphwright.errors import EmptyError, InputError
 MAX_BYTES = 2 << 30
 MAX_EXPANSION = 250  # real graph files compress 3 to 50 times
 ANY_EXPANSION_BYTES = 32 << 20
+_START_BYTES = 1 << 14
 
 
 def suffix_of(path: Path) -> str:
@@ -62,6 +64,15 @@ def _unzipped(path: Path, limit: int) -> bytes:
             raise _too_expanded(path, limit)
         file.rewind()
         return file.read()
+
+
+def read_start(path: Path) -> str:
+    """Enough of a file's text to tell its format by. What is wrong with the file is left for its reader to say."""
+    from bs4 import UnicodeDammit
+
+    with suppress(OSError, EOFError, zlib.error), gzip.open(path) if is_gzipped(path) else path.open("rb") as file:
+        return UnicodeDammit(file.read(_START_BYTES), user_encodings=["utf-8", "latin-1"]).unicode_markup or ""
+    return ""
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

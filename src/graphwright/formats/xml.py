@@ -17,7 +17,7 @@ from graphwright.graph.values import as_text, from_json, plain, to_json
 Element = etree._Element
 
 # What XML text cannot give back, such as a date, a list or a control character, also goes in an
-# attribute of this namespace. Other programs ignore it.
+# attribute of this namespace. Gephi disregards namespaces, so the names there must be unlike the format's own.
 NAMESPACE = "urn:graphwright"
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
@@ -71,9 +71,14 @@ def required(element: Element, name: str) -> str:
     return value
 
 
+def _written(element: Element, name: str) -> str | None:
+    """Files from version 0.1.0 have the name without `exact-`."""
+    return element.get(f"{{{NAMESPACE}}}exact-{name}") or element.get(f"{{{NAMESPACE}}}{name}")
+
+
 def exact(element: Element, name: str, readable: Any) -> Any:
     """The exact value that we wrote beside a readable one, unless another program has since changed that."""
-    written = element.get(f"{{{NAMESPACE}}}{name}")
+    written = _written(element, name)
     if written is None:
         return readable
     value = from_json(written)
@@ -81,7 +86,7 @@ def exact(element: Element, name: str, readable: Any) -> Any:
 
 
 def exact_id(element: Element) -> Hashable:
-    written = element.get(f"{{{NAMESPACE}}}id")
+    written = _written(element, "id")
     node = required(element, "id") if written is None else from_json(written)
     if node is None or not isinstance(node, Hashable):
         raise ValueError(f"line {element.sourceline} has no usable id")
@@ -134,4 +139,4 @@ def exact_attribute(name: str, value: Any, kind: str = "string") -> str:
     """The attribute that keeps `value` exactly, or nothing where the readable text is enough."""
     if kind != "string" or (isinstance(value, str) and not _ILLEGAL.search(value)):
         return ""
-    return f" gw:{name}={quoteattr(to_json(value))}"
+    return f" gw:exact-{name}={quoteattr(to_json(value))}"

@@ -19,7 +19,7 @@ Indices = NDArray[np.int64]
 RELATION = "relation"
 USUAL_RELATIONS = (RELATION, "relationship", "predicate", "interaction", "labelE", "type", "label")
 KIND = "kind"
-USUAL_KINDS = (KIND, "type", "labelV", "node_type", "labels")
+USUAL_KINDS = (KIND, "type", "labelV", "node_type", "labels", "entity_type")
 
 
 class Link(NamedTuple):

@@ -9,13 +9,21 @@ from graphwright.graph.terms import singular, words_in
 from graphwright.graph.values import as_text
 
 USUAL_NAMES = ("name", "title", "label")
-USUAL_TEXTS = ("text", "description", "abstract", "summary", "desc", "bio", "comment")
+USUAL_TEXTS = ("text", "description", "abstract", "summary", "desc", "bio", "comment", "definition")
 WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")  # letters alone: "n12" and "Q42" hold none
 _FIRST_NAMES = ("firstname", "givenname", "forename", "fname")
 _LAST_NAMES = ("lastname", "familyname", "surname", "lname")
 _NAMING_CODES = ("code", "username", "ticker", "sku")
 _CODES = re.compile(r"\b(version|(tele)?phone|mobile|fax|zip|zipcode|post(al)? ?code|isbn|sku)\b")
 _NOT_PROSE = re.compile(r"#[0-9a-fA-F]{3,8}|\w+://\S+|model:(?:embed|classify:.*)")
+# How Graphviz and its like draw a node. Without one of these marks, a colour or a shape may be a product's.
+_DRAWING = re.compile(
+    r"(?i)(fill|font|pen|bg|border)[ _]?(colou?r|name|size|width)|(label|image)(loc|pos|just)|rankdir"
+)
+_DRAWING_WORDS = {
+    "shape": re.compile(r"(?i)box(3d)?|ellipse|(double)?circle|m?record|plain(text)?|none|point|diamond|rect(angle)?"),
+    "style": re.compile(r"((filled|rounded|dashed|dotted|bold|solid|invis)[, ]*)+"),
+}
 _SAMPLE = 1000
 _FEW = 10
 
@@ -47,13 +55,32 @@ def naming_of(kind: str | None, columns: Columns, coded: bool, name: list[str], 
         if title := find_column(columns, ["title"]):
             described = [column for column in (title, *described) if column not in taken]
         return Naming(names, described, prose=True)
-    structural = (*taken, KIND, "parent", "aliases")
+    structural = (*taken, KIND, "parent", "aliases", *_styling(columns))
     wordy = [column for column, cells in columns.items() if column not in structural and _mostly_words(cells)]
     return Naming(names, wordy, prose=False)
 
 
+def _styling(columns: Columns) -> list[str]:
+    marks = [column for column in columns if _DRAWING.fullmatch(column)]
+    for column, words in _DRAWING_WORDS.items():
+        cells = [cell for cell in columns.get(column, ())[:_SAMPLE] if isinstance(cell, str)]
+        if 2 * len(list(filter(words.fullmatch, cells))) > len(cells):
+            marks.append(column)
+    return [*marks, *_DRAWING_WORDS, "color", "fixedsize"] if marks else []
+
+
 def _usual(columns: Columns, names: Sequence[str]) -> list[str]:
-    return [column for name in names if (column := find_column(columns, [name, f"{name}@en"]))]
+    return [found[0] for name in names if (found := _in_each_language(columns, [name]))]
+
+
+def _in_each_language(columns: Columns, names: Sequence[str]) -> list[str]:
+    """For each name: the attribute itself, its English forms such as `label@en-GB`, and then the others."""
+    found: list[str] = []
+    for name in names:
+        tagged = [column for column in columns if re.fullmatch(rf"(?i){name}@[a-z]{{2,3}}(-\w+)*", column)]
+        tagged.sort(key=lambda column: (not re.search(r"(?i)@en(-|$)", column), "-" in column))
+        found += filter(None, [find_column(columns, [name]), *tagged])
+    return found
 
 
 def _spelled(columns: Columns, names: Sequence[str]) -> list[str]:
@@ -74,11 +101,17 @@ def _usual_names(kind: str | None, columns: Columns) -> list[list[str]]:
     name = _usual(columns, ["name"])
     if name and len(person) == 1 and person == _spelled(columns, ["surname"]):
         person, name = [*name, *person], []
-    proper = [*name, *_spelled(columns, ("fullname", "displayname")), *_of_the_kind(kind, columns, ("name", "title"))]
+    proper = [
+        *name,
+        *_in_each_language(columns, ["name"])[1:],
+        *_in_each_language(columns, ["prefLabel"]),
+        *_spelled(columns, ("fullname", "displayname")),
+        *_of_the_kind(kind, columns, ("name", "title")),
+    ]
     ways = [
         *([column] for column in proper),
         *([person] if len(person) == 2 else []),
-        *([column] for column in _usual(columns, USUAL_NAMES[1:]) if _tells_apart(kind, columns[column])),
+        *([column] for column in _in_each_language(columns, USUAL_NAMES[1:]) if _tells_apart(kind, columns[column])),
     ]
     kept: list[list[str]] = []
     unnamed: Sequence[int] = range(len(columns[ways[0][0]])) if ways else []

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from graphwright.graph.terms import words_in
 from graphwright.graph.values import GAP_MARK
 
 _SAMPLE = 100
@@ -16,6 +17,13 @@ _DAYS = (
     *("%d %B %Y", "%B %d, %Y", "%B %d %Y", "%d-%B-%Y", "%d-%B-%y", "%d/%m/%y", "%m/%d/%y"),
 )
 _CLOCKS = ("T%H:%M:%S%.f", " %H:%M:%S%.f", "T%H:%M", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
+_DATE_NAME = re.compile(
+    r"(?!.*\b(julian|id|key|count|days|serial)\b)((date|fecha)\b.*|.*(\b(birth|start|end)?date|datum|datetime|timestamp|\bdob|birthday|deadline)"
+    r"|(.* )?(born|(joi|ope)ned|(cre|upd)ated|(modifi|hir|start|end|clos|found|publish|releas)ed|since)( at| on)?)"
+)
+_SERIALS = 367, 73_050  # 1901 to 2099
+_NO_YEAR = 10_000
+_DAYS_TO_1970 = 25_569
 
 
 class AmbiguousError(Exception):
@@ -106,3 +114,14 @@ def _read_dates(cells: pl.Series, form: str) -> pl.Series | None:
         return None
     dates = cells.str.to_datetime(form, strict=False) if "%M" in form else cells.str.to_date(form, strict=False)
     return dates if dates.null_count() == cells.null_count() else None
+
+
+def serial_dates(name: str, numbers: pl.Series) -> pl.Series | None:
+    """A spreadsheet counts days from the end of 1899. Only a column that is named as a date is read so."""
+    if not numbers.dtype.is_numeric() or not _DATE_NAME.fullmatch(" ".join(words_in(name))):
+        return None
+    if not numbers.is_between(*_SERIALS).all() or not (numbers >= _NO_YEAR).any():
+        return None
+    seconds = (numbers.cast(pl.Float64) * 86_400).round().cast(pl.Int64)
+    moments = ((seconds - _DAYS_TO_1970 * 86_400) * 1_000_000).cast(pl.Datetime("us"))
+    return moments.dt.date() if (seconds % 86_400 == 0).all() else moments

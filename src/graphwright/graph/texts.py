@@ -9,7 +9,7 @@ from graphwright.errors import InputError
 from graphwright.graph.data import Columns, Nodes, find_column, has_any, taken
 from graphwright.graph.kinds import Kinds
 from graphwright.graph.naming import WORD, Naming, naming_of
-from graphwright.graph.values import as_text
+from graphwright.graph.values import as_text, items_of
 
 _SHORT = 200  # characters
 _LONGEST_CAPTION = 60
@@ -39,10 +39,15 @@ def _opening(text: str) -> str:
     return _opening_title(start) or f"{start[:_LONGEST_CAPTION].rsplit(' ', 1)[0]}…"
 
 
+def _spelled(value: object) -> str:
+    is_words = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return ", ".join(items_of(value)) if is_words else as_text(value)
+
+
 def _joined(columns: Columns, names: list[str], separator: str, form: str = "{value}") -> Iterable[str]:
     parts = [
         [
-            "" if value is None or not (text := as_text(value).strip()) else form.format(column=name, value=text)
+            "" if value is None or not (text := _spelled(value).strip()) else form.format(column=name, value=text)
             for value in columns[name]
         ]
         for name in names

@@ -10,6 +10,8 @@ from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.tables import headers
 from graphwright.formats.tables.cells import ReadColumn, attribute, unguarded
+from graphwright.formats.tables.directions import direction_column
+from graphwright.formats.tables.ends import ends_of, label_header, with_spaces_as_separators
 from graphwright.formats.tables.joining import LinkRows, NodeRows, join
 from graphwright.formats.tables.packing import as_column
 from graphwright.formats.tables.sources import link_sources, node_sources
@@ -125,7 +127,7 @@ def prefixed(prefix: str, ids: pl.Series) -> pl.Series:
 
 def id_header(table: Table) -> str:
     """Of a table of nodes."""
-    return headers.find(table.headers, *headers.ID_NAMES, *USUAL_NAMES) or table.headers[0]
+    return headers.find(table.headers, headers.NODEXL_ID, *headers.ID_NAMES, *USUAL_NAMES) or table.headers[0]
 
 
 def _node_rows(table: Table, spaced: bool) -> tuple[NodeRows, list[SourceColumn]]:
@@ -133,13 +135,21 @@ def _node_rows(table: Table, spaced: bool) -> tuple[NodeRows, list[SourceColumn]
     table = distinct_rows(table, table.frame[named])
     renames = {next((h for h in table.headers if h == "_labels" or headers.simplified(h) in _KIND_HEADERS), None): KIND}
     stored = headers.stored_id_name(named)
-    if "_labels" in table.headers and not table.typed:  # APOC writes :Person
-        table = replace(table, frame=table.frame.with_columns(pl.col("_labels").str.strip_prefix(":")))
     read = read_columns(table, renames | ({named: stored} if stored else {}), [None if stored else named])
+    for header in renames.keys() & read.keys() if not table.typed else ():
+        read[header] = read[header]._replace(cells=_labels(table.frame[header]))
     key = SourceColumn(named, "id", prefix=_space_of(named, spaced))
     columns = _described(table, read, [key])
     columns = [replace(each, name=stored) if each is key and stored else each for each in columns]
     return NodeRows(prefixed(key.prefix, id_cells(table, named)), _attributes(read)), columns
+
+
+def _labels(cells: pl.Series) -> list[object]:
+    """Neo4j's importer and Neptune write several as `Film;Sequel`, and APOC as `:Film:Sequel`."""
+    lists = unguarded(cells).str.split(";")
+    if cells.str.starts_with(":").all():
+        lists = cells.str.extract_all("[^:]+")
+    return [each[0] if each and len(each) == 1 else each for each in lists.to_list()]
 
 
 def _with_kinds(nodes: list[NodeRows], tables: Sequence[Table]) -> list[NodeRows]:
@@ -160,14 +170,14 @@ def _link_rows(
     table: Table, options: ReadOptions, spaced: bool, listed: bool
 ) -> tuple[LinkRows, list[NodeRows], list[SourceColumn]]:
     """The links of a table, the nodes that it tells something about, and where its columns went."""
-    ends = headers.find_ends(table.headers, options)
-    if ends is None:
+    if (ends := ends_of(table, options)) is None:
         raise no_ends(table, options)
+    table = with_spaces_as_separators(table, ends)
     sources, targets = (id_cells(table, header) for header in ends[:2])
     if not listed and (sources.null_count() or targets.null_count()):
         sources, targets = (without_zero_fractions(ids) if ids.null_count() else ids for ids in (sources, targets))
     prefixes, kinds = [_space_of(header, spaced) for header in ends[:2]], []
-    if not ends.usual and not listed and options.kinds != "same":
+    if not ends.usual and not listed and options.kinds != "same" and not _share_names(sources, targets, options):
         kinds = [re.sub(r"(?i:[\s_.-]id)$|(?<=[a-z])I[dD]$", "", header) for header in ends[:2]]
         prefixes = [f"{kind}:" for kind in kinds] if _overlap(table, ends, sources, targets, options) else prefixes
     sources, targets = prefixed(prefixes[0], sources), prefixed(prefixes[1], targets)
@@ -175,6 +185,7 @@ def _link_rows(
         NodeRows(each_once := ids.drop_nulls().unique(maintain_order=True), {KIND: [kind] * len(each_once)})
         for kind, ids in zip(kinds, (sources, targets), strict=False)
     ]
+    implied += [] if listed else _labelled(table, ends, sources, targets)
     whole = sources.is_not_null() & targets.is_not_null()
     if not whole.all():
         row = table.row_numbers.filter(~whole)[0] + 1
@@ -219,15 +230,23 @@ def relation_header(table: Table, options: ReadOptions) -> str | None:
     return header
 
 
-def direction_column(table: Table) -> tuple[str | None, pl.Series | None]:
-    """Gephi's `Type` column, or one called `directed`."""
-    for name, yes, no in (("type", "directed", "undirected"), ("directed", "true", "false")):
-        header = find_column(table.headers, [name])
-        if header and table.frame[header].count() and table.frame[header].dtype in (pl.String, pl.Boolean):
-            words = table.frame[header].cast(pl.String).str.to_lowercase()
-            if words.drop_nulls().is_in([yes, no]).all():
-                return header, words.fill_null(strategy="forward").fill_null(strategy="backward") == yes
-    return None, None
+def _labelled(table: Table, ends: headers.Ends, sources: pl.Series, targets: pl.Series) -> list[NodeRows]:
+    """The nodes' names, where the table has them beside the ids."""
+    labels = [label_header(table, end) for end in ends[:2]]
+    if not all(label and table.frame[label].dtype == pl.String for label in labels) or sources.dtype != targets.dtype:
+        return []
+    names = pl.concat([id_cells(table, str(label)).alias("name") for label in labels])
+    named = pl.DataFrame({"id": pl.concat([sources.alias("id"), targets.alias("id")]), "name": names}).drop_nulls()
+    named = named.unique("id", keep="first", maintain_order=True)
+    return [NodeRows(named["id"], {"name": named["name"].to_list()})]
+
+
+def _share_names(sources: pl.Series, targets: pl.Series, options: ReadOptions) -> bool:
+    """Ann is one person in either column. Only a number may stand for two things."""
+    if options.kinds or sources.dtype != pl.String or targets.dtype != pl.String:
+        return False
+    shared = sources.filter(sources.is_in(targets.drop_nulls().implode()))
+    return bool(len(shared) and shared.str.contains(r"\p{L}").all())
 
 
 def _overlap(table: Table, ends: headers.Ends, sources: pl.Series, targets: pl.Series, options: ReadOptions) -> bool:

@@ -10,7 +10,7 @@ from graphwright.formats.tables.headers import declared
 from graphwright.formats.tables.packing import as_column
 from graphwright.formats.tables.table import GUARDED, Table
 from graphwright.graph.naming import is_always_text
-from graphwright.graph.parsing import AmbiguousError, parsed
+from graphwright.graph.parsing import AmbiguousError, parsed, serial_dates
 from graphwright.graph.source_tables import SourceColumn
 from graphwright.progress import note
 
@@ -39,6 +39,9 @@ def attribute(table: Table, header: str) -> ReadColumn:
     if not column.text and not is_always_text(name):
         try:
             if (typed := parsed(cells, table.decimal_comma)) is not None:
+                if kind is None and (dates := serial_dates(name, typed)) is not None:
+                    note(f"{table.place}: the numbers in {header!r} were read as a spreadsheet's dates.")
+                    return ReadColumn(column, as_column(dates))
                 return ReadColumn(column, as_column(typed.cast(pl.Float64) if kind in ("float", "double") else typed))
         except AmbiguousError as doubt:
             note(f"{table.place}: the column {header!r} stays text, because {doubt}.")

@@ -13,9 +13,11 @@ import polars as pl
 
 from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
-from graphwright.formats.parts import number_in
 from graphwright.formats.source import MAX_BYTES, read_text, stem_of
 from graphwright.formats.tables import headers
+from graphwright.formats.tables.first_row import is_like_the_rest
+from graphwright.formats.tables.neo4j import header_file
+from graphwright.formats.tables.quoting import has_literal_quotes, is_strictly_quoted
 from graphwright.formats.tables.table import HEADER_SEARCH_ROWS, MAX_COLUMNS, Table, header_row, is_known_header, tidy
 
 SEPARATORS = ",;\t|"
@@ -30,41 +32,35 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES - 1))
 
 def read_table(path: Path, options: ReadOptions) -> Table:
     text = read_text(path, options.encoding)
-    for mark in "_-":  # Neo4j's importer keeps the header in a file of its own
-        if (separate := path.with_name(f"{stem_of(path)}{mark}header.csv")).exists():
-            text = read_text(separate, options.encoding).rstrip() + "\n" + text
+    if separate := header_file(path):
+        text = read_text(separate, options.encoding).rstrip() + "\n" + text
     if "\x00" in text[:4]:
         raise InputError(f"{path} is not text, or is UTF-16 without a byte-order mark: try --encoding utf-16-le.")
     separator = _separator(text, options)
-    skipped = header_row(_sample(text, separator), options)
-    rows = _rows(text, separator, path)
+    quoted = separator != "\t" or not has_literal_quotes(text)
+    sample = _sample(text, separator, quoted)
+    skipped = header_row(sample, options)
+    rows = _rows(text, separator, path) if quoted else csv.reader(_lines(text), delimiter="\t", quoting=csv.QUOTE_NONE)
     header = next(islice(rows, skipped, None), [])
     if len(header) > MAX_COLUMNS:
         raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns.")
     schema = dict.fromkeys(map(str, range(len(header))), pl.String)
-    body = _regular_frame(text, separator, schema, skipped + 1)
+    is_a_line_a_row = not any("\n" in cell for row in sample[: skipped + 1] for cell in row)
+    body = _regular_frame(text, separator, schema, skipped + 1, quoted) if is_a_line_a_row else None
     if body is None:
         body = _frame(rows, schema, path, skipped + 2)
     return tidy(stem_of(path), str(path), header, body, {";": True, ",": False}.get(separator))
 
 
-def is_header_file(path: Path) -> bool:
-    match = re.fullmatch(r"(.+)[_-]header\.csv", path.name)
-    return bool(match and any(path.with_name(match[1] + suffix).exists() for suffix in (".csv", ".csv.gz")))
-
-
 def has_header(text: str, options: ReadOptions) -> bool:
-    rows = _sample(text, _separator(text, options))
+    rows = [[cell.strip() for cell in row[:200]] for row in _sample(text, _separator(text, options))]
     return any(
-        headers.find_ends([cell.strip() for cell in row[:200]], options) for row in rows if row and row[0][:1] != "#"
+        row
+        and row[0][:1] != "#"
+        and headers.find_ends(row, options)
+        and not is_like_the_rest(row, rows[:number] + rows[number + 1 :])
+        for number, row in enumerate(rows)
     )
-
-
-def lacks_header(table: Table) -> bool:
-    """Whether the first row was a link like the others: it has a number, or a name that comes again."""
-    first = table.headers
-    ends = pl.concat([column.head(100_000) for column in table.frame[:, :3]])
-    return len(first) > 1 and any(number_in(cell) is not None or cell in ends for cell in first[:3])
 
 
 def _separator(text: str, options: ReadOptions) -> str:
@@ -72,26 +68,34 @@ def _separator(text: str, options: ReadOptions) -> str:
     return stated[1] if stated else max(SEPARATORS, key=lambda each: _fit(_sample(text, each), options))
 
 
-def _blocks(text: str) -> Iterator[str]:
-    """Whole lines, so that no second copy of a large file is needed."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
-        yield text[start:end]
-        start = end
+def _blocks(text: str, quoted: bool = False) -> Iterator[str]:
+    """Whole lines, so that no second copy of a large file is needed. With `quoted`, none ends inside a cell."""
+    start = end = marks = 0
+    while end < len(text):
+        further = text.find("\n", end + (_BLOCK_CHARACTERS if end == start else 0)) + 1 or len(text)
+        marks, end = marks + text.count('"', end, further) if quoted else 0, further
+        if marks % 2 == 0 or end == len(text):
+            yield text[start:end]
+            start = end
 
 
-def _regular_frame(text: str, separator: str, schema: Schema, skipped: int) -> pl.DataFrame | None:
-    """Polars is several times as fast as `csv`, and agrees with it on text without quotes or stray line ends."""
-    if len(text) < _BLOCK_CHARACTERS or '"' in text or text.count("\r") != text.count("\r\n"):
+def _regular_frame(text: str, separator: str, schema: Schema, skipped: int, quoted: bool) -> pl.DataFrame | None:
+    """Polars is several times as fast as `csv`, and agrees with it on text without stray quotes or line ends."""
+    if len(text) < _BLOCK_CHARACTERS or text.count("\r") != text.count("\r\n"):
         return None
-    read = partial(pl.read_csv, has_header=False, separator=separator, schema=schema, quote_char=None, glob=False)
-    try:
-        return pl.concat(
-            read(block.encode(), skip_lines=0 if number else skipped) for number, block in enumerate(_blocks(text))
-        )
-    except pl.exceptions.PolarsError:  # `_frame` reads what it can, and names the row that it cannot
-        return None
+    quoted = quoted and '"' in text
+    read = partial(
+        pl.read_csv, has_header=False, separator=separator, schema=schema, quote_char='"' if quoted else None
+    )
+    frames = []
+    for number, block in enumerate(_blocks(text, quoted)):
+        if quoted and not is_strictly_quoted(block, separator):
+            return None
+        try:
+            frames.append(read(block.encode(), skip_lines=0 if number else skipped, glob=False))
+        except pl.exceptions.PolarsError:  # `_frame` reads what it can, and names the row that it cannot
+            return None
+    return pl.concat(frames)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -120,9 +124,12 @@ def _rows(text: str, separator: str, path: Path) -> Iterator[list[str]]:
             raise InputError(f"{path} is cut short, or a quotation mark on line {first + 1} is never closed.") from None
 
 
-def _sample(text: str, separator: str) -> list[list[str]]:
+def _sample(text: str, separator: str, quoted: bool = True) -> list[list[str]]:
     lines = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
-    return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), HEADER_SEARCH_ROWS))
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return list(
+        islice(csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting), HEADER_SEARCH_ROWS)
+    )
 
 
 def _fit(rows: list[list[str]], options: ReadOptions) -> tuple[bool, int, int]:
@@ -155,5 +162,5 @@ def _refuse_extra_cells(rows: list[list[str]], width: int, path: Path, first_row
         if any(cell.strip() for cell in row[width:]) and not row[0].startswith("# "):
             raise InputError(
                 f"{path}, row {number}: {len(row)} cells under {width} headers. Put quotes around a cell that "
-                "holds the separator."
+                "holds the separator, or use --format adjlist if each row lists a node's neighbours."
             )

@@ -5,7 +5,9 @@ import re
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, time
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,11 +16,14 @@ import polars as pl
 from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.source import check_unpacked_size, read_bytes
+from graphwright.formats.tables.names import of_nodes_and_links
 from graphwright.formats.tables.table import HEADER_SEARCH_ROWS, MAX_CELLS, Table, header_row, tidy
 from graphwright.graph.values import as_text
 
 MAX_ROWS = 1_048_576
 MAX_CELL_CHARACTERS = 32_767
+
+type Sheets = Mapping[str, list[list[Any]]]
 
 
 def read_tables(path: Path, options: ReadOptions) -> list[Table]:
@@ -34,14 +39,32 @@ def read_tables(path: Path, options: ReadOptions) -> list[Table]:
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise InputError(f"{path} is not a whole Excel workbook, or has a password: {error}.") from error
     tables = []
-    for name, cells in sheets.items():
-        if rows := [texts for row in cells if "".join(texts := list(map(_text, row))).strip()]:
+    for name in names if options.mapping else _graph_sheets(sheets):
+        if rows := [texts for row in sheets[name] if "".join(texts := list(map(_text, row))).strip()]:
             header, *body = rows[header_row(rows[:HEADER_SEARCH_ROWS], options) :]
             frame = pl.DataFrame(body, schema=dict.fromkeys(map(str, range(len(header))), pl.String), orient="row")
             tables.append(tidy(name, f"{path}, sheet {name}", header, frame, decimal_comma=False))
     if not tables:
         raise InputError(f"{path} is empty.")
-    return tables
+    return [_as_nodexl_says(table, sheets) for table in tables]
+
+
+def _graph_sheets(sheets: Sheets) -> Sequence[str]:
+    """NodeXL adds many sheets of settings and reports. In other workbooks, any sheet may hold nodes."""
+    return of_nodes_and_links(list(sheets), str) if _is_nodexl(sheets) else list(sheets)
+
+
+def _is_nodexl(sheets: Sheets) -> bool:
+    return any("Vertex 1" in row for row in sheets.get("Edges", [])[:3])
+
+
+def _as_nodexl_says(table: Table, sheets: Sheets) -> Table:
+    """Whether its links are directed is among its settings, and in its overall metrics."""
+    if table.name != "Edges" or not _is_nodexl(sheets):
+        return table
+    pairs = (pair for name in ("Misc", "Overall Metrics") for row in sheets.get(name, []) for pair in pairwise(row))
+    stated = next((value for key, value in pairs if key in ("Graph Directedness", "Graph Type")), None)
+    return replace(table, frame=table.frame.with_columns(directed=pl.lit("false"))) if stated == "Undirected" else table
 
 
 def _cells(sheet: Any) -> list[list[Any]]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from graphwright.formats.options import ReadOptions
+from graphwright.graph.terms import words_in
 
 END_PAIRS = (
     ("~from", "~to"),
@@ -27,11 +28,32 @@ END_PAIRS = (
     ("id1", "id2"),
     ("u", "v"),
     ("start", "end"),
+    # Gephi's, in its translations
+    ("origen", "destino"),
+    ("origem", "destino"),
+    ("source", "cible"),
+    ("ursprung", "ziel"),
+    ("quelle", "ziel"),
+    ("sorgente", "destinazione"),
+    ("zdroj", "cíl"),
+    ("源", "目标"),
+)
+# Two roles of one kind of node. They are ends only as the first columns of a table that has no others.
+_ROLES = (
+    {"follower", "followee", "followed", "following", "user", "friend"},
+    {"sender", "receiver", "recipient"},
+    {"citing", "cited"},
+    {"caller", "callee"},
+    {"winner", "loser"},
+    {"bait", "prey"},
+    {"exporter", "importer"},
 )
 ID_NAMES = ("~id", ":id", "id", "nodeid", "node", "key")
-_TYPES = "int|long|float|double|boolean|bool|byte|short|char|string|date|datetime|localdatetime"
-_DECLARED = re.compile(rf"(?P<name>.+):(?P<type>{_TYPES})(?:\(\w+\))?(?P<list>\[\])?", re.IGNORECASE)
-_NEO4J = re.compile(r"(?P<name>.*):(?P<role>ID|START_ID|END_ID|LABEL|TYPE)(?:\((?P<space>.*)\))?")
+_OF_ANY_COLUMN = ("id", "name", "code", "key", "no", "number", "type", "date", "time")
+NODEXL_ID = "Vertex"  # its `ID` only numbers the rows
+_TYPES = "int|long|float|double|boolean|bool|byte|short|char|string|date|(?:local)?(?:date)?time|duration|point"
+_DECLARED = re.compile(rf"(?P<name>.+):(?P<type>{_TYPES})(?:\(\w+\))?(?P<list>\[\])?(?:\{{.*\}})?", re.IGNORECASE)
+_NEO4J = re.compile(r"(?P<name>[^{]*):(?P<role>ID|START_ID|END_ID|LABEL|TYPE)(?:\((?P<space>.*)\))?(?:\s*\{.*\}|:\w+)?")
 
 
 class Ends(NamedTuple):
@@ -90,7 +112,7 @@ def find_ends(headers: Sequence[str], options: ReadOptions) -> Ends | None:
         # People with a start and an end, or mail with a subject, are rows of things and not links.
         doubtful = first in ("start", "head") and not options.source and find(headers, "name", "title", "id")
         if source and target and source != target and not (doubtful and source != "_start"):
-            return Ends(source, target, _is_usual(source, target))
+            return Ends(source, target, is_usual(source, target))
     return None
 
 
@@ -108,7 +130,7 @@ def _spellings(end: str) -> tuple[str, ...]:
     return end, f"{end}id", f"{end}node", f"{end}nodeid", f"{end}name"
 
 
-def _is_usual(source: str, target: str) -> bool:
+def is_usual(source: str, target: str) -> bool:
     first, second = simplified(source), simplified(target)
     if any(
         first in _spellings(one) and second in _spellings(other)
@@ -116,6 +138,24 @@ def _is_usual(source: str, target: str) -> bool:
         for one, other in (pair, pair[::-1])
     ):
         return True
-    marks = r"\d+|\b(?:a|b|from|to|source|target|id)\b"  # person1 and person2, from_user and to_user
-    stems = {re.sub(marks, "", re.sub(r"[\W_]+", " ", header.casefold())).strip() for header in (source, target)}
-    return len(stems) == 1
+    return are_numbered_pair(source, target) or are_roles(source, target)
+
+
+def are_numbered_pair(first: str, second: str) -> bool:
+    """As `person1` and `person2`, `Gene A` and `Gene B`, or `from_user` and `to_user` are."""
+    one, other = _plain_words(first), _plain_words(second)
+    differing = [{*pair} for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
+    marks = [{"1", "2"}, {"0", "1"}, {"a", "b"}, {"i", "j"}, *({*pair} for pair in END_PAIRS)]
+    return len(one) == len(other) and len(differing) == 1 and differing[0] in marks
+
+
+def are_roles(first: str, second: str) -> bool:
+    """As `sender` and `recipient`, or `home_team` and `away_team` are."""
+    one, other = ([word for word in _plain_words(each) if word not in _OF_ANY_COLUMN] for each in (first, second))
+    if len(one) == len(other) == 1:
+        return one != other and any({*one, *other} <= roles for roles in _ROLES)
+    return len(one) > 1 and len(other) > 1 and one[-1] == other[-1] and one[-1].isalpha()
+
+
+def _plain_words(header: str) -> tuple[str, ...]:
+    return words_in(re.sub(r"(?<=[a-z])(?=[A-Z]$)", " ", header))

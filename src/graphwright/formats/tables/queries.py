@@ -5,7 +5,8 @@ from pathlib import Path
 from graphwright.errors import InputError
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.tables import delimited, headers
-from graphwright.formats.tables.assemble import direction_column, id_cells, relation_header
+from graphwright.formats.tables.assemble import id_cells, relation_header
+from graphwright.formats.tables.directions import direction_column
 from graphwright.graph.data import USUAL_RELATIONS
 
 

@@ -1,7 +1,7 @@
 """Reading a graph from a table, a workbook, a SQLite file or a folder of tables."""
 
-import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,11 +9,15 @@ import polars as pl
 
 from graphwright.errors import InputError
 from graphwright.files import atomic_path, check_writable
-from graphwright.formats import edge_list
+from graphwright.formats.catalogue import TABLE_SUFFIXES, key_of_table
+from graphwright.formats.lists import reading as lists
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.source import stem_of, suffix_of
-from graphwright.formats.tables import delimited, excel, headers, parquet
+from graphwright.formats.tables import delimited, excel, headers, neo4j, parquet
 from graphwright.formats.tables.assemble import from_tables, id_cells, id_header, no_ends
+from graphwright.formats.tables.ends import ends_of
+from graphwright.formats.tables.first_row import is_like_the_rest, is_link
+from graphwright.formats.tables.names import LINKS, NODES, of_nodes_and_links
 from graphwright.formats.tables.shapes import reshaped
 from graphwright.formats.tables.table import Table
 from graphwright.graph.data import GraphData
@@ -25,25 +29,37 @@ if TYPE_CHECKING:
 
 DeclaredIds = Mapping[str, Sequence[str]]
 
-_DELIMITED = (".csv", ".tsv", ".tab")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls")
-_NODES = re.compile(r"(.*[\W_])?(nodes?|vertices|elements)([\W_].*)?", re.IGNORECASE)
-_LINKS = re.compile(r"(.*[\W_])?(edges?|links|relationships|rels|connections)([\W_].*)?", re.IGNORECASE)
+_DELIMITED = ("csv", "tsv")
+_ROWS_COMPARED = 100_000
 
 
 def read_tables(path: Path, options: ReadOptions) -> list[Table]:
-    if (suffix := suffix_of(path)) in _WORKBOOKS:
+    options = options if options.format not in (None, "tables") else replace(options, format=key_of_table(path))
+    if options.format in ("xlsx", "xls"):
         return excel.read_tables(path, options)
-    if suffix == ".parquet":
+    if options.format == "parquet":
         return [parquet.read_table(path)]
-    return [(delimited if suffix in _DELIMITED else edge_list).read_table(path, options)]
+    if options.format not in _DELIMITED:
+        return [lists.read_table(path, options)]
+    return [delimited.read_table(path, options)]
 
 
 def read(path: Path, options: ReadOptions) -> GraphData:
     tables = [
         shape for file in _files(path, options) for table in read_tables(file, options) for shape in reshaped(table)
     ]
-    return _assembled(path, tables, options)
+    if options.format in _DELIMITED and len(tables) == 1 and not options.mapping and _lacks_header(tables[0], options):
+        tables = [lists.read_table(path, replace(options, format="list"))]
+    return _assembled(tables, options)
+
+
+def _lacks_header(table: Table, options: ReadOptions) -> bool:
+    if options.source or len(table.headers) < 2:
+        return False
+    rows = table.frame[:_ROWS_COMPARED, :3]
+    if headers.find_ends(table.headers, options):
+        return is_like_the_rest(table.headers, rows.head(100).rows())
+    return is_link(table.headers, rows.rows())
 
 
 def read_sqlite(path: Path, options: ReadOptions) -> GraphData:
@@ -54,16 +70,14 @@ def read_sqlite(path: Path, options: ReadOptions) -> GraphData:
 
     tables, ids, references = read_database(path)
     if options.mapping or options.source or not any(references.values()):
-        return _assembled(path, tables, options, ids)
+        return _assembled(tables, options, ids)
     declared = TableMapping.from_keys({table.name: ids_of(table, tables, ids) for table in tables}, references)
     return _mapped(tables, declared, options)
 
 
-def _assembled(path: Path, tables: list[Table], options: ReadOptions, ids: DeclaredIds | None = None) -> GraphData:
+def _assembled(tables: list[Table], options: ReadOptions, ids: DeclaredIds | None = None) -> GraphData:
     extra = read_tables(options.nodes, ReadOptions(encoding=options.encoding)) if options.nodes else []
     links = [] if options.mapping else _link_tables(tables, options)
-    if not links and len(tables) == 1 and suffix_of(path) in _DELIMITED and delimited.lacks_header(tables[0]):
-        tables = links = [edge_list.read_table(path, options)]
     if not links or _are_linked_tables(tables, links, options):
         return _linked(tables, options, ids or {})
     if options.save_mapping:
@@ -78,7 +92,7 @@ def _are_linked_tables(tables: list[Table], links: list[Table], options: ReadOpt
     """
     others = [table for table in tables if table not in links]
     spaced = any(headers.id_space(header) for table in tables for header in table.headers)
-    if not others or spaced or options.source or options.nodes or any(_LINKS.fullmatch(each.name) for each in links):
+    if not others or spaced or options.source or options.nodes or any(LINKS.fullmatch(each.name) for each in links):
         return False
     listed = _listing_nodes(others)
     ids = pl.concat([pl.Series(dtype=pl.String), *(id_cells(each, id_header(each)).cast(pl.String) for each in listed)])
@@ -97,20 +111,24 @@ def _link_tables(tables: list[Table], options: ReadOptions) -> list[Table]:
     """Tables called edges, or else those whose ends are nodes: a job's `from` and `to` are years."""
     with_ends = {table: ends for table in tables if (ends := headers.find_ends(table.headers, options))}
     if len(tables) == 1:
-        return list(with_ends)
-    if named := [table for table in with_ends if _LINKS.fullmatch(table.name)]:
+        return tables if with_ends or (not tables[0].dialect and ends_of(tables[0], options)) else []
+    if named := [table for table in with_ends if LINKS.fullmatch(table.name)]:
+        return named
+    if any(NODES.fullmatch(table.name) for table in tables) and (
+        named := [table for table in tables if LINKS.fullmatch(table.name) and ends_of(table, options)]
+    ):
         return named
     keys = [
         id_cells(table, header).cast(pl.String)
         for table in tables
         for header in {headers.find(table.headers, *headers.ID_NAMES), headers.find(table.headers, *USUAL_NAMES)}
-        if header and (table not in with_ends or _NODES.fullmatch(table.name))
+        if header and (table not in with_ends or NODES.fullmatch(table.name))
     ]
     known = pl.concat([pl.Series(dtype=pl.String), *keys]).implode()
     return [
         table
         for table, ends in with_ends.items()
-        if not _NODES.fullmatch(table.name)
+        if not NODES.fullmatch(table.name)
         and (
             not keys
             or options.source
@@ -123,12 +141,12 @@ def _linked(tables: Sequence[Table], options: ReadOptions, ids: DeclaredIds) -> 
     from graphwright.formats.tables.inference import infer
     from graphwright.formats.tables.mapping import TableMapping
 
-    named = [table for table in tables if _LINKS.fullmatch(table.name)]
+    named = [table for table in tables if LINKS.fullmatch(table.name)]
     meant_as_links = (
         options.source
         or options.target
         or options.nodes
-        or (named and any(_NODES.fullmatch(table.name) for table in tables))
+        or (named and any(NODES.fullmatch(table.name) for table in tables))
     )
     without_ids = len(tables) == 1 and not tables[0].dialect and not headers.find(tables[0].headers, *headers.ID_NAMES)
     if options.mapping:
@@ -153,29 +171,16 @@ def _mapped(tables: Sequence[Table], mapping: TableMapping, options: ReadOptions
 
 
 def _files(path: Path, options: ReadOptions) -> Sequence[Path]:
-    """In a folder with files called nodes and edges, only those count: the rest may be test sets."""
     if not path.is_dir():
         return [path]
-    suffixes = (*_DELIMITED, *_WORKBOOKS, ".parquet")
-    files = [file for file in sorted(path.iterdir()) if suffix_of(file) in suffixes and file.name[0] not in ".~"]
-    files = [file for file in files if not delimited.is_header_file(file)]
-    if not files:
-        raise InputError(f"The folder {path} has no tables, such as edges.csv.")
-    exact = [file for file in files if stem_of(file).lower() in ("nodes", "edges")]
-    kept = (
-        exact
-        if len(exact) > 1
-        else [file for file in files if _LINKS.fullmatch(stem_of(file)) or _NODES.fullmatch(stem_of(file))]
-    )
-    if options.mapping or not all(any(name.fullmatch(stem_of(file)) for file in kept) for name in (_NODES, _LINKS)):
-        return files
-    if others := [file.name for file in files if file not in kept]:
-        note(f"Only the tables of nodes and edges were read, not {', '.join(others[:10])}.")
-    return kept
+    files = [file for file in sorted(path.iterdir()) if suffix_of(file) in TABLE_SUFFIXES and file.name[0] not in ".~"]
+    if not (files := neo4j.without_header_files(files)):
+        raise InputError(f"The folder {path} has no tables, such as edges.csv, and no Markdown notes.")
+    return files if options.mapping else of_nodes_and_links(files, stem_of)
 
 
 def _listing_nodes(tables: list[Table]) -> list[Table]:
-    named = [table for table in tables if _NODES.fullmatch(table.name)]
+    named = [table for table in tables if NODES.fullmatch(table.name)]
     return named or [
         table
         for table in tables

@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from graphwright.formats.tables import headers
+from graphwright.formats.tables.neo4j import with_implied_columns
 from graphwright.formats.tables.table import Table, with_rows
 
 _CYTOSCAPE_NAME = r"^(?P<source>.+) \((?P<interaction>[^()]*)\) (?P<target>.+)$"
@@ -23,7 +24,7 @@ def reshaped(table: Table) -> list[Table]:
         ends = table.frame[name].str.extract_groups(_CYTOSCAPE_NAME).struct.unnest().drop("interaction")
         if not ends["source"].null_count():
             return [replace(table, frame=ends.hstack(table.frame))]
-    return [table]
+    return [with_implied_columns(table)]
 
 
 def _from_apoc(table: Table) -> list[Table]:

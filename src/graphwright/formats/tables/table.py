@@ -31,6 +31,7 @@ class Table:
     typed: bool = False  # the source had types of its own, so text is text
     decimal_comma: bool | None = None  # what the separator suggests
     dialect: str = ""  # of the database that it is from
+    is_list: bool = False  # from a file that holds links, whatever its headers say
 
     @property
     def headers(self) -> list[str]:
@@ -62,7 +63,7 @@ def with_rows(table: Table, keep: pl.Series) -> Table:
 
 def is_known_header(row: Sequence[str], options: ReadOptions) -> bool:
     cells = [cell.strip() for cell in row[:200]]
-    return bool(headers.find_ends(cells, options) or headers.find(cells, *headers.ID_NAMES))
+    return bool(headers.find_ends(cells, options) or headers.find(cells, headers.NODEXL_ID, *headers.ID_NAMES))
 
 
 def header_row(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:

@@ -13,6 +13,7 @@ from graphwright.formats.tables import excel, parquet
 from graphwright.formats.tables.cells import reads_as_text
 from graphwright.formats.tables.table import NEEDS_GUARD
 from graphwright.graph.data import Columns, GraphData, find_column
+from graphwright.graph.parsing import serial_dates
 from graphwright.graph.values import as_text, plain
 
 _FORMULA_OR_PADDED = re.compile(NEEDS_GUARD)
@@ -55,8 +56,16 @@ def _for_spreadsheets(columns: Columns, needs_guard: re.Pattern[str], declare: b
         cells = list(map(guarded, values))
         is_text = name not in ("id", "source", "target") and all(isinstance(value, str | None) for value in values)
         declared = declare and is_text and not reads_as_text(name, pl.Series(cells, dtype=pl.String))
-        result[guarded(f"{name}:string" if declared else name)] = cells
+        result[guarded(f"{name}:string" if declared else _number_header(name, cells) if declare else name)] = cells
     return result
+
+
+def _number_header(name: str, cells: list[Any]) -> str:
+    """Declared, where the numbers would be read back as a spreadsheet's dates."""
+    types = set(map(type, cells)) - {type(None)}
+    if not types <= {int, float} or serial_dates(name, pl.Series(cells, dtype=pl.Float64, strict=False)) is None:
+        return name
+    return f"{name}:double" if float in types else f"{name}:long"
 
 
 def _delimited(

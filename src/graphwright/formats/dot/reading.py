@@ -1,4 +1,4 @@
-"""Graphviz's DOT language.
+"""Reading DOT.
 
 It is parsed here because pydot reads about a thousand links a second, and Graphviz itself is a 100 MB download.
 """
@@ -7,16 +7,17 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
+from graphwright.formats.dot.labels import LABELS, Label, shown, unescaped
+from graphwright.formats.markup import without_tags
 from graphwright.formats.options import ReadOptions
-from graphwright.formats.parts import Parts, number_in
+from graphwright.formats.parts import MAX_EXPANDED_LINKS, Parts, number_in
 from graphwright.formats.source import read_text
 from graphwright.graph.data import Attributes, GraphData
 from graphwright.graph.naming import USUAL_NAMES
-from graphwright.graph.values import MAX_DEPTH, as_text, plain
+from graphwright.graph.values import MAX_DEPTH
 
-MAX_EXPANDED_LINKS = 1_000_000  # beyond one for each character, from statements such as {a b} -> {c d}
 _KEYWORDS = ("strict", "graph", "digraph", "subgraph", "node", "edge")
 _TOKEN = re.compile(
     r"""(?:\s|//[^\r\n]*|\#[^\r\n]*|/\*.*?\*/)*+
@@ -27,7 +28,7 @@ _TOKEN = re.compile(
 
 
 class _Token(NamedTuple):
-    kind: str  # "quoted", "bare", "end", a keyword or a mark
+    kind: str  # "quoted", "html", "bare", "end", a keyword or a mark
     text: str
     position: int
 
@@ -37,10 +38,8 @@ def _tokens(text: str) -> Iterator[_Token]:
     while match := _TOKEN.match(text, position):
         kind, position = str(match.lastgroup), match.end()
         word = match[kind]
-        if kind == "quoted":
-            word = re.sub(r'\\(\r?\n|["\\])', lambda escape: escape[1].strip(), word)
-        elif word == "<":
-            kind, word, position = "quoted", *_html(text, position)
+        if word == "<" and kind == "mark":
+            kind, word, position = "html", *_html(text, position)
         elif kind == "mark" or (kind == "bare" and word.lower() in _KEYWORDS):
             kind = word.lower()
         yield _Token(kind, word, match.start(str(match.lastgroup)))
@@ -71,6 +70,10 @@ class _Parser:
         self._block({"node": {}, "edge": {}, "graph": self._parts.attributes}, depth=0)
         self._accept(";")
         self._take("end")
+        self._parts.attributes = {
+            name: each for name, each in shown(self._parts.attributes).items() if each is not None
+        }
+        self._parts.nodes = {node: shown(attributes, str(node)) for node, attributes in self._parts.nodes.items()}
         return self._parts.build()
 
     def _block(self, defaults: dict[str, Attributes], depth: int) -> list[str]:
@@ -98,7 +101,7 @@ class _Parser:
             groups.append(self._group(defaults, depth))
         attributes = self._attributes()
         for sources, targets in pairwise(groups):
-            self._links(sources, targets, defaults["edge"] | attributes)
+            self._links(sources, targets, shown(defaults["edge"] | attributes))
         if len(groups) == 1 and not is_subgraph:
             for node in groups[0]:
                 self._parts.nodes[node] |= attributes
@@ -112,7 +115,7 @@ class _Parser:
             members = self._block(inner, depth + 1)
             if name.startswith("cluster"):
                 for node in members:
-                    self._parts.nodes[node].setdefault("cluster", inner["graph"].get("label", name))
+                    self._parts.nodes[node].setdefault("cluster", shown(inner["graph"]).get("label", name))
             return members
         nodes = [self._id() if first is None else first]
         while mark := self._accept(":", ","):
@@ -150,10 +153,15 @@ class _Parser:
     def _value(self, name: str) -> object:
         """DOT has only text. What is written as a bare number, or is a weight, is taken for a number."""
         numeric = (self._next.kind == "bare" and name not in USUAL_NAMES) or name == "weight"
+        if name in LABELS and not numeric:
+            return without_tags(self._take("html").text) if self._next.kind == "html" else Label(self._as_written())
         text = self._id()
         return number if numeric and (number := number_in(text)) is not None else text
 
     def _id(self) -> str:
+        return self._take("html").text if self._next.kind == "html" else unescaped(self._as_written())
+
+    def _as_written(self) -> str:
         pieces = [self._take("quoted", "bare").text]
         while self._accept("+"):
             pieces.append(self._take("quoted").text)
@@ -175,29 +183,3 @@ class _Parser:
 
 def read(path: Path, options: ReadOptions) -> GraphData:
     return _Parser(read_text(path, options.encoding)).graph()
-
-
-def write(data: GraphData, file: IO[bytes]) -> None:
-    ids = list(map(_quoted, data.nodes.id_strings))
-    lines = [
-        "digraph {" if data.directed else "graph {",
-        *([f"  graph{_list(data.attributes)};"] if data.attributes else []),
-    ]
-    lines += [f"  {ids[row]}{_list(attributes)};" for row, (_, attributes) in enumerate(data.nodes)]
-    for (source, target), link in zip(data.links.pairs(), data.each_link(), strict=True):
-        lines.append(f"  {ids[source]} {'->' if data.directed else '--'} {ids[target]}{_list(link.attributes)};")
-    file.write("\n".join([*lines, "}\n"]).encode(errors="replace"))
-
-
-def _list(attributes: Attributes) -> str:
-    def spelled(value: object) -> str:
-        bare = not isinstance(plain(value), str) and re.fullmatch(r"-?\d+(\.\d+)?", as_text(value))
-        return as_text(value) if bare else _quoted(as_text(value))
-
-    entries = ", ".join(f"{_quoted(str(name))}={spelled(value)}" for name, value in attributes.items())
-    return entries and f" [{entries}]"
-
-
-def _quoted(text: str) -> str:
-    # A backslash before a letter is Graphviz's own escape, such as \n in a label, and stays as it is.
-    return '"{}"'.format(re.sub(r'"|\\(?![A-Za-z])', r"\\\g<0>", text))

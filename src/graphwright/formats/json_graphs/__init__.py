@@ -1,0 +1,1 @@
+"""Graphs in JSON, in the layouts of many tools."""

@@ -1,0 +1,127 @@
+"""Plain lists as tables of links: two names on a line, and perhaps a weight or a relation."""
+
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from graphwright.formats.lists.fields import Lines, lines_of, split_fields
+from graphwright.formats.lists.layouts import DATA, headers_for
+from graphwright.formats.options import ReadOptions
+from graphwright.formats.source import read_text, stem_of
+from graphwright.formats.tables import delimited, headers
+from graphwright.formats.tables.first_row import is_header
+from graphwright.formats.tables.table import MAX_COLUMNS, Table, tidy
+from graphwright.graph.data import RELATION
+from graphwright.graph.values import as_text
+from graphwright.progress import note
+
+_SAMPLE = 10_000
+
+
+def read_table(path: Path, options: ReadOptions) -> Table:
+    text, layout = read_text(path, options.encoding), str(options.format)
+    if layout == "list" and delimited.has_header(text, options):
+        return delimited.read_table(path, options)
+    lines = lines_of(text, comments=layout not in ("lgl", "ncol"))
+    if layout in _BY_SOURCE:
+        frame = _BY_SOURCE[layout](lines.texts)
+    else:
+        frame = _by_link(
+            path, lines, "openke" if layout == "list" and stem_of(path).endswith("2id") else layout, options
+        )
+    says_undirected = re.match(r"(?i)(?!.*\bdirected\b).*\bundirected\b", " ".join(lines.remarks))
+    if "directed" not in frame and (says_undirected or layout == "lgl" or " -- " in lines.texts[0]):
+        frame = frame.with_columns(directed=pl.lit("false"))
+    return replace(tidy(stem_of(path), str(path), frame.columns, frame, decimal_comma=False), is_list=True)
+
+
+def _by_link(path: Path, lines: Lines, layout: str, options: ReadOptions) -> pl.DataFrame:
+    rows = split_fields(lines.texts)
+    if _counts_the_rest(rows):
+        note(f"{path}: line {lines.numbers[0]} counts the nodes or links, and was skipped.")
+        rows, lines = rows[1:], lines.without_first()
+    if header := _header_in(lines.remarks, len(rows[0]), options):
+        return as_columns(rows, header, lines.numbers)
+    first, *sample = rows.head(_SAMPLE).to_list()
+    if options.source or (layout == "list" and is_header(first, sample, options)):
+        return as_columns(rows[1:], [name.strip() for name in first], lines.numbers[1:])
+    spread = rows.gather_every(len(rows) // _SAMPLE + 1).to_list()
+    frame = as_columns(rows, headers_for(spread, layout, str(path)), lines.numbers)
+    return frame.drop(DATA).hstack(_networkx_data(frame[DATA])) if DATA in frame else frame
+
+
+def as_columns(rows: pl.Series, header: list[str], line_numbers: pl.Series) -> pl.DataFrame:
+    if len(header) > MAX_COLUMNS or len(set(header)) < len(header):
+        raise ValueError(f"its columns repeat a name, or are more than the limit of {MAX_COLUMNS:,}")
+    if not (long := (rows.list.len() > len(header)).arg_true()).is_empty():
+        raise ValueError(
+            f"line {line_numbers[long[0]]} has {len(rows[long[0]])} fields where most have {len(header)}; put quotes "
+            "around a name with spaces, or use --format adjlist if each line lists a node's neighbours"
+        )
+    return pl.DataFrame({name: rows.list.get(place, null_on_oob=True) for place, name in enumerate(header)})
+
+
+def _counts_the_rest(rows: pl.Series) -> bool:
+    """As a lone number does, or `5 7` above seven links between nodes up to 5."""
+    first = rows[0].to_list()
+    if len(rows) < 3 or not all(re.fullmatch(r"[0-9]{1,12}", cell) for cell in first):
+        return False
+    if len(first) == 1:
+        return bool((rows[1:].list.len() > 1).all())
+    if int(first[-1]) != len(rows) - 1:
+        return False
+    ends = rows[1:].list.head(2).explode().cast(pl.Int64, strict=False)
+    return not ends.null_count() and bool((ends <= int(first[0])).all())
+
+
+def _header_in(remarks: list[str], width: int, options: ReadOptions) -> list[str] | None:
+    """The last comment may name the columns."""
+    names = split_fields(pl.Series([remarks[-1].lstrip("#%/ \t")]))[0].to_list() if remarks else []
+    if len(names) == width > 1 and (headers.find_ends(names, options) or headers.are_numbered_pair(*names[:2])):
+        return [name.strip() for name in names]
+    return None
+
+
+def _networkx_data(cells: pl.Series) -> pl.DataFrame:
+    try:
+        rows: list[Mapping[object, object]] = [dict(ast.literal_eval(cell or "{}")) for cell in cells]
+    except (SyntaxError, TypeError, MemoryError) as error:
+        raise ValueError("the data after a link's ends is not a dictionary") from error
+    names = dict.fromkeys(name for row in rows for name in row if name not in ("source", "target"))
+    return pl.DataFrame({str(name): [as_text(row.get(name, "")) for row in rows] for name in names})
+
+
+def _sif(lines: pl.Series) -> pl.DataFrame:
+    """Cytoscape's: a node, a relation and any number of targets."""
+    rows = split_fields(lines)
+    columns = {"source": rows.list.first(), RELATION: rows.list.get(1, null_on_oob=True), "target": rows.list.slice(2)}
+    return pl.DataFrame(columns).explode("target", empty_as_null=True)
+
+
+def _adjacency(lines: pl.Series) -> pl.DataFrame:
+    """A node and then its neighbours, as in `a b c` or `a: b, c`."""
+    separated = lines.str.replace(r"\s*:(\s+|$)", "\t").str.replace_all(r"\s*[,;\t]\s*", "\t")
+    spaced = not lines.str.contains("[,;\t]").any()
+    rows = separated.str.extract_all(r"\S+" if spaced else r"[^\t]+")
+    return pl.DataFrame({"source": rows.list.first(), "target": rows.list.slice(1)}).explode(
+        "target", empty_as_null=True
+    )
+
+
+def _lgl(lines: pl.Series) -> pl.DataFrame:
+    """`# a` starts the neighbours of a, which follow one to a line, each perhaps with a weight."""
+    sources = lines.str.extract(r"^#\s*(\S+)").fill_null(strategy="forward")
+    if sources.null_count():
+        raise ValueError("it does not begin with # and a node")
+    links = pl.DataFrame({"source": sources}).hstack(
+        lines.str.extract_groups(r"^(?P<target>[^#\s]\S*)\s*(?P<weight>\S*)").struct.unnest()
+    )
+    lone = pl.col("target").is_null().all().over("source") & ~pl.col("source").is_in(pl.col("target").implode())
+    return links.filter(pl.col("target").is_not_null() | lone)
+
+
+_BY_SOURCE = {"sif": _sif, "adjlist": _adjacency, "lgl": _lgl}
