@@ -9,6 +9,7 @@ import pytest
 import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.graphs import content
 from support.samples import SAMPLES
 
 import graphwright as gw
@@ -39,7 +40,7 @@ EXPECTED = {
     "two-mode.net": (False, {"Tea": {"kind": "second mode", "label": "Tea"}}, [("Ann", "Jam", {"weight": 2})]),
     "clusters.dot": (
         True,
-        {"Zoë B": {"shape": "box", "color": "red", "label": "<b>x</b>", "cluster": "Team"}, "b": {"shape": "box"}},
+        {"Zoë B": {"shape": "box", "color": "red", "label": "x", "cluster": "Team"}, "b": {"shape": "box"}},
         [("a", "b", {"weight": 2.5, "style": "bold"}), ("a", "c", {"weight": 2.5}), ("b", 'say "hi"', {})],
     ),
     "d3.json": (False, {"Ann": {"name": "Ann", "group": 1}}, [("Bo", "Ann", {"value": 2})]),
@@ -64,8 +65,41 @@ EXPECTED = {
     "network.sif": (True, {}, [("a", "b", {"relation": "pp"}), ("a", "c", {"relation": "pp"})]),
     "konect.txt": (True, {}, [("left:1", "right:1", {})]),
     "adjacency.json": (False, {}, [(0, 1, {})]),
-    "apoc.json": (True, {"0": {"name": "Ann"}}, [("0", "1", {"id": "9", "label": "KNOWS"})]),
+    "apoc.json": (True, {"0": {"name": "Ann"}}, [("0", "1", {"relation": "KNOWS"})]),
     "staff.csv": (True, {"2": {"kind": "staff", "name": "Bo"}}, [("2", "1", {"relation": "manager"})]),
+    "igraph.gml": (False, {"0": {"name": "A&B", "top": float("inf")}}, [("1", "0", {"weight": 3e-9})]),
+    "chart.mmd": (
+        True,
+        {
+            "pay": {"label": 'Paid "in full"?', "subgraph": "Back office"},
+            "ship": {"label": "Ship it", "subgraph": "Back office"},
+            "my-cart": {"label": "Cart"},
+        },
+        [("pay", "ship", {"label": "yes"}), ("pay", "bill", {"label": "yes"}), ("my-cart", "pay", {"label": "next"})],
+    ),
+    "weights.mtx": (False, {"3": {}}, [("2", "1", {"weight": 0.5}), ("2", "2", {"weight": 4})]),
+    "neighbours.adjlist": (True, {"d": {}}, [("a", "b", {}), ("a", "c", {})]),
+    "layout.lgl": (False, {"d": {}}, [("a", "b", {"weight": 2}), ("a", "c", {})]),
+    "plants.rdf": (
+        True,
+        {"http://example.org/fern": {"label@fr": "fougère"}},
+        [("http://example.org/fern", "http://example.org/shade", {"relation": "likes"})],
+    ),
+    "page.jsonld": (True, {"_:b1": {"name": "Bo"}}, [("urn:a", "_:b1", {"relation": "knows"})]),
+    "sources.trig": (True, {}, [("urn:a", "urn:b", {"relation": "urn:p", "graph": ["urn:one", "urn:two"]})]),
+    "memory.json": (
+        True,
+        {"Ann": {"name": "Ann", "kind": "person", "description": "Sings\nRows"}},
+        [("Ann", "Bo", {"relation": "coaches"})],
+    ),
+    "triples.json": (True, {}, [("a", "b", {"relation": "feeds"})]),
+    "kumu.json": (False, {"e1": {"label": "Ann", "kind": "Person"}}, [("e1", "e2", {})]),
+    "jgf.json": (False, {"a": {"age": 3}}, [("a", "b", {"relation": "near"})]),
+    "browser.json": (
+        True,
+        {"4": {"kind": ["Van", "Red"], "kind (property)": "old", "type": "B"}},
+        [("4", "5", {"relation": "TOWS", "type": "rope"})],
+    ),
 }
 
 
@@ -77,6 +111,38 @@ def test_a_file_from_another_program(write, name, packed):
     directed, nodes, links = EXPECTED[name]
     assert (data.directed, list(data.each_link())) == (directed, links)
     assert {node: attributes for node, attributes in data.nodes if node in nodes} == nodes
+
+
+@pytest.mark.parametrize(
+    "name",
+    [name for name in SAMPLES if name.endswith(("ml", "xf", "json", "net", "dot", "mmd", "mtx", "ttl", "trig", "rdf"))],
+)
+def test_a_format_is_known_by_its_content_where_the_name_does_not_tell(write, name):
+    right, misnamed = (content(gw.load(write(each, SAMPLES[name])).storage.read()) for each in (name, "graph.txt"))
+    assert misnamed == right
+
+
+def test_a_format_can_be_named(write, cli):
+    path = write("cites.dat", "1 2\n")
+    assert "--format list" in cli("describe", path).err
+    assert cli("describe", path, "--format", "list", "--json").json["edges"] == 1
+    assert "There are: graphml" in cli("describe", path, "--format", "lists").err
+
+
+def test_another_package_can_add_a_format(write, tmp_path, monkeypatch):
+    write("site/ring-1.dist-info/METADATA", "Name: ring\nVersion: 1\n")
+    write("site/ring-1.dist-info/entry_points.txt", "[graphwright.formats]\nbroken = no_such\nring = ring_format\n")
+    write(
+        "site/ring_format.py",
+        "import networkx\nSUFFIXES = ['.ring']\n"
+        "def read(path): return networkx.cycle_graph(path.read_text().split())\n"
+        "def write(graph, file): file.write(' '.join(graph).encode())\n",
+    )
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    graph = gw.load(write("three.ring", "a b c"))
+    assert gw.describe(graph).edges == 3
+    graph.add_edge("a", "a")
+    assert gw.save(graph, tmp_path / "four.ring") == ["1 of the links, or their exact ends"]
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -159,8 +225,18 @@ REFUSED = {
     "cut.parquet": (lambda: b"PAR1 and no more", "not a whole Parquet"),
     "cut.net": (lambda: SAMPLES["two-mode.net"][:-3], "1 of its 2 cells"),
     "cut.dot": (lambda: SAMPLES["clusters.dot"][:-1], "cut short"),
-    "cut.gml": (lambda: SAMPLES["newman.gml"][:-1], "EOF"),
+    "cut.gml": (lambda: SAMPLES["newman.gml"][:-1], "cut short"),
     "cut.json": (lambda: SAMPLES["d3.json"][:-1], "line 1"),
+    "bomb.rdf": (lambda: f'<!DOCTYPE r [<!ENTITY e0 "ha">{LAUGHS}]><rdf:RDF>&e9;</rdf:RDF>', "entities expand"),
+    "bomb.mtx": (lambda: "%%MatrixMarket matrix coordinate pattern general\n9 9 9999999999\n1 2", "too short"),
+    "bomb.mmd": (lambda: "graph LR\n" + " --> ".join([" & ".join(map(str, range(2000)))] * 2), "limit"),
+    "remote.jsonld": (lambda: '{"@context": "https://example.org/terms", "name": "x"}', "nothing is fetched"),
+    "ucinet.txt": (lambda: "DL n=2\nformat = edgelist1\ndata:\n1 2\n", "UCINET"),
+    "sequence.mmd": (lambda: "sequenceDiagram\nAnn->>Bo: Hello", "no flowchart"),
+    "cut.rdf": (lambda: SAMPLES["plants.rdf"][:-10], "cut short"),
+    "cut.mtx": (lambda: SAMPLES["weights.mtx"][:-6], "Truncated"),
+    "cut.mmd": (lambda: "graph LR\na --> b\nb -->", "line 3 is cut short"),
+    "cut.jsonl": (lambda: SAMPLES["memory.json"][:-1], "line 2"),
     "cut.ttl": (lambda: SAMPLES["band.ttl"][:-9], "end"),
 }
 

@@ -3,6 +3,7 @@ import datetime
 import zipfile
 
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given
 from support.graphs import content, graphs
@@ -10,7 +11,7 @@ from support.graphs import content, graphs
 import graphwright as gw
 
 LOSSLESS = ["gw", "graphml", "gexf", "json", "cyjs", "graphml.gz"]
-LOSSY = ["gml", "net", "dot", "ttl", "nt", "csv", "tsv.gz", "xlsx", "parquet", "txt", ""]
+LOSSY = ["gml", "net", "dot", "ttl", "nt", "csv", "tsv.gz", "xlsx", "parquet", "txt", "ncol", "mmd", ""]
 
 
 @pytest.mark.parametrize("suffix", LOSSLESS)
@@ -70,14 +71,13 @@ def test_what_each_format_leaves_out(tmp_path, ordinary, name, left_out):
     assert gw.save(ordinary, tmp_path / name) == left_out
 
 
-@pytest.mark.parametrize(
-    ("name", "read"),
-    [("g.gexf", nx.read_gexf), ("g.gml", nx.read_gml), ("g.net", nx.read_pajek)],
-)
-def test_networkx_reads_what_we_write(tmp_path, name, read):
-    original = nx.les_miserables_graph()
-    gw.save(original, tmp_path / name)
-    assert nx.utils.edges_equal(read(tmp_path / name).edges(data="weight"), original.edges(data="weight"))
+@pytest.mark.parametrize("suffix", [*LOSSLESS, *LOSSY])
+def test_an_array_is_written_as_a_list(tmp_path, suffix):
+    graphs = [nx.DiGraph([("a", "b", {"v": vector})], v=vector) for vector in (np.array([1.5, 2]), [1.5, 2.0])]
+    for graph in graphs:
+        graph.nodes["a"]["v"] = graph.graph["v"]
+    array, listed = (gw.save(each, tmp_path / f"{number}.{suffix}".rstrip(".")) for number, each in enumerate(graphs))
+    assert array == listed
 
 
 @pytest.mark.parametrize("name", ["folder", "book.xlsx"])

@@ -135,7 +135,9 @@ def test_neo4j_id_spaces_stay_apart(write):
     ("text", "cause"),
     [
         ("\n\n", "is empty"),
-        ("customer,product\na,b\n", "--source and --target: customer, product"),
+        ("customer,product,shop\na,b,c\n", "--source and --target: customer, product, shop"),
+        ("town,people\nOslo,700000\n", "--source and --target: town, people"),
+        ("user_id,film_id\n1,1\n", "--kinds"),
         ('source,target\na,"b\nc,d\n', "never closed"),
         ('source,target,note\na,b,"5 inch\nc,d,x\ne,f,"y"\n', "line 2 is never closed"),
         ("source,target\na,b\nc,d,e\n", "row 3: 3 cells under 2 headers"),
@@ -156,8 +158,8 @@ def test_two_nodes_with_one_id_are_refused(write):
 def test_a_large_table_reads_alike_with_and_without_quotes(write, odd_row):
     rows = [f"node {number},node {number % 700},{number / 8}\r\n" for number in range(80_000)]
     text = "Title\r\n\r\nsource,target,weight\r\n" + odd_row + "".join(rows) + odd_row
-    plain, quoted = (links(write("edges.csv", each)) for each in (text, text.replace("weight", '"weight"')))
-    assert plain == quoted
+    plain, quoted = (links(write("edges.csv", each)) for each in (text, text.replace("node 7,", '"node 7",')))
+    assert plain == quoted == links(write("edges.csv", text.replace("node 7,", ' "node 7",')))
     assert ("node 79999", "node 199", {"weight": 9999.875}) in plain
 
 
@@ -198,3 +200,60 @@ def test_queries_have_the_headers_of_links(write, header):
 @pytest.mark.parametrize("text", ["source_id\nAnn", "id,head,tail\n1,Ann,", "Source,Target,Type\nAnn,,Directed"])
 def test_queries_may_have_one_end_and_no_relation(write, text):
     assert read_queries(write("queries.csv", text)) == {0: {"source": "Ann", "relation": None, "target": None}}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("V1,V2\nAnn,Bo\n", {"Ann": {}, "Bo": {}}),
+        ("hero,rival\nAnn,Bo\nBo,Ann\n", {"Ann": {}, "Bo": {}}),
+        ("shop,fruit\nAnn,fig\n", {"Ann": {"kind": "shop"}, "fig": {"kind": "fruit"}}),
+        (",home_team,away_team,goals\n0,1,2,3\n1,2,1,0\n", {"1": {}, "2": {}}),
+        ("node1,node2\nnode2,node3\n", {"node1": {}, "node2": {}, "node3": {}}),
+        ("from,to,from_name,to_name\n1,2,Ann,Bo\n", {"1": {"name": "Ann"}, "2": {"name": "Bo"}}),
+    ],
+)
+def test_the_first_two_columns_are_the_ends_where_that_is_clear(write, text, expected):
+    assert nodes(write("table.csv", text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "word", "directed"),
+    [
+        ("Origen,Destino,Tipo", "No dirigida", False),
+        ("Origen,Destino,Tipo", "Dirigida", True),
+        ("Ursprung,Ziel,Typ", "Ungerichtet", False),
+        ("Source,Target,Type", "Dirigé", True),
+        ("源,目标,类型", "无向的", False),
+        ("From,To,Direction", "mutual", False),
+    ],
+)
+def test_direction_in_other_languages(write, header, word, directed):
+    path = write("table.csv", f"{header}\na,b,{word}\n")
+    assert (gw.load(path).directed, links(path)) == (directed, [("a", "b", {})])
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "value"),
+    [
+        ("Order Date", "45351", date(2024, 2, 29)),
+        ("created_at", "45351.75", datetime(2024, 2, 29, 18)),
+        ("date", "1997", 1997),
+        ("date_id", "45351", 45351),
+        ("candidate", "45351", 45351),
+        ("created_by", "45351", 45351),
+    ],
+)
+def test_a_spreadsheets_serial_is_a_date_only_under_such_a_name(write, header, cell, value):
+    assert links(write("edges.csv", f"source,target,{header}\na,b,{cell}\n"))[0].attributes == {header: value}
+
+
+def test_a_number_named_as_a_date_is_written_so_that_it_stays_a_number(write, tmp_path):
+    graph = gw.load(write("edges.csv", "source,target,date:int\na,b,45351\n"))
+    assert gw.save(graph, tmp_path / "copy.csv") == []
+
+
+def test_a_large_table_with_cells_of_several_lines(write):
+    rows = "".join(f'"n{number}","m","a ""b"",\nc"\n' for number in range(120_000))
+    found = links(write("edges.csv", f"source,target,note\n{rows}"))
+    assert (len(found), {link.attributes["note"] for link in found}) == (120_000, {'a "b",\nc'})

@@ -59,4 +59,36 @@ lines" ] edge [ source 5 target 9 value 2 ] edge [ source 5 target 9 ] ]""",
     "apoc.json": """{"type": "node", "id": "0", "properties": {"name": "Ann"}}
 {"type": "relationship", "id": "9", "label": "KNOWS", "start": {"id": "0"}, "end": {"id": "1"}}""",
     "staff.csv": "id,name,manager_id\n1,Ann,\n2,Bo,1\n",
+    "igraph.gml": 'Version 1 graph [ node [ id 0 name "A&amp;B" top Inf ] node [ id 1 ]\n'
+    "edge [ source 1 target 0 weight 3e-09 ] ]",
+    "chart.mmd": """---
+title: Orders
+---
+graph TD; %% remark
+  subgraph back [Back office]
+    pay{{"Paid #quot;in full#quot;?"}}:::warm -- yes --> ship[/Ship<br>it/] & bill
+  end
+  my-cart@{ shape: cyl, label: "Cart" } e1@-.->|next| pay
+  ship ~~~ bill
+  e1@{ animate: true }
+  classDef warm fill:#f96;""",
+    "weights.mtx": "%%MatrixMarket matrix coordinate real symmetric\n% remark\n3 3 2\n2 1 0.5\n2 2 4\n",
+    "neighbours.adjlist": "# remark\na b c\nb\nd\n",
+    "layout.lgl": "# a\nb 2\nc\n# d\n",
+    "plants.rdf": """<?xml version="1.0" encoding="ISO-8859-1"?>
+<!DOCTYPE rdf:RDF [<!ENTITY ex "http://example.org/">]>
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://example.org/">
+<rdf:Description rdf:about="&ex;fern"><label xml:lang="fr">fougère</label><likes rdf:resource="&ex;shade"/>
+</rdf:Description></rdf:RDF>""",
+    "page.jsonld": '{"@context": "https://schema.org", "@id": "urn:a", "knows": {"name": "Bo"}}',
+    "sources.trig": "@prefix : <urn:> . :one { :a :p :b } :two { :a :p :b }",
+    "memory.json": """{"type": "entity", "name": "Ann", "entityType": "person", "observations": ["Sings", "Rows"]}
+{"type": "relation", "from": "Ann", "to": "Bo", "relationType": "coaches"}""",
+    "triples.json": '{"entities": ["a", "b"], "edges": ["feeds"], "relations": [["a", "feeds", "b"]]}',
+    "kumu.json": """{"elements": [{"_id": "e1", "attributes": {"label": "Ann", "element type": "Person"}},
+{"_id": "e2", "label": "Bo"}], "connections": [{"from": "e1", "to": "Bo", "direction": "mutual"}]}""",
+    "jgf.json": """{"graphs": [{"directed": false, "nodes": {"a": {"metadata": {"age": 3}}, "b": {}},
+"edges": [{"source": "a", "target": "b", "relation": "near"}]}]}""",
+    "browser.json": """[{"n": {"identity": 4, "labels": ["Van", "Red"], "properties": {"kind": "old", "type": "B"}},
+"r": {"identity": 4, "start": 4, "end": 5, "type": "TOWS", "properties": {"type": "rope"}}}]""",
 }

@@ -58,7 +58,12 @@ FORMATS = (
     Format("cyjs", "Cytoscape JSON", (".cyjs",), _JSON, "json_graphs.writing:write_cytoscape", lossless=True),
     Format("jsonl", "JSON Lines", (".jsonl", ".ndjson"), _JSON),
     Format(
-        "gml", "GML", (".gml",), "gml:read", "gml:write", opening=_REMARKS + r'(\w+\s+("[^"]*"|\S+)\s+){,5}graph\s*\['
+        "gml",
+        "GML",
+        (".gml",),
+        "gml:read",
+        "gml:write",
+        opening=rf'{_REMARKS}(\w+\s+("[^"]*"|\S++){_REMARKS}){{,5}}graph\s*\[',
     ),
     Format("pajek", "Pajek", (".net", ".paj"), "pajek:read", "pajek:write", opening=_REMARKS + r"\*(vertices|network)"),
     Format(

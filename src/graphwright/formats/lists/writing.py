@@ -13,7 +13,7 @@ def write_edge_list(data: GraphData, file: IO[bytes]) -> None:
     """Names with spaces are parted by tabs, which other programs can be told to split at."""
     names = list(map(one_line, data.nodes.id_strings))
     separator = "\t" if any(" " in name for name in names) else " "
-    lines = list(_lines(data, list(map(_field, names)), separator))
+    lines = list(_lines(data, [_field(name, separator) for name in names], separator))
     weighted = data.links.columns.keys() & {"weight"}
     remarks = [*([] if data.directed else ["# undirected"]), "# " + separator.join(["source", "target", *weighted])]
     file.write("".join(f"{line}\n" for line in (*remarks, *lines)).encode())
@@ -36,5 +36,6 @@ def _lines(data: GraphData, names: list[str], separator: str) -> Iterator[str]:
         yield separator.join([names[source], names[target], *([] if weight is None else [str(weight)])])
 
 
-def _field(name: str) -> str:
-    return name if re.fullmatch(r"[\w.:@+]+([- ]\w+)*", name) else '"{}"'.format(name.replace('"', '""'))
+def _field(name: str, separator: str) -> str:
+    plain = r'\w[^"{}]*' if separator == "\t" else r"[\w.:@+]+(-\w+)*"
+    return name if re.fullmatch(plain, name) else '"{}"'.format(name.replace('"', '""'))

@@ -188,11 +188,11 @@ def _link_rows(
     implied += [] if listed else _labelled(table, ends, sources, targets)
     whole = sources.is_not_null() & targets.is_not_null()
     if not whole.all():
-        row = table.row_numbers.filter(~whole)[0] + 1
-        note(
-            f"{table.place}: {(~whole).sum()} rows lack an end and give no link; "
-            f"the first is row {row} below the header."
-        )
+        if len(lone := pl.concat([ids.filter(~whole).cast(pl.String) for ids in (sources, targets)]).drop_nulls()):
+            note(f"{table.place}: {len(lone):,} of its rows have one end, such as {lone[0]!r}, and give no link.")
+        if not (with_an_end := sources.is_not_null() | targets.is_not_null()).all():
+            row = table.row_numbers.filter(~with_an_end)[0] + 1
+            note(f"{table.place}: rows with neither end are left out; the first is row {row} below the header.")
         implied += [
             NodeRows(ids.filter(~whole).drop_nulls().unique(maintain_order=True), {}) for ids in (sources, targets)
         ]

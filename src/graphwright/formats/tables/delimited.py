@@ -37,7 +37,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     if "\x00" in text[:4]:
         raise InputError(f"{path} is not text, or is UTF-16 without a byte-order mark: try --encoding utf-16-le.")
     separator = _separator(text, options)
-    quoted = separator != "\t" or not has_literal_quotes(text)
+    quoted = _is_quoted(text, separator)
     sample = _sample(text, separator, quoted)
     skipped = header_row(sample, options)
     rows = _rows(text, separator, path) if quoted else csv.reader(_lines(text), delimiter="\t", quoting=csv.QUOTE_NONE)
@@ -65,7 +65,13 @@ def has_header(text: str, options: ReadOptions) -> bool:
 
 def _separator(text: str, options: ReadOptions) -> str:
     stated = re.match(r'"?sep=([,;\t|:])"?\s*[\r\n]', text)
-    return stated[1] if stated else max(SEPARATORS, key=lambda each: _fit(_sample(text, each), options))
+    start = text[:_SAMPLE_CHARACTERS]
+    fits = {each: _fit(_sample(start, each, _is_quoted(start, each)), options) for each in SEPARATORS}
+    return stated[1] if stated else max(fits, key=fits.__getitem__)
+
+
+def _is_quoted(text: str, separator: str) -> bool:
+    return separator != "\t" or "\t" not in text or not has_literal_quotes(text)
 
 
 def _blocks(text: str, quoted: bool = False) -> Iterator[str]:

@@ -25,7 +25,8 @@ def is_header(first: Sequence[str], rest: Rows, options: ReadOptions) -> bool:
         and all(number_in(each) is not None for each in below)
         for place, cell in enumerate(first[:3])
     )
-    return heads_numbers or headers.are_numbered_pair(*first[:2]) or headers.are_roles(*first[:2])
+    is_pair = len(first[0]) > 1 and headers.are_numbered_pair(*first[:2])
+    return heads_numbers or is_pair or headers.are_roles(*first[:2])
 
 
 def is_link(first: Sequence[str], rest: Rows) -> bool:

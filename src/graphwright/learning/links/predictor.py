@@ -102,7 +102,7 @@ class Predictor:
         """The relations that could newly link two nodes, best first. One that the graph lacks is scored as the best."""
         known = relation if relation in self.layout.relations else None
         rows = self._rows(Question(source, None, known))
-        ranked = Ranked(rows, np.full(len(rows), target), self.ranker.score(rows, np.full(len(rows), target)))
+        ranked = self.ranker.rate(rows, np.full(len(rows), target))
         best = ranked.best(len(rows) if relation is None else 1)
         return [each for each in self.candidates(best, relation=relation) if np.isfinite(each.logit)]
 

@@ -23,7 +23,7 @@ from graphwright.learning.links.network import MISSING_PER_KNOWN, Network
 from graphwright.learning.links.prior import Prior
 from graphwright.learning.links.reuse import Lineage
 from graphwright.learning.links.roles import Roles
-from graphwright.learning.links.scope import question_blocks
+from graphwright.learning.links.scope import is_large, question_blocks
 from graphwright.learning.links.view import Ranked, View, Wanted
 from graphwright.learning.matrices import Dense, Mask, Sparse, matrix
 from graphwright.models.runtimes import cores
@@ -34,6 +34,7 @@ _FEWEST_LINKS_TO_ADAPT, _MOST_NODES_TO_ADAPT = 20, 2000  # the prior to the grap
 MOST_QUESTIONS_SEARCHED = 8000  # for the best links of a whole graph
 _MOST_THREADS = 4  # each holds some sixty dense blocks
 _PRIOR_SAMPLE = 128
+_CONTENDERS = 10  # of the answers to a question, which are also asked about from their own end
 _KEPT = 300  # so that asking again, for a few more, finds the list ready
 _LINKS_REHEARSED, _QUESTIONS_REHEARSED, _REHEARSAL_DEPTH = 2000, 600, 1000
 
@@ -69,6 +70,8 @@ class Ranker:
         )
         self.link_count = layout.link_count(links)
         self.learned = self.link_count >= FEWEST_LINKS_TO_LEARN
+        # With relations it gains nothing, and in a large graph it would make many questions ten times as costly.
+        self._asks_both_ends = not (layout.directed or layout.relations or is_large(layout.size))
 
     @cached_property
     def view(self) -> View:
@@ -82,9 +85,18 @@ class Ranker:
 
     def answer(self, rows: Indices, count: int, wanted: Wanted | None = None) -> list[Ranked]:
         """The best `count` answers to each question."""
-        found = Ranked.joined(list(self._ranked(self.view, np.unique(rows), count, wanted)))
+        found = Ranked.joined(list(self._ranked(self.view, np.unique(rows), max(count, _CONTENDERS), wanted)))
+        if self._asks_both_ends:
+            contenders = np.flatnonzero(np.arange(len(found.rows)) - found.rows.searchsorted(found.rows) < _CONTENDERS)
+            found.logits[contenders] = self._from_both_ends(found.take(contenders), self.view).logits
+            found = found.take(np.lexsort((-found.logits, found.rows)))
         starts, ends = found.rows.searchsorted(rows), found.rows.searchsorted(rows, side="right")
-        return [found.take(np.arange(start, end)) for start, end in zip(starts, ends, strict=True)]
+        return [found.take(np.arange(start, end)[:count]) for start, end in zip(starts, ends, strict=True)]
+
+    def rate(self, rows: Indices, targets: Indices) -> Ranked:
+        """These very answers, with the log-odds that `answer` gives to its best."""
+        found = Ranked(rows, targets, self.score(rows, targets))
+        return self._from_both_ends(found, self.view) if self._asks_both_ends else found
 
     def overall(self, count: int, asked: Mask, wanted: Wanted | None, key: str) -> Ranked:
         """The best `count` answers to all the `asked` questions together. `key` stands for `wanted` in the cache."""
@@ -178,7 +190,9 @@ class Ranker:
         canonical_rows, canonical_targets = self.layout.canonical(kept.rows, kept.targets)
         _, firsts = np.unique(canonical_rows * self.layout.size + canonical_targets, return_index=True)
         kept = kept.take(np.sort(firsts)).best(count + count // 2)
-        if both_ends:  # each end sees a link a little differently
-            mirrored = self.score(*self.layout.mirror(kept.rows, kept.targets), view)
-            kept = kept._replace(logits=np.where(np.isfinite(mirrored), (kept.logits + mirrored) / 2, kept.logits))
-        return kept.best(count)
+        return (self._from_both_ends(kept, view) if both_ends else kept).best(count)
+
+    def _from_both_ends(self, found: Ranked, view: View) -> Ranked:
+        """Each end sees a link a little differently, and their mean is better than either."""
+        mirrored = self.score(*self.layout.mirror(found.rows, found.targets), view)
+        return found._replace(logits=np.where(np.isfinite(mirrored), (found.logits + mirrored) / 2, found.logits))
