@@ -43,6 +43,10 @@ def rows(make, count=30):
         ("times.txt", rows(lambda n: (n, n % 3, 1_700_000_000 + n)), ("0", "0", {"weight": 1_700_000_000})),
         ("either.txt", rows(lambda n: (n, (n + 7) % 30, n % 3)), ("0", "7", {"column 3": 0})),
         ("train2id.txt", "30\n" + rows(lambda n: (n, (n + 7) % 30, n % 3)), ("0", "7", {"relation": "0"})),
+        ("few.txt", "Oslo lies_in Norway\nMont borders Italy\n", ("Oslo", "Norway", {"relation": "lies_in"})),
+        ("one.txt", "a b knows\n", ("a", "b", {"relation": "knows"})),
+        ("spaces.tsv", "1 2 0.5\n2 3 1\n3 1 2\n", ("1", "2", {"weight": 0.5})),
+        ("out.net-1", "1 2 0.5\n", ("1", "2", {"weight": 0.5})),
         ("wikidata.txt", "Q1 P5 Q2\nQ3 P6 Q4\n", ("Q1", "Q2", {"relation": "P5"})),
     ],
 )

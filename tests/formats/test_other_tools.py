@@ -56,7 +56,7 @@ def test_graphrags_folder(tmp_path, prefix, title):
         pl.DataFrame(columns).write_parquet(tmp_path / f"{prefix}{name}.parquet")
     nodes, links = read(tmp_path)
     assert (list(nodes), links) == (["OAK", "ASH"], [("OAK", "ASH", {"id": "r"})])
-    assert nodes["ASH"] == {"uuid": "y", "entity_type": ["A", "B"], "description": "e\nf", "name": "ASH"}
+    assert nodes["ASH"] == {"uuid": ["y", "z"], "entity_type": ["A", "B"], "description": "e\nf", "name": "ASH"}
 
 
 def test_nano_graphrags_marks_are_not_shown(write, tmp_path):
@@ -126,10 +126,10 @@ def test_dot_labels_are_read_as_they_are_drawn_and_styling_is_no_text(write):
     path = write(
         "g.dot",
         r"""digraph { node [label="\N", style=filled, color=grey, shape=box]; plain
-        a [label=<<table><tr><td>R&amp;D</td><td><i>la</i>b</td></tr></table>>]
+        a [label=<<table><tr><td>R&amp;D</td><td><i>la</i>b</td></tr><tr><td>new</td></tr></table>>]
         b [label="two\nlines of \N in C:\\new"]; c [shape=record, label="{<p> left|right \{x\}}"] }""",
     )
-    assert texts(path).documents == ["plain", "R&D lab", "two\nlines of b in C:\\new", "left right {x}"]
+    assert texts(path).documents == ["plain", "R&D lab. new", "two\nlines of b in C:\\new", "left. right {x}"]
 
 
 def test_a_products_colour_and_style_are_text(write):

@@ -141,8 +141,11 @@ def test_another_package_can_add_a_format(write, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path / "site")
     graph = gw.load(write("three.ring", "a b c"))
     assert gw.describe(graph).edges == 3
-    graph.add_edge("a", "a")
-    assert gw.save(graph, tmp_path / "four.ring") == ["1 of the links, or their exact ends"]
+    graph.add_edge("a", "b", "again")
+    assert gw.save(graph, tmp_path / "four.ring") == [
+        "1 of the links, or their exact ends",
+        "the link attribute relation",
+    ]
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -236,7 +239,7 @@ REFUSED = {
     "cut.rdf": (lambda: SAMPLES["plants.rdf"][:-10], "cut short"),
     "cut.mtx": (lambda: SAMPLES["weights.mtx"][:-6], "Truncated"),
     "cut.mmd": (lambda: "graph LR\na --> b\nb -->", "line 3 is cut short"),
-    "cut.jsonl": (lambda: SAMPLES["memory.json"][:-1], "line 2"),
+    "cut.jsonl": (lambda: SAMPLES["memory.json"][:-1], "line 3"),
     "cut.ttl": (lambda: SAMPLES["band.ttl"][:-9], "end"),
 }
 

@@ -64,7 +64,8 @@ lines" ] edge [ source 5 target 9 value 2 ] edge [ source 5 target 9 ] ]""",
     "chart.mmd": """---
 title: Orders
 ---
-graph TD; %% remark
+%% remark
+graph TD;
   subgraph back [Back office]
     pay{{"Paid #quot;in full#quot;?"}}:::warm -- yes --> ship[/Ship<br>it/] & bill
   end
@@ -82,7 +83,8 @@ graph TD; %% remark
 </rdf:Description></rdf:RDF>""",
     "page.jsonld": '{"@context": "https://schema.org", "@id": "urn:a", "knows": {"name": "Bo"}}',
     "sources.trig": "@prefix : <urn:> . :one { :a :p :b } :two { :a :p :b }",
-    "memory.json": """{"type": "entity", "name": "Ann", "entityType": "person", "observations": ["Sings", "Rows"]}
+    "memory.json": """{"type": "entity", "name": "Ann", "entityType": "person", "observations": ["Sings"]}
+{"type": "entity", "name": "Ann", "entityType": "person", "observations": ["Rows"]}
 {"type": "relation", "from": "Ann", "to": "Bo", "relationType": "coaches"}""",
     "triples.json": '{"entities": ["a", "b"], "edges": ["feeds"], "relations": [["a", "feeds", "b"]]}',
     "kumu.json": """{"elements": [{"_id": "e1", "attributes": {"label": "Ann", "element type": "Person"}},

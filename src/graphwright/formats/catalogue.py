@@ -42,7 +42,7 @@ class Format:
 _TABLES, _JSON, _RDF = "tables.reading:read", "json_graphs.reading:read", "rdf.reading:read"
 _REMARKS = r"(?:\s|(?:#|//|%)[^\n]*|/\*.*?\*/)*+"
 _XML_ROOT = r"\s*(?:<[?!][^>\[]*(?:\[.*?\]\s*)?>\s*|<!--.*?-->\s*)*<(?:\w+:)?{}\b"
-_VAGUE_SUFFIXES = (".txt", ".edges", ".edgelist", ".el", ".xml", ".owl", ".rdf")
+_VAGUE_SUFFIXES = (".txt", ".edges", ".edgelist", ".el", ".csv", ".tsv", ".xml", ".owl", ".rdf")
 
 TABLES = Format("tables", "a folder of tables", (), _TABLES)
 _VAULT = Format("obsidian", "a vault of notes", (), "vault:read")
@@ -134,6 +134,8 @@ def format_to_read(path: Path, key: str | None) -> Format:
         raise InputError(f"{path} is {other}, which is not read. Export it as GraphML, Turtle or CSV.")
     if by_suffix:
         return by_suffix
+    if path.name.startswith("out."):  # KONECT's name, on a file that has lost its first lines
+        return _named(path, "list")
     raise InputError(
         f"Cannot read {path}: its name must end in one of {_suffixes(_every_format())}. "
         "Or name its format, such as --format list for an edge list."

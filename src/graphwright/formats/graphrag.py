@@ -4,7 +4,7 @@ from pathlib import Path
 
 from graphwright.formats.extraction_marks import without_extraction_marks
 from graphwright.formats.options import ReadOptions
-from graphwright.formats.parts import Parts
+from graphwright.formats.parts import Parts, merged
 from graphwright.formats.tables import parquet
 from graphwright.graph.data import Attributes, GraphData
 
@@ -15,7 +15,8 @@ def read(path: Path, options: ReadOptions) -> GraphData:
         rows.setdefault(_taken(entity, "title" if "title" in entity else "name"), []).append(entity)
     parts = Parts()
     for title, namesakes in rows.items():
-        parts.add_node(title, _merged(namesakes))
+        # A title has a row for each type that it was given, but the relationships know only the title.
+        parts.add_node(title, merged(namesakes) if len(namesakes) > 1 else namesakes[0])
     for link in _rows(path, "relationships"):
         parts.add_link(_taken(link, "source"), _taken(link, "target"), link, directed=True)
     return without_extraction_marks(parts.build())
@@ -32,14 +33,3 @@ def _taken(row: Attributes, column: str) -> str:
     if column not in row:
         raise ValueError(f"a table has no column {column}")
     return str(row.pop(column) or "")
-
-
-def _merged(rows: list[Attributes]) -> Attributes:
-    """A title has a row for each type that it was given, but the relationships know only the title."""
-    if len(rows) == 1:
-        return rows[0]
-    kinds, texts = (
-        list(dict.fromkeys(filter(None, (row.get(name) for row in rows)))) for name in ("entity_type", "description")
-    )
-    units = [unit for row in rows for unit in row.get("text_unit_ids") or []]
-    return rows[0] | {"entity_type": kinds, "description": "\n".join(texts), "text_unit_ids": units or None}

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from graphwright.graph.data import Attributes, GraphData, Link, Links, NodeId
+from graphwright.graph.data import Attributes, GraphData, Link, Links, NodeId, to_columns
+from graphwright.graph.values import as_text, comparable, items_of
 from graphwright.progress import note
 
 MAX_DECLARED_NODES = 10_000_000  # that a file may give by their number alone
@@ -48,6 +49,16 @@ class Parts:
         return (
             replace(data, links=one_way_only(data.links, np.array(self._directions, dtype=bool))) if directed else data
         )
+
+
+def merged(records: list[Attributes]) -> Attributes:
+    """Several records of one node. Descriptions are joined, and other values that differ become a list."""
+    result: Attributes = {}
+    for name, cells in to_columns(records).items():
+        values = list({comparable(item): item for cell in cells for item in items_of(cell)}.values())
+        is_one = len(values) == 1 and not any(isinstance(cell, list) for cell in cells)
+        result[name] = "\n".join(map(as_text, values)) if name == "description" else values[0] if is_one else values
+    return result
 
 
 def number_in(text: str) -> int | float | None:

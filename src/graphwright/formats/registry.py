@@ -62,10 +62,7 @@ def check_output(path: Path, force: bool) -> None:
 def write_graph(data: GraphData, path: Path, force: bool = False) -> list[str]:
     """Returns what the format could not hold."""
     check_output(path, force)
-    nodes, links = (replace(each, columns=_without_arrays(each.columns)) for each in (data.nodes, data.links))
-    data = replace(
-        data, nodes=nodes, links=links, attributes={name: plain(each) for name, each in data.attributes.items()}
-    )
+    data = _without_arrays(data)
     if not path.suffix:
         return _write_folder(data, path)
     chosen = format_to_write(path)
@@ -75,12 +72,23 @@ def write_graph(data: GraphData, path: Path, force: bool = False) -> list[str]:
         return [] if chosen.lossless else _read_back(data, scratch, chosen, ReadOptions(format=chosen.key))
 
 
-def _without_arrays(columns: Columns) -> Columns:
+def _without_arrays(data: GraphData) -> GraphData:
     """NumPy's values become Python's, since arrays cannot be compared as other values are."""
-    return {
-        name: list(map(plain, cells)) if any(each.__module__ == "numpy" for each in set(map(type, cells))) else cells
-        for name, cells in columns.items()
-    }
+
+    def plain_columns(columns: Columns) -> Columns:
+        return {
+            name: list(map(plain, cells))
+            if any(each.__module__ == "numpy" for each in set(map(type, cells)))
+            else cells
+            for name, cells in columns.items()
+        }
+
+    return replace(
+        data,
+        nodes=replace(data.nodes, columns=plain_columns(data.nodes.columns)),
+        links=replace(data.links, columns=plain_columns(data.links.columns)),
+        attributes={name: plain(value) for name, value in data.attributes.items()},
+    )
 
 
 def _write_folder(data: GraphData, folder: Path) -> list[str]:

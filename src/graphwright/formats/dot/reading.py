@@ -9,8 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from graphwright.formats.dot.labels import LABELS, Label, shown, unescaped
-from graphwright.formats.markup import without_tags
+from graphwright.formats.dot.labels import LABELS, HtmlLabel, Label, shown, unescaped
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import MAX_EXPANDED_LINKS, Parts, number_in
 from graphwright.formats.source import read_text
@@ -154,7 +153,7 @@ class _Parser:
         """DOT has only text. What is written as a bare number, or is a weight, is taken for a number."""
         numeric = (self._next.kind == "bare" and name not in USUAL_NAMES) or name == "weight"
         if name in LABELS and not numeric:
-            return without_tags(self._take("html").text) if self._next.kind == "html" else Label(self._as_written())
+            return HtmlLabel(self._take("html").text) if self._next.kind == "html" else Label(self._as_written())
         text = self._id()
         return number if numeric and (number := number_in(text)) is not None else text
 

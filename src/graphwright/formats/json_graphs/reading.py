@@ -11,7 +11,7 @@ from graphwright.formats.json_graphs import neo4j
 from graphwright.formats.json_graphs.dialects import Dialect
 from graphwright.formats.json_graphs.layouts import Lists, an_object, find_lists
 from graphwright.formats.options import ReadOptions
-from graphwright.formats.parts import Parts
+from graphwright.formats.parts import Parts, merged
 from graphwright.formats.source import read_text, split_lines
 from graphwright.formats.tables import headers
 from graphwright.graph.data import RELATION, Attributes, GraphData, NodeId, find_column
@@ -55,17 +55,24 @@ def _document(text: str) -> Any:
 def _graph(lists: Lists, options: ReadOptions) -> GraphData:
     parts, dialect, listed = Parts(), lists.dialect, list[NodeId]()
     parts.directed, parts.attributes = lists.directed, lists.attributes
+    rows = [_link(entry, dialect, options, number) for number, entry in enumerate(lists.links, start=1)]
+    ends = {end for row in rows for end in row[:2]}
+    repeated: dict[NodeId, list[Attributes]] = {}
     for position, entry in enumerate(lists.nodes):
         attributes = _renamed(entry, dialect.node_fields) if isinstance(entry, dict) else {"id": entry}
         key = find_column(attributes, _ID_KEYS)
         is_id = key is not None and key.lower() in ("id", "key")
         node = _id(position if key is None else attributes.pop(key) if is_id else attributes[key])
-        if not is_id and node in parts.nodes:  # D3 tells namesakes apart by position
-            node = f"{node} ({position})"
+        attributes = _unnested(attributes, dialect.nested, dialect.node_fields)
+        if is_id or node not in parts.nodes:
+            parts.add_node(node, attributes)
+        elif dialect.nodes == "entities" or node in ends:  # the name is all that identifies it
+            repeated.setdefault(node, [parts.nodes[node]]).append(attributes)
+        else:  # D3 tells namesakes apart by position
+            parts.add_node(node := f"{node} ({position})", attributes)
         listed.append(node)
-        parts.add_node(node, _unnested(attributes, dialect.nested, dialect.node_fields))
-    rows = [_link(entry, dialect, options, number) for number, entry in enumerate(lists.links, start=1)]
-    meant = _nodes_meant({end for row in rows for end in row[:2]}, listed, parts.nodes)
+    parts.nodes |= {node: merged(records) for node, records in repeated.items()}
+    meant = _nodes_meant(ends, listed, parts.nodes)
     for source, target, attributes in rows:
         if lists.counted_keys and type(attributes.get("key")) is int:
             del attributes["key"]

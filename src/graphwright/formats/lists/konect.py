@@ -29,9 +29,7 @@ def read(path: Path, options: ReadOptions) -> GraphData:
     prefixes = _SIDES if shape == ["bip"] else ("",)
     links = links.with_columns(source=prefixes[0] + pl.col("source"), target=prefixes[-1] + pl.col("target"))
     kinds = _kinds(path, options) if shape == ["bip"] else []
-    nodes = [
-        _nodes(path, links, prefix, kind, options) for prefix, kind in zip(prefixes, kinds or [None], strict=False)
-    ]
+    nodes = [_nodes(path, links, prefix, kind, options) for prefix, kind in zip(prefixes, kinds or [""], strict=False)]
     listed = [table for table in nodes if len(table.headers) > 1 and (kinds or len(prefixes) == 1)]
     data = from_tables(listed, [tidy("links", str(path), _COLUMNS, links, decimal_comma=False)], ReadOptions())
     return replace(data, directed=shape != ["sym"], tables=())
@@ -45,7 +43,7 @@ def _kinds(path: Path, options: ReadOptions) -> list[str]:
     return list(named.groups()) if named else []
 
 
-def _nodes(path: Path, links: pl.DataFrame, prefix: str, kind: str | None, options: ReadOptions) -> Table:
+def _nodes(path: Path, links: pl.DataFrame, prefix: str, kind: str, options: ReadOptions) -> Table:
     """In each file of an attribute, line 1 is about node 1."""
     start = f"ent.{path.name.removeprefix('out.')}.{f'{kind}.' if kind else ''}"
     ends = pl.concat([links["source"], links["target"].drop_nulls()]).unique(maintain_order=True)

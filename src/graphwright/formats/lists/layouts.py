@@ -1,6 +1,7 @@
 """What the columns of a list without a header hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from graphwright.formats.parts import number_in
 from graphwright.graph.data import RELATION
@@ -38,15 +39,20 @@ def _is_triples(rows: Rows) -> bool:
         return _is_numbered_triples(firsts, seconds, thirds)
     if all(number_in(cell) is not None for cell in thirds):  # 12 knows 15, but not Ann Bo 15
         return all(number_in(cell) is not None for cell in firsts) and all(number_in(cell) is None for cell in seconds)
-    if len(rows) > 1 and (like_first := _like(firsts, thirds)) != _like(firsts, seconds) and not seconds & firsts:
-        return like_first or len(thirds) > len(seconds)
-    return (len(thirds & firsts), len(thirds)) > (len(seconds & firsts), len(seconds))
+    # Where the counts tie, as in a file of a few lines, the target is the one that is spelled like the source.
+    second, third = ((len(each & firsts), len(each), *_likeness(each, firsts)) for each in (seconds, thirds))
+    return third >= second
 
 
-def _like(first: set[str], second: set[str]) -> bool:
-    """Whether both are ids of one pattern, as Q5 and Q42 are."""
-    patterns = {cell.rstrip("0123456789") for cell in first | second}
-    return len(patterns) == 1
+def _likeness(cells: set[str], others: set[str]) -> Iterator[float]:
+    """In being ids of one pattern, as Q5 and Q42 are, then in their capitals, and then in their length."""
+    yield 1 if len({cell.rstrip("0123456789") for cell in cells | others}) == 1 else 0
+    yield -abs(_capitalised(cells) - _capitalised(others))
+    yield -abs(fmean(map(len, cells)) - fmean(map(len, others)))
+
+
+def _capitalised(cells: set[str]) -> float:
+    return len([cell for cell in cells if cell[:1].isupper()]) / len(cells)
 
 
 def _is_numbered_triples(firsts: set[str], seconds: set[str], thirds: set[str]) -> bool:

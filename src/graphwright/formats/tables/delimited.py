@@ -132,9 +132,11 @@ def _rows(text: str, separator: str, path: Path) -> Iterator[list[str]]:
 
 def _sample(text: str, separator: str, quoted: bool = True) -> list[list[str]]:
     lines = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return list(
-        islice(csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting), HEADER_SEARCH_ROWS)
+        islice(
+            csv.reader(lines, delimiter=separator, skipinitialspace=True, quotechar='"' if quoted else None),
+            HEADER_SEARCH_ROWS,
+        )
     )
 
 

@@ -22,7 +22,7 @@ def ends_of(table: Table, options: ReadOptions) -> headers.Ends | None:
         return None
     paired = headers.is_usual(*names[:2])
     if paired or (len(names) == 2 and _hold_names(table, names)) or (table.is_list and _hold_names(table, names[:2])):
-        return headers.Ends(*names[:2], paired)
+        return headers.Ends(names[0], names[1], paired)
     return None
 
 

@@ -54,8 +54,10 @@ def read(path: Path, options: ReadOptions) -> GraphData:
 
 
 def _lacks_header(table: Table, options: ReadOptions) -> bool:
-    if options.source or len(table.headers) < 2:
+    if options.source:
         return False
+    if len(table.headers) == 1:  # parted by spaces, whatever the extension says
+        return len(table.frame) > 1 and table.frame.to_series().str.contains(r"^(\d+\s+\d|[%#])").all()
     rows = table.frame[:_ROWS_COMPARED, :3]
     if headers.find_ends(table.headers, options):
         return is_like_the_rest(table.headers, rows.head(100).rows())
