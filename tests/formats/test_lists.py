@@ -117,3 +117,20 @@ def test_a_matrix_that_is_not_square_has_two_kinds_of_node(write):
     assert links(write("m.mtx", "%MatrixMarket matrix coordinate pattern general\n1 2 1\n1 1\n")) == [
         ("row:1", "column:1", {})
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Made on Monday\n\n1\t2\n2\t3\n3\t1\n",
+        "The links of my town\n1 2\n2 3\n3 1\n",
+        "Links\nfrom to\n1 2\n2 3\n3 1\n",
+    ],
+)
+def test_a_title_is_no_node(write, text):
+    assert list(gw.load(write("list.txt", text)).to_networkx()) == ["1", "2", "3"]
+
+
+def test_a_field_may_be_empty_or_span_lines(write):
+    path = write("list.txt", 'a\tknows\tb\n\tknows\tc\nb\tknows\t"d\ne"\nb\tknows\ta\n')
+    assert [link[:2] for link in links(path)] == [("a", "b"), ("b", "d\ne"), ("b", "a")]

@@ -131,4 +131,4 @@ def _naming_the_cause(failure: str) -> Iterator[None]:
     except RecursionError:
         raise InputError(f"{failure}: it is nested deeper than the limit of {MAX_DEPTH}.") from None
     except ValueError as error:
-        raise InputError(f"{failure}: {first_line(error)}.") from error
+        raise InputError(f"{failure}: {first_line(error).rstrip('.')}.") from error

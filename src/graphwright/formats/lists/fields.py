@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from graphwright.formats.tables.quoting import has_literal_quotes
+from graphwright.formats.tables.quoting import has_literal_quotes, is_strictly_quoted
 
 _ARROW = r"\s*(?:--?>|→)\s*|\s+--\s+"
 _QUOTED = r'"(?:[^"]|"")*"'
@@ -18,20 +18,35 @@ class Lines(NamedTuple):
     texts: pl.Series
     remarks: list[str]  # the comments above the first line
 
-    def without_first(self) -> Lines:
-        return self._replace(numbers=self.numbers[1:], texts=self.texts[1:])
+    def after(self, count: int) -> Lines:
+        return self._replace(numbers=self.numbers[count:], texts=self.texts[count:])
 
 
 def lines_of(text: str, comments: bool = True) -> Lines:
     """Those that are neither blank nor comments."""
-    every = pl.Series(re.sub(r"\r\n?", "\n", text).split("\n"), dtype=pl.String).str.strip_chars()
+    raw = _records(re.sub(r"\r\n?", "\n", text))
+    every = raw.str.strip_chars()
     filled = every != ""
     hashtags = 2 * int(every.str.contains(r"(^|\s)#\w").sum()) > int(filled.sum()) > 3
     is_remark = every.str.contains(r"^(#([\s#]|$)|%|//|```)" if hashtags else r"^(#|%|//|```)") & comments
     kept = (filled & ~is_remark).arg_true()
     if kept.is_empty():
         raise ValueError("it has only comments")
-    return Lines(kept + 1, every.gather(kept), [line for line in every.head(kept[0]) if line])
+    texts, tabbed = every.gather(kept), raw.gather(kept).str.starts_with("\t")
+    if 2 * tabbed.sum() < len(tabbed):  # then a tab at the start is an empty field, and no indent
+        texts = ("\t" + texts).zip_with(tabbed & texts.str.contains("\t"), texts)
+    breaks = raw.str.count_matches("\n")
+    numbers = (breaks.cum_sum() - breaks).gather(kept) + kept + 1
+    return Lines(numbers, texts, [line for line in every.head(kept[0]) if line])
+
+
+def _records(text: str) -> pl.Series:
+    """The lines, except that a properly quoted field may span several."""
+    lines = pl.Series(text.split("\n"), dtype=pl.String)
+    spans_lines = '"' in text and (lines.str.count_matches('"') % 2 == 1).any()
+    if spans_lines and any(is_strictly_quoted(text, each) for each in "\t,;|") and not has_literal_quotes(text):
+        return pl.Series([f"{text}\n"]).str.extract_all(r'(?:"[^"]*"|[^"\n])*\n').explode().str.strip_suffix("\n")
+    return lines
 
 
 def split_fields(lines: pl.Series) -> pl.Series:

@@ -11,6 +11,7 @@ import polars as pl
 from graphwright.formats.lists.fields import Lines, lines_of, split_fields
 from graphwright.formats.lists.layouts import DATA, headers_for
 from graphwright.formats.options import ReadOptions
+from graphwright.formats.parts import number_in
 from graphwright.formats.source import read_text, stem_of
 from graphwright.formats.tables import delimited, headers
 from graphwright.formats.tables.first_row import is_header
@@ -20,6 +21,7 @@ from graphwright.graph.values import as_text
 from graphwright.progress import note
 
 _SAMPLE = 10_000
+_MOST_TITLES = 10
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
@@ -41,9 +43,12 @@ def read_table(path: Path, options: ReadOptions) -> Table:
 
 def _by_link(path: Path, lines: Lines, layout: str, options: ReadOptions) -> pl.DataFrame:
     rows = split_fields(lines.texts)
+    if titles := _title_lines(rows.head(_SAMPLE).to_list(), options):
+        note(f"{path}: what is above line {lines.numbers[titles]} was taken for a title, and skipped.")
+        rows, lines = rows[titles:], lines.after(titles)
     if _counts_the_rest(rows):
         note(f"{path}: line {lines.numbers[0]} counts the nodes or links, and was skipped.")
-        rows, lines = rows[1:], lines.without_first()
+        rows, lines = rows[1:], lines.after(1)
     if header := _header_in(lines.remarks, len(rows[0]), options):
         return as_columns(rows, header, lines.numbers)
     first, *sample = rows.head(_SAMPLE).to_list()
@@ -63,6 +68,20 @@ def as_columns(rows: pl.Series, header: list[str], line_numbers: pl.Series) -> p
             "around a name with spaces, or use --format adjlist if each line lists a node's neighbours"
         )
     return pl.DataFrame({name: rows.list.get(place, null_on_oob=True) for place, name in enumerate(header)})
+
+
+def _title_lines(rows: list[list[str]], options: ReadOptions) -> int:
+    """How many lines at the top are a phrase, or stand above the header or above nothing but numbers."""
+    width = sorted(map(len, rows))[len(rows) // 2]
+    count = next((place for place, row in enumerate(rows[:_MOST_TITLES]) if len(list(filter(None, row))) == width), 0)
+    above, below = [list(filter(None, row)) for row in rows[:count]], rows[count:]
+    ends = {cell for row in below for cell in row[:3]}
+    if not above or any(word in ends for row in above for word in (*row, *" ".join(row).split())):
+        return 0
+    are_phrases = all(len(row) == 1 and " " in row[0] for row in above)
+    are_words = all(re.search(r"[^\W\d]", " ".join(row)) for row in above)
+    stand_out = is_header(below[0], below[1:], options) or all(number_in(cell) is not None for cell in ends)
+    return count if are_phrases or (are_words and stand_out) else 0
 
 
 def _counts_the_rest(rows: pl.Series) -> bool:

@@ -54,7 +54,8 @@ def named(text: str, from_rdf: bool) -> NamedNode:
     with suppress(ValueError):
         if (from_rdf or _USUAL_IRI.match(text)) and not text.startswith(OURS):
             return NamedNode(text)
-    return NamedNode(OURS + quote(text, safe="", errors="replace"))
+    # rdflib cannot read a prefixed name that ends in a full stop.
+    return NamedNode(OURS + re.sub(r"\.$", "%2E", quote(text, safe="", errors="replace")))
 
 
 def value_of(literal: Literal) -> Any:

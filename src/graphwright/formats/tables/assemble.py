@@ -172,6 +172,11 @@ def _link_rows(
     """The links of a table, the nodes that it tells something about, and where its columns went."""
     if (ends := ends_of(table, options)) is None:
         raise no_ends(table, options)
+    if not (ends.usual or table.typed or options.source):
+        note(
+            f"{table.place}: links go from {ends.source!r} to {ends.target!r}. "
+            "If that first row is itself a link, pass --format edgelist."
+        )
     table = with_spaces_as_separators(table, ends)
     sources, targets = (id_cells(table, header) for header in ends[:2])
     if not listed and (sources.null_count() or targets.null_count()):
@@ -213,8 +218,8 @@ def no_ends(table: Table, options: ReadOptions) -> InputError:
         if wanted and not headers.find(table.headers, wanted):
             return InputError(f"{table.place} has no column {wanted!r}. It has: {found}.")
     return InputError(
-        f"{table.place} has no source and target columns. Add a header row, or name two of these with --source and "
-        f"--target: {found}."
+        f"{table.place} has no source and target columns. If it has no header, pass --format list. Else name two of "
+        f"these with --source and --target: {found}."
     )
 
 

@@ -71,7 +71,7 @@ def _separator(text: str, options: ReadOptions) -> str:
 
 
 def _is_quoted(text: str, separator: str) -> bool:
-    return separator != "\t" or "\t" not in text or not has_literal_quotes(text)
+    return separator != "\t" or not has_literal_quotes(text)
 
 
 def _blocks(text: str, quoted: bool = False) -> Iterator[str]:

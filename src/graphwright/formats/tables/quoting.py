@@ -10,7 +10,7 @@ _OPENING = re.compile(r'(?<![^\t\r\n]) *+"')
 
 def has_literal_quotes(text: str) -> bool:
     """For text with tabs, which many programs write without any quoting: `"Low" Tide` is then just a name."""
-    if '"' not in text:
+    if '"' not in text or "\t" not in text or is_strictly_quoted(text, "\t", across_lines=False):
         return False
     spans_lines = any("\n" in cell or "\r" in cell for cell in _ENCLOSED.findall(text))
     if not spans_lines:
@@ -18,8 +18,8 @@ def has_literal_quotes(text: str) -> bool:
     return len({line.count("\t") for line in re.split(r"[\r\n]+", text) if line.strip()}) == 1
 
 
-def is_strictly_quoted(block: str, separator: str) -> bool:
+def is_strictly_quoted(block: str, separator: str, across_lines: bool = True) -> bool:
     """Whether every quotation mark opens, closes or is doubled inside a cell, so that all parsers agree."""
-    mark = rf"\x{ord(separator):02x}"
-    cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}\r\n]*)'
+    mark, inside = rf"\x{ord(separator):02x}", '[^"]' if across_lines else r'[^"\r\n]'
+    cell = rf'(?:"(?:{inside}|"")*"|[^"{mark}\r\n]*)'
     return bool(pl.Series([block]).str.contains(rf"\A(?:{cell}(?:{mark}|\r?\n))*{cell}\z")[0])
