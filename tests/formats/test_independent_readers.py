@@ -95,6 +95,11 @@ READERS = [
     ("json", by_networkx(lambda path: nx.node_link_graph(json.loads(path.read_bytes()))), whole),
     ("cyjs", by_networkx(lambda path: nx.cytoscape_graph(json.loads(path.read_bytes()))), whole),
     ("gml", by_networkx(nx.read_gml), whole),
+    (
+        "gml",
+        by_igraph(igraph.Graph.Read_GML, "label"),
+        lambda link: (*(end.replace("ë", "&#235;") for end in link[:2]), *link[2:]),
+    ),
     ("net", by_networkx(nx.read_pajek), whole),
     ("net", by_igraph(igraph.Graph.Read_Pajek, "name"), whole),
     ("dot", by_graphviz, whole),
@@ -169,7 +174,8 @@ def test_rdf_comes_back_with_its_iris_and_datatypes(write, tmp_path):
     original = write(
         "in.ttl",
         """@prefix : <http://example.org/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
-        :a :phone <tel:+4712345> ; :cites <doi:10.1/x>, <hdl:20.5/y> ; :year "1999"^^xsd:gYear ; :price 0.00000015 ;
+        :a :phone <tel:+4712345> ; :cites <doi:10.1/x>, <hdl:20.5/y> ; :list (1 [ :x 2 ]) ;
+           :year "1999"^^xsd:gYear ; :price 0.00000015 ;
            :size "3"^^xsd:int, "4"^^:inches, 5 ; :name "colour"@en-gb ; :exact 0.12345678901234567890123 .""",
     )
     graph = gw.load(original)

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 import graphwright as gw
@@ -38,7 +40,11 @@ def rows(make, count=30):
 @pytest.mark.parametrize(
     ("name", "text", "first"),
     [
-        ("kg.txt", rows(lambda n: (n, n % 3, (n + 7) % 30)), ("0", "7", {"relation": "0"})),
+        ("jobs.txt", "Ann runs Acme\nBo sues Acme\n", ("Ann", "Acme", {"relation": "runs"})),
+        ("gaps.csv", "a,b,1\nb,c,\nc,d,NA\n", ("a", "b", {"weight": 1})),
+        ("dated.txt", "1 2 2020-01-31\n2 3 2020-02-01\n", ("1", "2", {"date": date(2020, 1, 31)})),
+        ("rows.json", '[["a", "b", "knows"], ["b", "c", "knows"]]', ("a", "b", {"relation": "knows"})),
+        ("headed.txt", "drug relation ill\nAspirin treats Pain\n", ("Aspirin", "Pain", {"relation": "treats"})),
         ("weights.txt", rows(lambda n: (n, (n + 7) % 30, n % 3 + 1)), ("0", "7", {"weight": 1})),
         ("times.txt", rows(lambda n: (n, n % 3, 1_700_000_000 + n)), ("0", "0", {"weight": 1_700_000_000})),
         ("either.txt", rows(lambda n: (n, (n + 7) % 30, n % 3)), ("0", "7", {"column 3": 0})),
@@ -134,3 +140,55 @@ def test_a_title_is_no_node(write, text):
 def test_a_field_may_be_empty_or_span_lines(write):
     path = write("list.txt", 'a\tknows\tb\n\tknows\tc\nb\tknows\t"d\ne"\nb\tknows\ta\n')
     assert [link[:2] for link in links(path)] == [("a", "b"), ("b", "d\ne"), ("b", "a")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("list.txt", "a -> b;\nb -> c;\n"),
+        ("list.txt", "a <-> b\nb <-> c\n"),
+        ("list.txt", "a -> b -> c\n"),
+        ("list.txt", "a -> b 5\nb -> c 1\n"),
+        ("list.txt", "a -[knows]-> b\nb -[likes]-> c\n"),
+        ("list.txt", "('a', 'b'),\n('b', 'c')\n"),
+        ("list.txt", "a b # first\nb c\n"),
+        ("list.txt", "a: b\nb: c\nc:\n"),
+        ("list.txt", "a,b,{'weight': np.float64(1.5), 'x': 1}\nb,c,{}\n"),
+        ("list.txt", '"V1" "V2"\n"1" "a" "b"\n"2" "b" "c"\n'),
+        ("list.csv", ",0,1\n0,a,b\n1,b,c\n"),
+        ("list.csv", "0,1\na,b\nb,c\n"),
+        ("list.sif", "a\tpp\tb\nb\tpp\tc\na\nb\nc\n"),
+        (
+            "list.jsonl",
+            '{"type": "node", "id": "a"}\n' + '{"type": "edge", "source": "a", "target": "b"}\n'
+            '{"type": "edge", "source": "b", "target": "c"}',
+        ),
+        ("list.json", '{"graph": {"nodes": [{"id": "a", "labels": ["P"]}], "edges": [["a", "b"], ["b", "c"]]}}'),
+        (
+            "list.xml",
+            "<!-- line -->\n" * 50 + '<gexf><graph><edge source="a" target="b"/><edge source="b" target="c"/>'
+            "</graph></gexf>",
+        ),
+    ],
+)
+def test_ways_to_write_two_links(write, name, text):
+    graph = gw.load(write(name, text)).to_networkx()
+    assert (sorted(graph), sorted(graph.edges)) == (["a", "b", "c"], [("a", "b"), ("b", "c")])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "land,2019,2020\nPeru,15,25\nFiji,22,33\n",
+        "q1,q2,q3\n1,5,3\n5,1,4\n",
+        "address1,address2,town\n1 Main St,Flat 2,Rome\n2 High St,Flat 3,Oslo\n",
+        "5.1,3.5,rose\n4.9,3.0,rose\n",
+        "year,count\n2019,5\n2020,5\n",
+        "product,price\nTea,$3.50\nCake,$3.50\n",
+        "first_name,last_name\nAnn,Lee\nBo,Kim\n",
+        "text,label\nI loved every minute of this film,good\nIt was a fine way to rest,good\n",
+    ],
+)
+def test_a_table_of_records_is_not_taken_for_links(write, text):
+    with pytest.raises(gw.InputError, match=r"--source|--format"):
+        gw.load(write("table.csv", text))

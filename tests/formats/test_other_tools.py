@@ -42,7 +42,7 @@ def test_a_vault(write):
 
 
 def test_properties_that_could_expand_without_bound_stay_text(write):
-    assert "*a" in read(write("v/Note.md", "---\na: &a [1]\nb: [*a, *a]\n---\n").parent)[0]["Note"]["text"]
+    assert "*a" in read(write("v/Note.md", "---\na: &a [1]\nb: [*a, *a]\n---\n[[x]]").parent)[0]["Note"]["text"]
 
 
 @pytest.mark.parametrize(("prefix", "title"), [("", "title"), ("create_final_", "name")])
@@ -155,3 +155,17 @@ def test_mermaids_links_in_markdown(write, link, expected):
     graph = gw.load(write("page.md", f"# Plan\n\n```mermaid\nflowchart LR\n{link}\n```\nMore --> words\n"))
     [found] = graph.storage.read().each_link()
     assert (*found[:2], graph.directed, found.relation) == ("a", "b", *expected)
+
+
+def test_a_notes_properties_keep_their_spelling_and_each_is_a_relation(write):
+    write("v/README.md", "")
+    write("v/sub/README.md", "")
+    front = "at: 12:30\nzip: 01234\nland: NO\nage: 3\nfriend: '[[B]]'\nboss: '[[B]]'"
+    nodes, links = read(write("v/sub/A.md", f"---\n{front}\n---\n[up](README.md) [[B]] ![[x.csv]]").parents[1])
+    assert [nodes["sub/A"][name] for name in ("at", "zip", "land", "age")] == ["12:30", "01234", "NO", 3]
+    assert [(link.target, link.relation) for link in links] == [("B", "friend"), ("B", "boss"), ("sub/README", None)]
+
+
+def test_a_folder_with_a_note_that_links_to_nothing_is_no_vault(write):
+    with pytest.raises(gw.InputError, match="no tables"):
+        gw.load(write("project/LICENSE.md", "Free.").parent)

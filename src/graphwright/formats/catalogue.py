@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -41,7 +42,8 @@ class Format:
 
 _TABLES, _JSON, _RDF = "tables.reading:read", "json_graphs.reading:read", "rdf.reading:read"
 _REMARKS = r"(?:\s|(?:#|//|%)[^\n]*|/\*.*?\*/)*+"
-_XML_ROOT = r"\s*(?:<[?!][^>\[]*(?:\[.*?\]\s*)?>\s*|<!--.*?-->\s*)*<(?:\w+:)?{}\b"
+_XML_ROOT = r"(?>\s|<!--.*?-->|<[?!][^>\[]*(?:\[.*?\]\s*)?>)*+<(?:\w+:)?{}\b"
+_NOTES_SAMPLED = 1000
 _VAGUE_SUFFIXES = (".txt", ".edges", ".edgelist", ".el", ".csv", ".tsv", ".xml", ".owl", ".rdf")
 
 TABLES = Format("tables", "a folder of tables", (), _TABLES)
@@ -188,8 +190,8 @@ def _of_folder(folder: Path) -> Format:
         return TABLES
     if any(file.name.startswith("out.") for file in files):
         return _KONECT
-    has_notes = any(note.stem.lower() != "readme" for note in folder.rglob("*.md", case_sensitive=False))
-    return _VAULT if has_notes else TABLES
+    notes = islice(folder.rglob("*.md", case_sensitive=False), _NOTES_SAMPLED)
+    return _VAULT if any(re.search(r"\[\[.+\]\]|\]\([^:()]+\.md[#)]", read_start(note)) for note in notes) else TABLES
 
 
 def key_of_table(path: Path) -> str:

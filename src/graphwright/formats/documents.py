@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from graphwright.formats.source import check_unpacked_size, read_bytes, read_tex
 from graphwright.graph.text_safety import composed
 
 LONGEST_TEXT = 20_000_000  # characters
+PAGE_BREAK = "\f"
 _BLOCKS = "p div li tr br h1 h2 h3 h4 h5 h6 title section article blockquote dt dd pre table".split()  # noqa: SIM905
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also what Word wraps an encrypted file in
@@ -56,6 +58,10 @@ def _html(path: Path) -> str:
     for text in page.find_all(string=True):  # in HTML, a line break is a space
         if "\n" in text and type(text).__name__ == "NavigableString":
             text.replace_with(text.replace("\n", " "))
+    for tag in page(["h1", "h2", "h3", "h4", "h5", "h6"]):  # as Markdown marks them
+        tag.string = f"{'#' * int(tag.name[1])} {' '.join(tag.get_text().split())}"
+    if page.title and page.h1:
+        page.title.decompose()
     for tag in page([*_BLOCKS, "td", "th"]):
         tag.insert_before(gap := " " if tag.name in ("td", "th") else "\n\n")
         tag.append(gap)
@@ -70,7 +76,9 @@ def _pdf(path: Path) -> str:
     try:
         reader = PdfReader(io.BytesIO(data))
         if not reader.is_encrypted or reader.decrypt("") != PasswordType.NOT_DECRYPTED:
-            return "\n".join(page.extract_text() for page in reader.pages).replace("\0", "")
+            return "".join(
+                f"{page.extract_text().replace(PAGE_BREAK, ' ')}\n{PAGE_BREAK}" for page in reader.pages
+            ).replace("\0", "")
     except Exception as error:  # a damaged file raises errors of every kind
         raise InputError(f"{path} cannot be read as a PDF: {first_line(error)}") from error
     raise InputError(f"{path} is encrypted.")
@@ -102,7 +110,8 @@ def _paragraphs(document: Any) -> Iterator[str]:
     for block in document.element.body.xpath(
         ".//w:tr[not(ancestor::w:tr)] | .//w:p[not(ancestor::w:tr or ancestor::w:p)]"
     ):
-        yield text(block).strip("; ")
+        heading = re.fullmatch(r"Title|Heading([1-5])", "".join(block.xpath("./w:pPr/w:pStyle/@w:val")))
+        yield (f"{'#' * (1 + int(heading[1] or 0))} " if heading else "") + text(block).strip("; ")
 
 
 _READERS: dict[str, Callable[[Path], str]] = {

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import Parts
-from graphwright.formats.source import read_text
+from graphwright.formats.source import read_with_plain_newlines
 from graphwright.graph.data import Attributes, GraphData
 from graphwright.graph.values import as_text, items_of, plain
 from graphwright.progress import note
@@ -24,7 +24,7 @@ _LIST_START = "_networkx_list_start"  # how NetworkX writes a list of one value
 
 
 def read(path: Path, options: ReadOptions) -> GraphData:
-    text = read_text(path, options.encoding)
+    text = read_with_plain_newlines(path, options.encoding)
     graphs = _lists(_entries_of(_ENTRY.finditer(text), "end"), "graph")
     if not graphs:
         raise ValueError("it has no graph")
@@ -64,7 +64,7 @@ def _entries_of(matches: Iterator[re.Match[str]], closing: str) -> Attributes:
 
 def _scalar(match: re.Match[str]) -> object:
     if (bare := match["bare"]) is None:
-        return re.sub(r"&#(\d{1,6});|&#?\w+;", _character, re.sub(r"\r\n?", "\n", match["text"]))
+        return re.sub(r"&#(\d{1,6});|&#?\w+;", _character, match["text"])
     if re.fullmatch(r"[-+]?[0-9]{1,100}", bare):
         return int(bare)
     is_real = re.fullmatch(r"(?i)[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|inf(inity)?|nan)", bare)
@@ -122,7 +122,7 @@ def _value(value: Any) -> str:
             return str(int(value))
         case float():
             text = repr(value).upper()
-            return "+INF" if text == "INF" else re.sub(r"^(-?\d+)E", r"\1.E", text)
+            return "+INF" if text == "INF" else re.sub(r"^(-?\d+)E", r"\1.0E", text)
         case dict():
             return f"[{_entries(value)} ]"
     return '"{}"'.format(_escaped(as_text(value), '[^ -~]|["&]'))

@@ -10,12 +10,12 @@ from scipy.io import mminfo, mmread
 
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import MAX_DECLARED_NODES
-from graphwright.formats.source import read_text
+from graphwright.formats.source import read_with_plain_newlines
 from graphwright.graph.data import KIND, Columns, GraphData, Links, NodeId, Nodes
 
 
 def read(path: Path, options: ReadOptions) -> GraphData:
-    content = _with_banner(read_text(path, options.encoding)).encode()
+    content = _with_banner(read_with_plain_newlines(path, options.encoding)).encode()
     try:
         rows, columns, entries, _, field, symmetry = mminfo(io.BytesIO(content))
         if max(rows, columns) > MAX_DECLARED_NODES:
@@ -45,8 +45,10 @@ def _numbered(prefix: str, count: int) -> list[NodeId]:
 
 def _with_banner(text: str) -> str:
     """Network Repository's files often have one percent sign in the banner, and some have no banner."""
-    text = re.sub(r"\r\n?", "\n", text).strip()
+    text = text.strip()
     if banner := re.match(r"(?i)%+\s*MatrixMarket", text):
-        return f"%%MatrixMarket{text[banner.end() :]}\n"
+        first, _, rest = text[banner.end() :].partition("\n")
+        has_fractions = re.search(r"(?m)^[^%\n]*\.\d", rest)  # which SciPy would cut off
+        return f"%%MatrixMarket{first.lower().replace('integer', 'real') if has_fractions else first}\n{rest}\n"
     field = "real" if len(text.rpartition("\n")[2].split()) > 2 else "pattern"
     return f"%%MatrixMarket matrix coordinate {field} general\n{text}\n"

@@ -1,6 +1,7 @@
 """A file's bytes and text, within the limits on size."""
 
 import gzip
+import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -86,6 +87,10 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         return data.decode(encoding).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
         raise InputError(f"Cannot read {path} as {encoding}: {error}.") from error
+
+
+def read_with_plain_newlines(path: Path, encoding: str | None) -> str:
+    return re.sub(r"\r\n?", "\n", read_text(path, encoding))
 
 
 def split_lines(text: str) -> list[tuple[int, str]]:

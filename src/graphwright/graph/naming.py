@@ -77,7 +77,11 @@ def _in_each_language(columns: Columns, names: Sequence[str]) -> list[str]:
     """For each name: the attribute itself, its English forms such as `label@en-GB`, and then the others."""
     found: list[str] = []
     for name in names:
-        tagged = [column for column in columns if re.fullmatch(rf"(?i){name}@[a-z]{{2,3}}(-\w+)*", column)]
+        tagged = [
+            column
+            for column in columns
+            if re.fullmatch(rf"(?i)(\w+://.*[/#]{name}|{name}(?=@))(@[a-z]{{2,3}}(-\w+)*)?", column)
+        ]
         tagged.sort(key=lambda column: (not re.search(r"(?i)@en(-|$)", column), "-" in column))
         found += filter(None, [find_column(columns, [name]), *tagged])
     return found

@@ -18,8 +18,8 @@ _DAYS = (
 )
 _CLOCKS = ("T%H:%M:%S%.f", " %H:%M:%S%.f", "T%H:%M", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
 _DATE_NAME = re.compile(
-    r"(?!.*\b(julian|id|key|count|days|serial)\b)((date|fecha)\b.*|.*(\b(birth|start|end)?date|datum|datetime|timestamp|\bdob|birthday|deadline)"
-    r"|(.* )?(born|(joi|ope)ned|(cre|upd)ated|(modifi|hir|start|end|clos|found|publish|releas)ed|since)( at| on)?)"
+    r"(?!.*\b(julian|id|key|count|days|serial)\b)"
+    r"((date|fecha)\b.*|.*(\b(birth|start|end)?date|datum|datetime|\bdob|birthday|deadline|ed at|ed on)|born|joined|hired)"
 )
 _SERIALS = 367, 73_050  # 1901 to 2099
 _NO_YEAR = 10_000
@@ -120,7 +120,7 @@ def serial_dates(name: str, numbers: pl.Series) -> pl.Series | None:
     """A spreadsheet counts days from the end of 1899. Only a column that is named as a date is read so."""
     if not numbers.dtype.is_numeric() or not _DATE_NAME.fullmatch(" ".join(words_in(name))):
         return None
-    if not numbers.is_between(*_SERIALS).all() or not (numbers >= _NO_YEAR).any():
+    if not numbers.is_between(*_SERIALS).all() or 2 * (numbers >= _NO_YEAR).sum() <= numbers.count():
         return None
     seconds = (numbers.cast(pl.Float64) * 86_400).round().cast(pl.Int64)
     moments = ((seconds - _DAYS_TO_1970 * 86_400) * 1_000_000).cast(pl.Datetime("us"))

@@ -26,7 +26,7 @@ DIALECTS = (
     Dialect("elements", "connections", {"_id": "id", "element type": KIND}, {"connection type": RELATION}),  # Kumu
     Dialect("nodes", "links", directed=False),  # D3, as NetworkX also reads it
     NODE_LINK,
-    Dialect("nodes", "relationships", {"caption": "name"}, {"type": RELATION}),  # arrows.app, LangChain
+    Dialect("nodes", "relationships", {"caption": "name", "type": KIND}, {"type": RELATION}),  # arrows.app, LangChain
     Dialect(
         "vertices", "edges", {"_id": "id"}, {"_outV": "source", "_inV": "target", "_label": RELATION}
     ),  # GraphSON 1

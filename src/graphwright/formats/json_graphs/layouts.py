@@ -91,7 +91,7 @@ def _inside(top: Attributes) -> Lists:
         return find_lists(inner, wrapped=True)
     if all(isinstance(targets, list) for targets in top.values()):
         links = [[source, target] for source, targets in top.items() for target in targets]
-        if all(isinstance(target, str) for _, target in links) and any(target in top for _, target in links):
+        if all(isinstance(target, str) for _, target in links) and links and len(top) > 1:
             return Lists(list(top), links, directed=True, attributes={})
     raise ValueError("it has no nodes, links or elements")
 

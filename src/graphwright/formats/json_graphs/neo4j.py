@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from graphwright.formats.json_graphs.dialects import LINK_LISTS
+from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import Parts
+from graphwright.formats.tables.headers import find_ends
 from graphwright.graph.data import KIND, RELATION, Attributes, GraphData
 from graphwright.graph.values import items_of
 
+_IDS, _OF_A_NODE = ("id", "identity", "elementId"), ("type", "labels", "properties")
 _ENDS = (("start", "end"), ("startNode", "endNode"), ("startNodeElementId", "endNodeElementId"))
 
 
@@ -14,14 +18,14 @@ def read_records(document: Any) -> GraphData | None:
     """None if the document has no such records. The rows of a query's result may repeat one."""
     records = list(_records(document))
     links = [record for record in records if _ends(record)]
-    if not records or (not links and any(_has_other_links(each) for each in items_of(document))):
+    if not records or (not links and _has_other_links(document)):
         return None
     parts = Parts()
     for record in records:
         for node in (record,) if _is_node(record) else filter(_is_node, _ends(record)):
             known = parts.nodes.setdefault(_id(node), {})
             known |= _attributes(node, KIND, labels[0] if len(labels := items_of(node.get("labels"))) == 1 else labels)
-    numbered = {record.get("id", record.get("identity", place)): record for place, record in enumerate(links)}
+    numbered = {place if _given_id(record) is None else _given_id(record): record for place, record in enumerate(links)}
     for link in numbered.values():
         source, target = map(_id, _ends(link))
         parts.add_link(source, target, _attributes(link, RELATION, link.get("label", link.get("type"))), directed=True)
@@ -37,27 +41,34 @@ def _records(value: Any) -> Iterator[Attributes]:
 
 
 def _is_node(value: Any) -> bool:
-    if not isinstance(value, dict) or not isinstance(value.get("id", value.get("identity")), str | int):
+    if not isinstance(value, dict) or not isinstance(_given_id(value), str | int):
         return False
-    described = value.get("type") == "node" or isinstance(value.get("labels"), list)
-    return described and value.keys() <= {"type", "id", "identity", "elementId", "labels", "properties"}
+    is_typed, is_labelled = value.get("type") == "node", isinstance(value.get("labels"), list)
+    return (is_typed and is_labelled) or ((is_typed or is_labelled) and value.keys() <= {*_IDS, *_OF_A_NODE})
+
+
+def _given_id(record: Attributes) -> Any:
+    return next((record[key] for key in _IDS if key in record), None)
 
 
 def _ends(record: Attributes) -> list[Any]:
     """Empty unless the record is a relationship."""
     is_link = record.get("type") == "relationship" or record.keys() >= {"type", "properties"}
     named = next((pair for pair in _ENDS if record.keys() >= set(pair)), ()) if is_link else ()
-    return (
-        [record[end] for end in named] if isinstance(record.get("id", record.get("identity")), str | int | None) else []
-    )
+    return [record[end] for end in named] if isinstance(_given_id(record), str | int | None) else []
 
 
-def _has_other_links(top: Any) -> bool:
-    return isinstance(top, dict) and any(top.get(name) for name in ("links", "edges", "relationships"))
+def _has_other_links(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(_has_other_links, value))
+    if not isinstance(value, dict) or _is_node(value):
+        return False
+    listed = any(items for key, items in value.items() if str(key).casefold() in LINK_LISTS)
+    return listed or bool(find_ends(list(map(str, value)), ReadOptions())) or _has_other_links(list(value.values()))
 
 
 def _id(node: Any) -> str:
-    found = node.get("id", node.get("identity")) if isinstance(node, dict) else node
+    found = _given_id(node) if isinstance(node, dict) else node
     if not isinstance(found, str | int):
         raise ValueError("a relationship has an end without an id")
     return str(found)

@@ -10,6 +10,7 @@ from typing import Any
 from graphwright.formats.json_graphs import neo4j
 from graphwright.formats.json_graphs.dialects import Dialect
 from graphwright.formats.json_graphs.layouts import Lists, an_object, find_lists
+from graphwright.formats.lists.layouts import has_relation_between
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import Parts, merged
 from graphwright.formats.source import read_text, split_lines
@@ -17,7 +18,8 @@ from graphwright.formats.tables import headers
 from graphwright.graph.data import RELATION, Attributes, GraphData, NodeId, find_column
 from graphwright.graph.values import from_json, is_number, items_of, tagged
 
-_ID_KEYS = ("id", "key", "name", "label")
+_TRUE_IDS, _NAMES = ("id", "key", "node_id", "nodeid"), ("name", "label")
+_ID_KEYS = (*_TRUE_IDS, *_NAMES)
 _ENDS = ("source", "target")
 _OF_NEO4J = re.compile(r'"labels"\s*:\s*\[|"type"\s*:\s*"(node|relationship)"')
 
@@ -26,7 +28,7 @@ def read(path: Path, options: ReadOptions) -> GraphData:
     document = _document(text := read_text(path, options.encoding))
     first = next(iter(items_of(document)), None)
     keys = first.keys() if isinstance(first, dict) else set[str]()
-    if keys & {"@context", "@graph", "@id", "@type"} or (keys and all("://" in key for key in keys)):
+    if keys & {"@context", "@graph", "@id", "@type"} or (any("://" in key for key in keys) and '"@' in text):
         from graphwright.formats.rdf.reading import from_text
 
         return from_text(text, "jsonld")
@@ -55,13 +57,14 @@ def _document(text: str) -> Any:
 def _graph(lists: Lists, options: ReadOptions) -> GraphData:
     parts, dialect, listed = Parts(), lists.dialect, list[NodeId]()
     parts.directed, parts.attributes = lists.directed, lists.attributes
-    rows = [_link(entry, dialect, options, number) for number, entry in enumerate(lists.links, start=1)]
+    entries = lists.links if dialect.nodes == "entities" else _with_named_fields(lists.links)
+    rows = [_link(entry, dialect, options, number) for number, entry in enumerate(entries, start=1)]
     ends = {end for row in rows for end in row[:2]}
     repeated: dict[NodeId, list[Attributes]] = {}
     for position, entry in enumerate(lists.nodes):
         attributes = _renamed(entry, dialect.node_fields) if isinstance(entry, dict) else {"id": entry}
         key = find_column(attributes, _ID_KEYS)
-        is_id = key is not None and key.lower() in ("id", "key")
+        is_id = key is not None and key.lower() in _TRUE_IDS
         node = _id(position if key is None else attributes.pop(key) if is_id else attributes[key])
         attributes = _unnested(attributes, dialect.nested, dialect.node_fields)
         if is_id or node not in parts.nodes:
@@ -82,6 +85,16 @@ def _graph(lists: Lists, options: ReadOptions) -> GraphData:
     return parts.build()
 
 
+def _with_named_fields(links: list[Any]) -> list[Any]:
+    """Rows of three texts may have the relation in the middle or last, as in a text file."""
+    rows = [row for row in links if isinstance(row, list)]
+    if any(isinstance(end, float) and not end.is_integer() for row in rows for end in row[:2]):
+        raise ValueError("its rows hold figures, and not the ends of links")
+    if not rows or not all(isinstance(row, list) and list(map(type, row)) == [str] * 3 for row in links):
+        return links
+    return links if has_relation_between(rows) else [[source, relation, target] for source, target, relation in rows]
+
+
 def _nodes_meant(ends: set[NodeId], listed: list[NodeId], nodes: dict[NodeId, Attributes]) -> dict[NodeId, NodeId]:
     """Links may name their ends by position, by an id in another type, or by a name that only one node has."""
     spelled = {str(node): node for node in listed}
@@ -91,7 +104,7 @@ def _nodes_meant(ends: set[NodeId], listed: list[NodeId], nodes: dict[NodeId, At
     positions: dict[NodeId, NodeId] = {each: node for place, node in enumerate(listed) for each in (place, str(place))}
     if ends <= positions.keys():
         return positions
-    names = {node: str(each[key]) for node, each in nodes.items() if (key := find_column(each, _ID_KEYS[2:]))}
+    names = {node: str(each[key]) for node, each in nodes.items() if (key := find_column(each, _NAMES))}
     uses = Counter(names.values())
     return meant | {name: node for node, name in names.items() if name in unknown and uses[name] == 1}
 

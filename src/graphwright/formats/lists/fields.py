@@ -8,7 +8,6 @@ import polars as pl
 
 from graphwright.formats.tables.quoting import has_literal_quotes, is_strictly_quoted
 
-_ARROW = r"\s*(?:--?>|→)\s*|\s+--\s+"
 _QUOTED = r'"(?:[^"]|"")*"'
 _SAMPLE = 200
 
@@ -24,7 +23,7 @@ class Lines(NamedTuple):
 
 def lines_of(text: str, comments: bool = True) -> Lines:
     """Those that are neither blank nor comments."""
-    raw = _records(re.sub(r"\r\n?", "\n", text))
+    raw = _records(text)
     every = raw.str.strip_chars()
     filled = every != ""
     hashtags = 2 * int(every.str.contains(r"(^|\s)#\w").sum()) > int(filled.sum()) > 3
@@ -49,19 +48,29 @@ def _records(text: str) -> pl.Series:
     return lines
 
 
-def split_fields(lines: pl.Series) -> pl.Series:
-    """A list for each line, cut at the separator that most of the lines have."""
-    sample = lines.head(_SAMPLE).str.replace_all(r"\{.*\}$", "")
-    unquoted = sample.str.replace_all(r'"[^"\t]*"', "")
+def without_punctuation(lines: pl.Series) -> pl.Series:
+    """Without a comment or semicolon at the end of a line, or the brackets of a tuple around it."""
+    lines = lines.str.replace(r" +# .*$", "")
+    if lines.head(_SAMPLE).str.contains(r"^[^;]*;$").all():
+        lines = lines.str.strip_chars_end("; ")
+    if lines.head(_SAMPLE).str.contains(r"^[(\[][^()\[\]]*,[^()\[\]]*[)\]],?$").all():
+        lines = lines.str.replace(r"^.(.*)[)\]],?$", "${1}").str.replace_all(r"(^|,\s*)'([^']*)'", '${1}"${2}"')
+    return lines
 
-    def usual(pattern: str) -> bool:
-        return 2 * int(unquoted.str.contains(pattern).sum()) > len(sample)
 
-    if usual(_ARROW) and not usual("\t"):
-        return lines.str.replace_all(_ARROW, "\n").str.split("\n")
-    if lines.head(_SAMPLE).str.contains(r"\s\{.*\}$").any():  # NetworkX's data
-        return lines.str.extract_all(r"\{.*\}$|[^\t]+" if usual("\t") else r"\{.*\}$|\S+")
-    separator = next((each for each in "\t,;|" if usual(re.escape(each))), None)
+def mostly(lines: pl.Series, pattern: str) -> bool:
+    """Whether most of the first lines have this, outside of quotes and of NetworkX's data."""
+    sample = lines.head(_SAMPLE).str.replace_all(r'\{.*\}$|"[^"\t]*"', "")
+    return 2 * int(sample.str.contains(pattern).sum()) > len(sample)
+
+
+def split_fields(lines: pl.Series, separator: str | None = None) -> pl.Series:
+    """A list for each line, cut at the separator that most of the lines have, or else at spaces."""
+    if lines.head(_SAMPLE).str.contains(r"[\s,;|]\{.*\}$").any():  # NetworkX's data, after nodes that may be tuples
+        plain = lines.str.replace_all(r"\([^()]*\)", "")
+        mark = next((re.escape(each) for each in "\t,;|" if mostly(plain, re.escape(each))), r"\s")
+        return lines.str.extract_all(rf"\{{.*\}}$|\([^()]*\)|[^{mark}]+")
+    separator = separator or next((each for each in "\t,;|" if mostly(lines, re.escape(each))), None)
     if separator is None:
         return _without_quotes(lines.str.extract_all(rf"{_QUOTED}(?:\s|$)|\S+"))
     if not lines.str.contains('"', literal=True).any() or (separator == "\t" and has_literal_quotes("\n".join(lines))):

@@ -1,83 +1,110 @@
 """What the columns of a list without a header hold."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 from graphwright.formats.parts import number_in
 from graphwright.graph.data import RELATION
+from graphwright.graph.values import GAP_MARK, is_date
 from graphwright.progress import note
 
 DATA = "{}"  # the column of dictionaries that NetworkX writes
 _NAMED = {"triples": [RELATION, "target"], "openke": ["target", RELATION], "ncol": ["target", "weight"]}
+_FAR_FEWER = 3  # times
+_UNLIKE_IDS = 100  # times the highest id, as a timestamp is
 
 type Rows = Sequence[Sequence[str]]
+
+
+class _Fit(NamedTuple):
+    """How much a column is like the sources, which makes it the targets. The earlier fields count first."""
+
+    shared_values: int
+    same_id_pattern: bool  # as Q5 and Q42 have
+    like_capitals: float
+    different_values: int
+    like_lengths: float
 
 
 def headers_for(rows: Rows, layout: str, place: str) -> list[str]:
     """`layout` is a format's key. For a plain `list`, the rows tell which column is which."""
     width = max(2, sorted(map(len, rows))[len(rows) // 2])
-    full = [row for row in rows if len(row) >= max(3, width)]
+    full = [[cell.strip() for cell in row] for row in rows if len(row) >= max(3, width)]
+    full = [row for row in full if row[2] and not re.match(GAP_MARK, row[2])]
+    if layout == "list":
+        _refuse_figures(rows)
     if layout in _NAMED:
         middle = _NAMED[layout]
     elif not full:
         middle = ["target"]
     elif all(row[2].startswith("{") for row in full):
         middle = ["target", DATA]
-    elif layout == "list" and width > 2 and _is_triples(full):
-        middle = _NAMED["triples"]
     elif all(number_in(row[2]) is not None for row in full):
-        middle = ["target", "weight" if layout != "list" or _are_weights(full, place) else "column 3"]
+        middle = _before_numbers(full, place) if layout == "list" else ["target", "weight"]
+    elif all(is_date(row[2]) for row in full) and len({row[1] for row in full}) * 2 > len({row[0] for row in full}):
+        middle = ["target", "date"]
+    elif width == 2:
+        middle = ["target"]
     else:
-        middle = ["target", RELATION] if width > 2 else ["target"]
+        middle = _NAMED["triples"] if layout == "list" and has_relation_between(full) else ["target", RELATION]
     return ["source", *middle, *(f"column {number}" for number in range(len(middle) + 2, width + 1))]
 
 
-def _is_triples(rows: Rows) -> bool:
-    """Of `a b knows` and `a knows b`, the relation is the column with fewer values."""
+def has_relation_between(rows: Rows) -> bool:
+    """Whether the rows are like `a knows b`, and not like `a b knows`."""
     firsts, seconds, thirds = ({row[place] for row in rows} for place in range(3))
-    if all(cell.isdecimal() for cell in firsts | seconds | thirds):
-        return _is_numbered_triples(firsts, seconds, thirds)
-    if all(number_in(cell) is not None for cell in thirds):  # 12 knows 15, but not Ann Bo 15
-        return all(number_in(cell) is not None for cell in firsts) and all(number_in(cell) is None for cell in seconds)
-    # Where the counts tie, as in a file of a few lines, the target is the one that is spelled like the source.
-    second, third = ((len(each & firsts), len(each), *_likeness(each, firsts)) for each in (seconds, thirds))
-    return third >= second
 
+    def fit(cells: set[str]) -> _Fit:
+        return _Fit(
+            len(cells & firsts),
+            len({cell.rstrip("0123456789") for cell in cells | firsts}) == 1,
+            -round(abs(_capitalised(cells) - _capitalised(firsts)), 1),
+            len(cells),
+            -abs(fmean(map(len, cells)) - fmean(map(len, firsts))),
+        )
 
-def _likeness(cells: set[str], others: set[str]) -> Iterator[float]:
-    """In being ids of one pattern, as Q5 and Q42 are, then in their capitals, and then in their length."""
-    yield 1 if len({cell.rstrip("0123456789") for cell in cells | others}) == 1 else 0
-    yield -abs(_capitalised(cells) - _capitalised(others))
-    yield -abs(fmean(map(len, cells)) - fmean(map(len, others)))
+    return fit(thirds) >= fit(seconds)
 
 
 def _capitalised(cells: set[str]) -> float:
     return len([cell for cell in cells if cell[:1].isupper()]) / len(cells)
 
 
-def _is_numbered_triples(firsts: set[str], seconds: set[str], thirds: set[str]) -> bool:
-    """A weight has few values, or values unlike the nodes'. A relation's number has far fewer than either end."""
-    if len(thirds) < max(2 * len(seconds), 4) or max(map(int, thirds)) > 100 * max(map(int, firsts | {"100"})):
-        return False
-    if 3 * len(seconds) <= min(len(firsts), len(thirds)) and 3 * len(thirds & firsts) >= min(len(firsts), len(thirds)):
-        return True
-    if max(map(int, seconds)) * 2 < min(max(map(int, firsts)), max(map(int, thirds))) or 3 * len(thirds & firsts) > len(
-        thirds
-    ):
+def _refuse_figures(rows: Rows) -> None:
+    """Some ids have a point too, as arXiv's do, but then all are written alike."""
+    for place in (0, 1):
+        cells = [row[place].strip() for row in rows if len(row) > place]
+        numbers = list(map(number_in, cells))
+        are_figures = None not in numbers and any(isinstance(number, float) for number in numbers)
+        if are_figures and not all(re.fullmatch(r"\d{4,}\.\d+", cell) for cell in cells):
+            raise ValueError(
+                f"column {place + 1} holds figures such as {cells[-1]}. If they are nodes, pass --format edgelist"
+            )
+
+
+def _before_numbers(rows: Rows, place: str) -> list[str]:
+    """The names of the second column and of a third that holds numbers."""
+    firsts, seconds, thirds = ({row[column] for row in rows} for column in range(3))
+    if all(number_in(cell) is not None for cell in firsts) and all(number_in(cell) is None for cell in seconds):
+        return _NAMED["triples"]  # 12 knows 15, but not Ann Bo 15
+    if all(cell.isdecimal() for cell in firsts | seconds | thirds) and _may_be_triples(firsts, seconds, thirds):
         raise ValueError(
             "its three columns of numbers could be source, relation and target (--format triples), "
             "or source, target and weight (--format edgelist)"
         )
-    return False
-
-
-def _are_weights(rows: Rows, place: str) -> bool:
-    """Whole numbers that count up from 0 may as well stand for relations."""
-    values = {row[2] for row in rows}
-    if len(values) < 2 or values != set(map(str, range(len(values)))):
-        return True
+    if len(thirds) < 2 or thirds != set(map(str, range(len(thirds)))):
+        return ["target", "weight"]
     note(
         f"{place}: the third column is kept as 'column 3'. It could hold weights (--format edgelist) "
         "or the numbers of relations (--format openke)."
     )
-    return False
+    return ["target", "column 3"]
+
+
+def _may_be_triples(firsts: set[str], seconds: set[str], thirds: set[str]) -> bool:
+    """Relations are far fewer than targets and have low numbers, and targets are numbered as sources are."""
+    first, second, third = (max(map(int, cells)) for cells in (firsts, seconds, thirds))
+    are_few = _FAR_FEWER * len(seconds) <= len(thirds) or (len(seconds) < len(thirds) and 10 * second < third)
+    return are_few and 2 * second < min(first, third) and third <= _UNLIKE_IDS * max(first, _UNLIKE_IDS)

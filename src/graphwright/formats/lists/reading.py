@@ -8,41 +8,43 @@ from pathlib import Path
 
 import polars as pl
 
-from graphwright.formats.lists.fields import Lines, lines_of, split_fields
+from graphwright.formats.lists.by_source import BY_SOURCE, layout_by_source
+from graphwright.formats.lists.fields import Lines, lines_of, split_fields, without_punctuation
 from graphwright.formats.lists.layouts import DATA, headers_for
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import number_in
-from graphwright.formats.source import read_text, stem_of
+from graphwright.formats.source import read_with_plain_newlines, stem_of
 from graphwright.formats.tables import delimited, headers
 from graphwright.formats.tables.first_row import is_header
 from graphwright.formats.tables.table import MAX_COLUMNS, Table, tidy
-from graphwright.graph.data import RELATION
 from graphwright.graph.values import as_text
 from graphwright.progress import note
 
 _SAMPLE = 10_000
 _MOST_TITLES = 10
+_NUMPY = re.compile(r"\bnp\.(?:float|u?int|str)\w*\(([^()]*)\)")  # how NumPy 2 prints a number
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
-    text, layout = read_text(path, options.encoding), str(options.format)
+    text, layout = read_with_plain_newlines(path, options.encoding), str(options.format)
     if layout == "list" and delimited.has_header(text, options):
         return delimited.read_table(path, options)
     lines = lines_of(text, comments=layout not in ("lgl", "ncol"))
-    if layout in _BY_SOURCE:
-        frame = _BY_SOURCE[layout](lines.texts)
-    else:
-        frame = _by_link(
-            path, lines, "openke" if layout == "list" and stem_of(path).endswith("2id") else layout, options
-        )
+    if layout in ("list", "edgelist", "triples"):
+        lines = lines._replace(texts=without_punctuation(lines.texts))
+    if layout == "list":
+        layout = layout_by_source(lines.texts) or ("openke" if stem_of(path).endswith("2id") else layout)
+    frame = BY_SOURCE[layout](lines.texts) if layout in BY_SOURCE else _by_link(path, lines, layout, options)
     says_undirected = re.match(r"(?i)(?!.*\bdirected\b).*\bundirected\b", " ".join(lines.remarks))
-    if "directed" not in frame and (says_undirected or layout == "lgl" or " -- " in lines.texts[0]):
+    if ("directed" not in frame or layout == "arrows") and (says_undirected or layout == "lgl"):
         frame = frame.with_columns(directed=pl.lit("false"))
     return replace(tidy(stem_of(path), str(path), frame.columns, frame, decimal_comma=False), is_list=True)
 
 
 def _by_link(path: Path, lines: Lines, layout: str, options: ReadOptions) -> pl.DataFrame:
-    rows = split_fields(lines.texts)
+    rows = _without_row_numbers(split_fields(lines.texts))
+    if _numbers_the_columns(rows):
+        rows, lines = rows[1:], lines.after(1)
     if titles := _title_lines(rows.head(_SAMPLE).to_list(), options):
         note(f"{path}: what is above line {lines.numbers[titles]} was taken for a title, and skipped.")
         rows, lines = rows[titles:], lines.after(titles)
@@ -55,6 +57,10 @@ def _by_link(path: Path, lines: Lines, layout: str, options: ReadOptions) -> pl.
     if options.source or (layout == "list" and is_header(first, sample, options)):
         return as_columns(rows[1:], [name.strip() for name in first], lines.numbers[1:])
     spread = rows.gather_every(len(rows) // _SAMPLE + 1).to_list()
+    if any(len(row) > 3 and row[-1].startswith("{") for row in spread):
+        raise ValueError(
+            "some names have spaces, so the two ends cannot be told apart. Write it with tabs between them"
+        )
     frame = as_columns(rows, headers_for(spread, layout, str(path)), lines.numbers)
     return frame.drop(DATA).hstack(_networkx_data(frame[DATA])) if DATA in frame else frame
 
@@ -68,6 +74,27 @@ def as_columns(rows: pl.Series, header: list[str], line_numbers: pl.Series) -> p
             "around a name with spaces, or use --format adjlist if each line lists a node's neighbours"
         )
     return pl.DataFrame({name: rows.list.get(place, null_on_oob=True) for place, name in enumerate(header)})
+
+
+def _without_row_numbers(rows: pl.Series) -> pl.Series:
+    """pandas writes them under an empty header, and R under none."""
+    first, numbers = rows[0].to_list(), rows[1:].list.first().cast(pl.Int64, strict=False)
+    if len(rows) < 3 or numbers.null_count() or not (numbers.diff() == 1).all() or len(rows[1]) < 3:
+        return rows
+    if first[:1] == [""]:
+        return rows.list.slice(1)
+    is_header = len(first) == len(rows[1]) - 1 and all(number_in(cell) is None for cell in first)
+    return pl.concat([rows[:1], rows[1:].list.slice(1)]) if is_header and numbers[0] == 1 else rows
+
+
+def _numbers_the_columns(rows: pl.Series) -> bool:
+    """As pandas does for a table without a header."""
+    first = rows[0].to_list()
+    return (
+        len(rows) > 1
+        and first == list(map(str, range(len(first))))
+        and not rows[1:].list.first().str.contains(r"^\d+$").any()
+    )
 
 
 def _title_lines(rows: list[list[str]], options: ReadOptions) -> int:
@@ -107,40 +134,10 @@ def _header_in(remarks: list[str], width: int, options: ReadOptions) -> list[str
 
 def _networkx_data(cells: pl.Series) -> pl.DataFrame:
     try:
-        rows: list[Mapping[object, object]] = [dict(ast.literal_eval(cell or "{}")) for cell in cells]
-    except (SyntaxError, TypeError, MemoryError) as error:
+        rows: list[Mapping[object, object]] = [
+            dict(ast.literal_eval(_NUMPY.sub(r"\1", cell or "{}"))) for cell in cells
+        ]
+    except (SyntaxError, TypeError, ValueError, MemoryError) as error:
         raise ValueError("the data after a link's ends is not a dictionary") from error
     names = dict.fromkeys(name for row in rows for name in row if name not in ("source", "target"))
     return pl.DataFrame({str(name): [as_text(row.get(name, "")) for row in rows] for name in names})
-
-
-def _sif(lines: pl.Series) -> pl.DataFrame:
-    """Cytoscape's: a node, a relation and any number of targets."""
-    rows = split_fields(lines)
-    columns = {"source": rows.list.first(), RELATION: rows.list.get(1, null_on_oob=True), "target": rows.list.slice(2)}
-    return pl.DataFrame(columns).explode("target", empty_as_null=True)
-
-
-def _adjacency(lines: pl.Series) -> pl.DataFrame:
-    """A node and then its neighbours, as in `a b c` or `a: b, c`."""
-    separated = lines.str.replace(r"\s*:(\s+|$)", "\t").str.replace_all(r"\s*[,;\t]\s*", "\t")
-    spaced = not lines.str.contains("[,;\t]").any()
-    rows = separated.str.extract_all(r"\S+" if spaced else r"[^\t]+")
-    return pl.DataFrame({"source": rows.list.first(), "target": rows.list.slice(1)}).explode(
-        "target", empty_as_null=True
-    )
-
-
-def _lgl(lines: pl.Series) -> pl.DataFrame:
-    """`# a` starts the neighbours of a, which follow one to a line, each perhaps with a weight."""
-    sources = lines.str.extract(r"^#\s*(\S+)").fill_null(strategy="forward")
-    if sources.null_count():
-        raise ValueError("it does not begin with # and a node")
-    links = pl.DataFrame({"source": sources}).hstack(
-        lines.str.extract_groups(r"^(?P<target>[^#\s]\S*)\s*(?P<weight>\S*)").struct.unnest()
-    )
-    lone = pl.col("target").is_null().all().over("source") & ~pl.col("source").is_in(pl.col("target").implode())
-    return links.filter(pl.col("target").is_not_null() | lone)
-
-
-_BY_SOURCE = {"sif": _sif, "adjlist": _adjacency, "lgl": _lgl}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graphwright.formats.markup import without_tags
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import MAX_EXPANDED_LINKS, Parts
-from graphwright.formats.source import read_text
+from graphwright.formats.source import read_with_plain_newlines
 from graphwright.graph.data import GraphData
 
 _FENCED = re.compile(r"(?ms)^[ \t]*(?:```|~~~)+[ \t]*mermaid[^\n]*\n(.*?)(?:^[ \t]*(?:```|~~~)|\Z)")
@@ -18,7 +18,7 @@ _START = re.compile(
 )
 _GAP = re.compile(r"(?s)(?:[\s;]|%%\{.*?\}%%|%%[^\n]*)*+")
 _SETTING = re.compile(
-    r'(?:style|linkStyle|classDef|class|click|direction)[ \t]+(?![-=&])(?:"[^"]*"|[^\n;]|;(?=[ \t]*[\w-]+:))*+'
+    r'(?:style|linkStyle|classDef|class|click|direction)[ \t]+(?![-=&])(?:"[^"]*"|[^\n;]|;(?=[ \t]*[\w-]+:(?!:)))*+'
     r"|accDescr\s*\{[^}]*\}|acc(?:Title|Descr)\s*:[^\n]*"
 )
 _SUBGRAPH = re.compile(
@@ -114,8 +114,10 @@ class _Parser:
         if self._text.startswith(tuple("[({>"), self._position) and (shape := self._accept(*_SHAPES)):
             attributes["label"] = _words(shape[1] or shape[2] or "") or None
         self._accept(_CLASS)
-        if (data := self._accept(_DATA)) and (label := re.search(r'\blabel\s*:\s*("[^"]*"|[^,\n]*)', data[1])):
-            attributes["label"] = _words(label[1])
+        if (data := self._accept(_DATA)) and (
+            label := re.search(r"""\blabel\s*:\s*(?:'([^']*)'|("[^"]*"|[^,\n]*))""", data[1])
+        ):
+            attributes["label"] = _words(label[1] or label[2] or "") or None
         if self._open:
             self._open[-1].members.append(node)
         return node
@@ -145,7 +147,7 @@ def _words(label: str) -> str:
 
 
 def read(path: Path, options: ReadOptions) -> GraphData:
-    text = re.sub(r"\r\n?", "\n", read_text(path, options.encoding))
+    text = read_with_plain_newlines(path, options.encoding)
     spans = [block.span(1) for block in _FENCED.finditer(text)] or [(0, len(text))]
     charts = [(start.end(), end) for begin, end in spans if (start := _START.match(text, begin, end))]
     if not charts:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, chain, count
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from pyoxigraph import BlankNode, DefaultGraph, Literal, Quad, RdfFormat, Triple
 
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import Parts
-from graphwright.formats.rdf.terms import DATATYPES, OURS, PREDICATES, unwrapped, usual_datatype, value_of
+from graphwright.formats.rdf.terms import DATATYPES, OUR_BLANK, OURS, PREDICATES, unwrapped, usual_datatype, value_of
 from graphwright.formats.source import ANY_EXPANSION_BYTES, read_text
 from graphwright.graph.data import RELATION, GraphData
 from graphwright.graph.texts import local_name
@@ -66,9 +66,13 @@ class _Reader:
         return self._parts.build()
 
     def _id(self, term: Any) -> str:
-        if isinstance(term, BlankNode):
-            return self._blanks.setdefault(term.value, f"_:b{len(self._blanks) + 1}")
-        return unwrapped(term.value)
+        if not isinstance(term, BlankNode):
+            return unwrapped(term.value)
+        if term.value not in self._blanks:
+            own = [f"_:{term.value.removeprefix(OUR_BLANK)}"] if term.value.startswith(OUR_BLANK) else []
+            ids = chain(own, (f"_:b{number}" for number in count(len(self._blanks) + 1)))
+            self._blanks[term.value] = next(each for each in ids if each not in self._parts.nodes)
+        return self._blanks[term.value]
 
     def _node(self, term: Any) -> str:
         self._parts.nodes.setdefault(node := self._id(term), {})
@@ -122,7 +126,7 @@ def _checked_xml(text: str) -> str:
     sizes: dict[str, int] = {}
 
     def expanded(part: str) -> int:
-        return sum(count * sizes.get(name, 0) for name, count in Counter(re.findall(r"&([^\s&;]+);", part)).items())
+        return sum(uses * sizes.get(name, 0) for name, uses in Counter(re.findall(r"&([^\s&;]+);", part)).items())
 
     limit = ANY_EXPANSION_BYTES + 10 * len(text)
     for declaration in text.split("<!ENTITY")[1:]:

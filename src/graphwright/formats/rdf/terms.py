@@ -16,6 +16,7 @@ from graphwright.graph.values import as_text
 PREDICATES = "predicates"  # each name's IRI
 DATATYPES = "datatypes"  # an attribute's datatype or, where it has several, each value's
 OURS = "urn:graphwright:"
+OUR_BLANK = "gw_"  # before the label of a blank node that we wrote, so that it gets its id back
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 # `person:1` has the form of an IRI too, so outside a graph that came from RDF only these count.

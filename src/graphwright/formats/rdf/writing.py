@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from pyoxigraph import BlankNode, NamedNode, RdfFormat, Triple, serialize
 
-from graphwright.formats.rdf.terms import DATATYPES, OURS, PREDICATES, literal_of, named
+from graphwright.formats.rdf.terms import DATATYPES, OUR_BLANK, OURS, PREDICATES, literal_of, named
 from graphwright.graph.data import GraphData
 from graphwright.graph.values import as_text
 
@@ -34,7 +34,9 @@ def _triples(data: GraphData) -> Iterator[Triple]:
         return found if isinstance(found, str) else None
 
     terms = [
-        BlankNode(f"b{row}") if node.startswith("_:") else named(node, from_rdf=bool(iris))
+        BlankNode(OUR_BLANK + node[2:] if re.fullmatch(r"_:b[0-9]+", node) else f"n{row}")
+        if node.startswith("_:")
+        else named(node, from_rdf=bool(iris))
         for row, node in enumerate(data.nodes.id_strings)
     ]
     for term, (_, attributes) in zip(terms, data.nodes, strict=True):

@@ -8,8 +8,12 @@ import polars as pl
 from graphwright.formats.options import ReadOptions
 from graphwright.formats.tables import headers
 from graphwright.formats.tables.table import Table
+from graphwright.graph.data import USUAL_RELATIONS
+from graphwright.graph.naming import USUAL_NAMES
 from graphwright.graph.parsing import AmbiguousError, parsed
 from graphwright.graph.terms import words_in
+
+_SAMPLE = 1000
 
 
 def ends_of(table: Table, options: ReadOptions) -> headers.Ends | None:
@@ -20,28 +24,42 @@ def ends_of(table: Table, options: ReadOptions) -> headers.Ends | None:
     names = table.headers[1:] if table.headers[:1] in (["column 1"], ["Unnamed: 0"]) else table.headers
     if len(names) < 2 or headers.find(names[:2], *headers.ID_NAMES):
         return None
-    paired = headers.is_usual(*names[:2])
-    if paired or (len(names) == 2 and _hold_names(table, names)) or (table.is_list and _hold_names(table, names[:2])):
-        return headers.Ends(names[0], names[1], paired)
-    return None
+    is_triple = len(names) > 2 and bool(headers.find(names[1:2], *USUAL_RELATIONS[:4]))
+    pair = names[:3:2] if is_triple else names[:2]
+    cells = [table.frame[header] for header in pair]
+    if not all(map(_holds_names, cells)):
+        return None
+    paired, (sources, targets) = headers.is_usual(*pair), (each.cast(pl.String).drop_nulls() for each in cells)
+    overlap = bool(sources.is_in(targets.implode()).any())
+    # Where no value comes twice, as with names and e-mail addresses, the rows are records.
+    repeats = len(sources) < 2 or overlap or sources.is_duplicated().any() or targets.is_duplicated().any()
+    if paired:
+        is_series = len(names) > 2 and re.sub(r"\d+", "", names[2]) == re.sub(r"\d+", "", names[0])  # q1, q2, q3
+        are_ends = not is_series and (
+            repeats or is_triple or table.is_list or len(names) == 2 or headers.are_roles(*pair)
+        )
+    else:
+        are_ids = overlap or all(words_in(each.name)[-1:] == ("id",) or not _holds_numbers(each) for each in cells)
+        is_all = len(names) == 2 or (table.is_list and not headers.find(names[:1], *USUAL_NAMES))
+        are_ends = is_triple or (is_all and are_ids and repeats)
+    return headers.Ends(pair[0], pair[1], paired) if are_ends else None
 
 
-def _hold_names(table: Table, pair: list[str]) -> bool:
-    """`name,age` is a table of people, and `date,price` is no graph."""
-    return all(_holds_names(table.frame[header], table.frame[other]) for header, other in (pair, pair[::-1]))
+def _holds_numbers(cells: pl.Series) -> bool:
+    return bool(cells.cast(pl.String).str.contains(r"^-?\d+$").all())
 
 
-def _holds_names(cells: pl.Series, others: pl.Series) -> bool:
+def _holds_names(cells: pl.Series) -> bool:
+    """Or whole numbers, but no dates, figures or sentences."""
     if cells.dtype != pl.String:
         return cells.dtype.is_integer()
+    sample = cells.drop_nulls().head(_SAMPLE)
+    if 2 * int(sample.str.contains(r"^\p{Sc} ?\d|\d ?[%\p{Sc}]$|\?$|(\s+\S+){5}").sum()) > len(sample):
+        return False
     try:
-        typed = parsed(cells, decimal_comma=False)
+        return (typed := parsed(cells, decimal_comma=False)) is None or typed.dtype.is_integer()
     except AmbiguousError:
         return False
-    if typed is None:
-        return True
-    both_numbered = others.dtype == pl.String and others.str.contains(r"^\d+$").all()
-    return typed.dtype.is_integer() and (both_numbered or words_in(cells.name)[-1:] == ("id",))
 
 
 def with_spaces_as_separators(table: Table, ends: headers.Ends) -> Table:

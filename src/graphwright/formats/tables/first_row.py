@@ -7,6 +7,8 @@ from graphwright.formats.options import ReadOptions
 from graphwright.formats.parts import number_in
 from graphwright.formats.tables import headers
 
+_USUAL_HEADERS = ("relation", "relationship", "predicate", "interaction", "weight", "score", "name", "id")
+
 type Rows = Sequence[Sequence[str | None]]
 
 
@@ -26,11 +28,15 @@ def is_header(first: Sequence[str], rest: Rows, options: ReadOptions) -> bool:
         for place, cell in enumerate(first[:3])
     )
     is_pair = len(first[0]) > 1 and headers.are_numbered_pair(*first[:2])
-    return heads_numbers or is_pair or headers.are_roles(*first[:2])
+    heads_names = all(cell.islower() for cell in first) and all(cell[0].isupper() for cell in _column(rest, 0) or ["x"])
+    is_usual = any(cell.lower() in _USUAL_HEADERS for cell in first)
+    return heads_numbers or heads_names or is_usual or is_pair or headers.are_roles(*first[:2])
 
 
 def is_link(first: Sequence[str], rest: Rows) -> bool:
     """For a table, which has a header unless the row has a number, or a name that comes again."""
+    if len([cell for cell in first[1:] if re.fullmatch(r"(19|20)\d\d", cell)]) == len(first) - 1 > 1:  # a column a year
+        return False
     ends = {cell for place in range(3) for cell in _column(rest, place)}
     return is_like_the_rest(first, rest) or any(number_in(cell) is not None or cell in ends for cell in first[:3])
 

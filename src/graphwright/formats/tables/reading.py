@@ -177,7 +177,7 @@ def _files(path: Path, options: ReadOptions) -> Sequence[Path]:
         return [path]
     files = [file for file in sorted(path.iterdir()) if suffix_of(file) in TABLE_SUFFIXES and file.name[0] not in ".~"]
     if not (files := neo4j.without_header_files(files)):
-        raise InputError(f"The folder {path} has no tables, such as edges.csv, and no Markdown notes.")
+        raise InputError(f"The folder {path} has no tables, such as edges.csv, and no notes that link to others.")
     return files if options.mapping else of_nodes_and_links(files, stem_of)
 
 

@@ -17,7 +17,7 @@ def reshaped(table: Table) -> list[Table]:
         return [table]
     if "_start" in table.headers and "_id" in table.headers:
         return _from_apoc(table)
-    if len(table.headers) > 2 and table.headers[1:] == table.frame.to_series().to_list():
+    if len(table.headers) > 2 and table.headers[1:] == table.frame.to_series().to_list() and _is_numeric(table):
         return [_from_matrix(table)]
     name = headers.find(table.headers, "name", "shared name")
     if name and headers.find(table.headers, "interaction") and not headers.find(table.headers, "source"):
@@ -25,6 +25,10 @@ def reshaped(table: Table) -> list[Table]:
         if not ends["source"].null_count():
             return [replace(table, frame=ends.hstack(table.frame))]
     return [with_implied_columns(table)]
+
+
+def _is_numeric(table: Table) -> bool:
+    return all(column.str.contains(r"\d").all() for column in table.frame[:, 1:])
 
 
 def _from_apoc(table: Table) -> list[Table]:
