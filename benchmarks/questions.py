@@ -20,7 +20,7 @@ from benchmarks.harness import share, table, timed
 from graphwright.agent.conversation import Conversation
 from graphwright.queries.catalog import catalog_of
 from graphwright.queries.syntax import as_typed
-from graphwright.questions.completer import Completer
+from graphwright.prompts.completer import Completer
 from graphwright.questions.problems import Problem
 from graphwright.questions.reader import MessageReader
 

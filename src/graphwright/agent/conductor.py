@@ -27,6 +27,7 @@ from graphwright.agent.turns import (
 )
 from graphwright.agent.written_calls import holds_a_call
 from graphwright.errors import GraphwrightError
+from graphwright.graph.passages import has_passages
 from graphwright.models import remote
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.models.chat.tool_calls import new_call_id
@@ -164,13 +165,19 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         if turn.noted("readings") and isinstance(request.messages[-1], ToolMessage):
             first, *others = map(told, turn.results)
             return AIMessage("\n".join([first, *(split_reading(each)[1] for each in others)]))
-        if self._mode == "choices":
+        if self._mode == "choices" or (self._mode == "auto" and not turn.calls and self._is_for_passages(turn)):
             return self._chosen(request)
         description, _ = BY_NAME["describe_graph"].run(self._toolkit.workspace(), {})
         system = SystemMessage("\n\n".join(render("agent", description=description, notes=self._notes(turn))))
         messages = for_the_model(request.messages)
         tools: list[Any] = offered(self._tools, self._toolkit.prefix, messages)
         return request.override(system_message=system, messages=messages, tools=tools)
+
+    def _is_for_passages(self, turn: Turn) -> bool:
+        """Then any model answers through the tool, which checks its quotes."""
+        if f"{self._toolkit.prefix}ask_documents" not in self._names or not is_question(turn.question):
+            return False
+        return has_passages(self._toolkit.workspace().graph.snapshot().kinds)
 
     def _after(
         self, request: ModelRequest[Any], reply: ModelResponse[Any] | Exception

@@ -7,7 +7,8 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from graphwright.graph.names import fold
 from graphwright.graph.snapshot import Snapshot
-from graphwright.prompts.words import FUNCTION_WORDS, NUMBER, WORD, number_in
+from graphwright.graph.terms import FUNCTION_WORDS
+from graphwright.prompts.words import NUMBER, WORD, number_in
 from graphwright.questions.mentions import finder_for, is_uncommon
 
 _LIST_MARK = re.compile(r"(?m)^\W*\d+[.)]\s")

@@ -21,6 +21,7 @@ _CUES = {
     r"classif|label|categori": ("classify", "write_labels"),
     r"embed|vector": ("embed", "write_vectors"),
     r"align|train": ("train_aligner",),
+    r"document|passage|quot": ("ask_documents",),
     r"extract": ("extract_facts",),
     r"describe|overview|schema": ("describe_graph",),
 }

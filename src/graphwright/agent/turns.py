@@ -28,6 +28,7 @@ class Outcome(TypedDict, total=False):
     """What later steps need of a tool's result. Unlike its artifact, it comes back from a checkpoint as it went in."""
 
     about: list[str]  # ids
+    short_answer: str
     steps: list[int]  # of the history, for an edit
 
 
@@ -66,6 +67,7 @@ class Turn(NamedTuple):
             question=last.get("question") or self.question,
             query=last.get("query"),
             about=next((each for each in reversed(self.noted("about")) if each), []),
+            short_answer=next(reversed(self.noted("short_answer")), ""),
             was_edit=bool(self.noted("steps")),
             was_declined=bool(self.noted("declined")),
             **problem,
@@ -149,6 +151,8 @@ def table_in(result: object, graph: Graph) -> tuple[list[str], list[list[Any]]]:
 
 def outcome_of(result: object) -> Outcome:
     outcome = Outcome(about=list(map(str, answer_in(result)[2])))
+    if isinstance(result, Finding) and isinstance(result.value, str):
+        outcome["short_answer"] = result.value
     if isinstance(result, Extraction):
         outcome["steps"] = result.steps
     elif isinstance(step := getattr(result, "step", None), int):

@@ -16,7 +16,7 @@ from graphwright.api.graphs import (
     undo,
     update,
 )
-from graphwright.api.language import ask, extract, graph_to_text, parse_links, teach
+from graphwright.api.language import ask, extract, graph_to_text, index, parse_links, teach
 from graphwright.api.meaning import align, classify, embed, search, similar
 from graphwright.api.missing_links import decide, evaluate, review_queue, save_links, suggest_links
 from graphwright.api.queries import query
@@ -38,6 +38,7 @@ __all__ = [
     "from_pyg",
     "graph_to_text",
     "history",
+    "index",
     "load",
     "parse_links",
     "query",

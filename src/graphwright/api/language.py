@@ -21,6 +21,7 @@ from graphwright.prompts.replies import without_reasoning
 
 if TYPE_CHECKING:
     from graphwright.agent.conversation import Answers
+    from graphwright.documents.indexing import Indexed
     from graphwright.extraction.extract import Extraction
     from graphwright.models.chat.choose import ChatChoice
 
@@ -76,6 +77,23 @@ def extract(
     workspace = workspace_for(graph, model=model, base_url=base_url, **settings)
     allowed = [relations] if isinstance(relations, str) else relations
     return extracting.extract(workspace, documents, allowed, examples_from(examples), workers)
+
+
+def index(
+    documents: PathLike | Sequence[PathLike] | Mapping[str, str] = (),
+    graph: AnyGraph | None = None,
+    *,
+    remove: str | Sequence[str] = (),
+    **settings: Unpack[Settings],
+) -> Indexed:
+    """Add the passages of files and folders, or of texts by name, to `graph` or to a new one, which is `.graph`.
+
+    It needs no language model. `remove` takes documents out, with all that came from them.
+    """
+    from graphwright.documents import indexing
+
+    workspace = workspace_for(Graph() if graph is None else as_graph(graph), **settings)
+    return indexing.index(workspace, documents, [remove] if isinstance(remove, str) else remove)
 
 
 def graph_to_text(

@@ -62,12 +62,20 @@ def search(
     text: str | Sequence[str] | Mapping[int, str],
     top: int = 10,
     *,
+    documents: str | Sequence[str] = (),
     aligner: AnyAligner = None,
     **settings: Unpack[Settings],
 ) -> vectors.Matches:
-    """The nodes that best match a description, or each of several."""
+    """The nodes that best match a description, or each of several.
+
+    Where documents are indexed, the matches are passages, and `documents` limits them to some files or folders.
+    """
     workspace = _aligned(workspace_for(graph, **settings), aligner)
-    return vectors.search.run(workspace, texts=numbered([text] if isinstance(text, str) else text), top=top)
+    texts, limits = (
+        numbered([text] if isinstance(text, str) else text),
+        [documents] if isinstance(documents, str) else documents,
+    )
+    return vectors.search.run(workspace, texts=texts, top=top, documents=limits)
 
 
 def align(

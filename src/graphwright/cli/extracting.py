@@ -1,5 +1,7 @@
-"""Commands that build a graph from documents and clean it: extract and duplicates."""
+"""Commands that build a graph from documents and clean it: index, extract and duplicates."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +10,49 @@ from typer import Argument, Exit, Option
 from graphwright import api
 from graphwright.cli.app import command, print_result
 from graphwright.cli.options import EncoderOptions, Force, GraphOptions, ModelOptions, lines_in
+from graphwright.errors import GraphwrightError, InputError
 from graphwright.formats.opening import open_store
 from graphwright.formats.registry import check_output, is_store
 from graphwright.graph.graph import Graph
 from graphwright.operations.base import Result
+
+
+@command
+def index(
+    output: Annotated[Path, Option(metavar="STORE", help="The .gw store to make, or to bring up to date.")],
+    encoder: EncoderOptions,
+    documents: Annotated[
+        list[str] | None, Argument(metavar="DOCUMENT...", help="Text, Markdown, HTML, PDF, Word, or folders.")
+    ] = None,
+    remove: Annotated[
+        list[str] | None, Option(metavar="PATH", help="An indexed file or folder to take out. Repeatable.")
+    ] = None,
+    as_json: bool = False,
+) -> None:
+    """Make documents ready for search, ask and chat, with no language model."""
+    if not is_store(output):
+        raise InputError(f"--output must be a store, such as {output.with_suffix('.gw')}.")
+    with _adding_to(output) as graph:
+        result = api.index(documents or (), graph, remove=remove or (), **encoder.settings())
+    from graphwright.tools import extraction_lines  # noqa: F401  (it registers a wording)
+
+    print_result(result, as_json)
+    if result.skipped:
+        raise Exit(1)
+
+
+@contextmanager
+def _adding_to(store: Path) -> Iterator[Graph]:
+    """A store that is made here is removed again if nothing gets into it."""
+    if is_new := not store.exists():
+        api.save(Graph(), store)
+    graph = open_store(store)
+    try:
+        yield graph
+    except GraphwrightError:
+        if is_new and not graph.last_step():
+            store.unlink()
+        raise
 
 
 @command

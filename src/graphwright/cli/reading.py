@@ -95,15 +95,19 @@ def search(
     query: Annotated[str | None, Argument(metavar="[TEXT]", help="What to look for.")] = None,
     queries: Annotated[Path | None, Option(metavar="FILE", help="A file with one text a line.")] = None,
     top: Top = 10,
+    document: Annotated[
+        list[str] | None, Option(metavar="PATH", help="Only passages of this indexed file or folder. Repeatable.")
+    ] = None,
     aligner: AlignerPath = None,
 ) -> Result:
-    """Find the nodes that match a description."""
+    """Find the nodes, or the passages of indexed documents, that match a description."""
     if (query is None) == (queries is None):
         raise InputError("Give either a text to search for or --queries.")
     return api.search(
         source.load(),
         dict(split_lines(read_text(queries))) if queries else str(query),
         top,
+        documents=document or (),
         aligner=aligner,
         **encoder.settings(),
     )

@@ -16,6 +16,7 @@ from graphwright.graph.editor import ALIASES, Editor
 from graphwright.graph.journal import DocumentRead, LinkChange
 from graphwright.graph.naming import USUAL_TEXTS
 from graphwright.graph.origins import APART, EXTRACTED, ORIGIN, is_mark, mark_in
+from graphwright.graph.passages import DOCUMENT, PASSAGE, has_passages
 from graphwright.graph.standing import standing
 from graphwright.graph.text_safety import one_line
 from graphwright.graph.values import items_of
@@ -38,7 +39,7 @@ class Builder:
         self._workspace, graph = workspace, workspace.graph.snapshot()
         columns = graph.nodes.columns
         self._name, self._kind = next(iter(graph.texts.name_columns), "name"), find_column(columns, USUAL_KINDS) or KIND
-        self._text = find_column(columns, USUAL_TEXTS) or "description"
+        self._text = (None if has_passages(graph.kinds) else find_column(columns, USUAL_TEXTS)) or "description"
         self._entities = Entities(workspace.models.embedder)
         self._wordings = Wordings(graph.relation_counts, workspace.models.embedder) if open_relations else None
         self._pairs: dict[str, dict[tuple[NodeId, NodeId], None]] = defaultdict(dict)  # by document
@@ -51,6 +52,8 @@ class Builder:
         self.steps: list[int] = []
         for row, node in enumerate(graph.nodes.ids):
             own = row_of(columns, row)
+            if has_passages(graph.kinds) and own.get(KIND) in (DOCUMENT, PASSAGE):  # named as their subjects are
+                continue
             names = [graph.texts.names[row], *items_of(own.get(ALIASES))]
             if mark_in(own) == EXTRACTED and node in self._corrections.edited_nodes:
                 names.append(node)  # it may have been renamed, and its id is what the documents call it

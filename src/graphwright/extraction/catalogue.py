@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
-from graphwright.extraction.texts import Text, key_for, paths_of
+from graphwright.extraction.texts import Text, key_for, paths_of, places_of
 from graphwright.graph.citations import sources_of
 from graphwright.graph.journal import DocumentRead, Step
 from graphwright.graph.standing import standing
@@ -96,9 +96,7 @@ class Catalogue:
         return is_a_file and not any(place.exists() for place in self._places(document))
 
     def _places(self, document: DocumentRead) -> list[Path]:
-        """Where it should be: beside the store if its folder came along, and else where it was."""
-        places = [(self._home / path).resolve() for path in document.paths] or [Path(document.name).resolve()]
-        return places[:1] if places[0].parent.is_dir() and places[0].parent != self._home else places
+        return places_of(document.paths or [str(Path(document.name).absolute())], self._home)
 
     def _with_paths(self, document: DocumentRead) -> DocumentRead:
         """Store format 2 has only the name as it was typed. If that leads to the same key, it leads to the file."""

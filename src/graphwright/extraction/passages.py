@@ -45,6 +45,15 @@ def passages_of(text: str) -> Iterator[Passage]:
         recent = list(dict.fromkeys([*said, *recent]))[:_NAMES_REMEMBERED]
 
 
+def without_markup(text: str) -> str:
+    return one_line(_MARKUP.sub(lambda match: match[1] or "", text))
+
+
+def body_start(text: str) -> int:
+    """After any front matter."""
+    return match.end() if (match := _FRONT_MATTER.match(text)) else 0
+
+
 def _sentences(text: str) -> Iterator[Sentence]:
     from sentencex import get_sentence_boundaries
 
@@ -53,13 +62,13 @@ def _sentences(text: str) -> Iterator[Sentence]:
         for found in get_sentence_boundaries("en", re.sub(r"[\r\n]", " ", text[offset:end])):
             whole = text[offset + found["start_index"] : offset + found["end_index"]]
             for piece in re.findall(rf"(?s)\S.{{0,{_LONGEST_SENTENCE}}}(?=\s|$)|\S{{1,{_LONGEST_SENTENCE}}}", whole):
-                if re.search(r"\w", plain := one_line(_MARKUP.sub(lambda match: match[1] or "", piece))):
+                if re.search(r"\w", plain := without_markup(piece)):
                     yield Sentence(piece.strip(), plain)
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
     """Where each starts and ends. Markdown's front matter and fenced code are none."""
-    start = end = match.end() if (match := _FRONT_MATTER.match(text)) else 0
+    start = end = body_start(text)
     last, fenced = "", False
     for line in re.compile(r"[^\r\n]+").finditer(text, end):
         fence = line[0].lstrip().startswith("```")

@@ -11,11 +11,12 @@ from graphwright.extraction.guide import Guide
 from graphwright.extraction.passages import Passage, Sentence
 from graphwright.extraction.spans import is_asserted, leads_to, relations_in, things_in
 from graphwright.graph.names import fold
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.render import Prompt, render
 from graphwright.prompts.replies import KINDS, Facts, StatedFact, facts_schema
-from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, date_in, same_stem, words_of
+from graphwright.prompts.words import DATE, NUMBER, date_in, same_stem, words_of
 
 TEMPLATE = "facts"
 VERSION = "3"  # raise it whenever a passage would give other facts

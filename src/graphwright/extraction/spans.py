@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from graphwright.prompts.words import DATE, FUNCTION_WORDS
+from graphwright.graph.terms import FUNCTION_WORDS
+from graphwright.prompts.words import DATE
 
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[-.&/:]|,(?=\d{3})|['’](?!s\b))[^\W_]+)*\+*")
 _NAME = re.compile(

@@ -32,6 +32,12 @@ def paths_of(path: Path, home: Path) -> tuple[str, str]:
     return os.path.relpath(path.resolve(), home), str(path.resolve())
 
 
+def places_of(paths: Sequence[str], home: Path) -> list[Path]:
+    """Where a file should be: beside the store if its folder came along, and else where it was."""
+    places = [(home / path).resolve() for path in paths]
+    return places[:1] if places[0].parent.is_dir() and places[0].parent != home else places
+
+
 def texts_of(documents: Documents, graph: Graph) -> list[Text]:
     if isinstance(documents, Mapping):
         texts = [

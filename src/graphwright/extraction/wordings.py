@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.models.embedding.encoder import Vectors
-from graphwright.prompts.words import FUNCTION_WORDS, same_stem, words_of
+from graphwright.prompts.words import same_stem, words_of
 
 _SAME_MEANING = 0.9
 _PLACES = {"at": "in", "on": "in", "within": "in"}

@@ -19,7 +19,8 @@ _DAYS = (
 _CLOCKS = ("T%H:%M:%S%.f", " %H:%M:%S%.f", "T%H:%M", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
 _DATE_NAME = re.compile(
     r"(?!.*\b(julian|id|key|count|days|serial)\b)"
-    r"((date|fecha)\b.*|.*(\b(birth|start|end)?date|datum|datetime|\bdob|birthday|deadline|ed at|ed on)|born|joined|hired)"
+    r"((date|fecha)\b.*|.*(\b(birth|start|end)?date|datum|datetime|\bdob|birthday|deadline|ed at|ed on)"
+    r"|born|joined|hired)"
 )
 _SERIALS = 367, 73_050  # 1901 to 2099
 _NO_YEAR = 10_000

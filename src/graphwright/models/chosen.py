@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from graphwright.errors import TorchMissingError
+from graphwright.graph.data import taken
+from graphwright.graph.passages import PASSAGE, has_passages
 from graphwright.graph.texts import NodeTexts
 from graphwright.models import remote
 from graphwright.models.chat.defaults import default_model
@@ -78,7 +80,8 @@ class Models:
         """Unless the user has named one, it goes by the language of these texts, and by their amount."""
         if self.embedding_model is not None or self.embedding_base_url:
             return self.embedder
-        if is_foreign([text or name for text, name in zip(texts.descriptions, texts.documents, strict=True)]):
+        written = [text or name for text, name in zip(texts.descriptions, texts.documents, strict=True)]
+        if is_foreign(taken(written, texts.kinds.members[PASSAGE]) if has_passages(texts.kinds) else written):
             if find_spec("sentence_transformers") is None:
                 raise TorchMissingError(
                     "The graph's text is not English. Unless --embedding-model names a server's, its encoder"

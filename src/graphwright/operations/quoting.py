@@ -1,9 +1,10 @@
-"""The quotes behind the links that an answer rests on."""
+"""The quotes behind the links and passages that an answer rests on."""
 
 from collections.abc import Iterable
 
 from graphwright.graph.citations import sources_of
 from graphwright.graph.data import Links, row_of
+from graphwright.graph.passages import DOCUMENT
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Node, Result
 
@@ -11,11 +12,26 @@ MOST_CITATIONS = 100
 
 
 class Citation(Result):
+    """For a quote from a passage, `source` is the passage, and there is no link."""
+
     source: Node
     relation: str | None
     target: Node
     document: str
     quote: str
+    page: int | None = None
+
+
+def passage_citation(graph: Snapshot, row: int, quote: str) -> Citation:
+    own = row_of(graph.nodes.columns, row)
+    return Citation(
+        source=graph.nodes.ids[row],
+        relation=None,
+        target=None,
+        document=str(own[DOCUMENT]),
+        quote=quote,
+        page=own.get("page"),
+    )
 
 
 def has_quotes(graph: Snapshot) -> bool:

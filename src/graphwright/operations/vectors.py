@@ -5,16 +5,18 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, SerializeAsAny, model_validator
 
 from graphwright.errors import InputError
-from graphwright.graph.data import Indices
+from graphwright.graph.data import Indices, row_of
 from graphwright.graph.kind_choice import ANY, has_kinds, of_kind
 from graphwright.graph.origins import MODEL_PREFIX, origin_of
+from graphwright.graph.passages import DOCUMENT, PASSAGE, has_passages
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Arguments, Node, Result, Top
 from graphwright.operations.limits import COMPARING
 from graphwright.operations.link_results import Evidence, evidence_of
+from graphwright.operations.passages import find_passages
 from graphwright.operations.registry import operation
 from graphwright.operations.workspace import Workspace
 
@@ -58,6 +60,7 @@ class SimilarArguments(Weighted):
     top: Top = 10
     by: By = "both"
     kind: str | None = None
+    documents: list[str] = Field([])
 
     @model_validator(mode="after")
     def _one_question(self) -> Self:
@@ -70,6 +73,7 @@ class SearchArguments(Arguments):
     texts: dict[int, str]
     top: Top = 10
     kind: str = ANY
+    documents: list[str] = Field([])
 
 
 class Match(Result):
@@ -81,8 +85,16 @@ class Match(Result):
     text: str = Field(exclude=True, repr=False)
 
 
+class PassageMatch(Match):
+    text: str
+    document: str
+    page: int | None
+    start: int | None  # in the document's text, as are the characters up to `end`
+    end: int | None
+
+
 class Matches(Result):
-    matches: list[Match]
+    matches: list[SerializeAsAny[Match]]
     model: str | None
     structure_weight: float = 0.0
     aligned: bool = False
@@ -129,11 +141,13 @@ def write_vectors(workspace: Workspace, arguments: WriteVectorsArguments) -> Emb
     return result.model_copy(update={"step": edit.step and edit.step.number})
 
 
-@operation("find_similar", "Find nodes like a node or a text.")
+@operation("find_similar", "Find nodes or passages like a node or a text.")
 def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
     if arguments.text is not None:
-        kind = arguments.kind or ANY
-        return search(workspace, SearchArguments(texts={0: arguments.text}, top=arguments.top, kind=kind))
+        limits = {"top": arguments.top, "kind": arguments.kind or ANY, "documents": arguments.documents}
+        return search.run(workspace, texts={0: arguments.text}, **limits)
+    if arguments.documents:
+        raise InputError("Documents limit only a search for a text.")
     from graphwright.learning.resemblance import Resemblance
 
     graph = workspace.graph.snapshot()
@@ -161,10 +175,16 @@ def find_similar(workspace: Workspace, arguments: SimilarArguments) -> Matches:
 @operation("search", "Find the nodes that match each of several texts.")
 def search(workspace: Workspace, arguments: SearchArguments) -> Matches:
     from graphwright.learning.ranking import best_of
+    from graphwright.learning.retrieval.bm25 import WordIndex
+    from graphwright.learning.retrieval.nodes import by_words_and_meaning, searched_texts
 
     if not arguments.texts or not all(text.strip() for text in arguments.texts.values()):
         raise InputError("The text to search for is empty.")
     graph, texts = workspace.graph.snapshot(), list(arguments.texts.values())
+    if arguments.documents or (
+        has_passages(graph.kinds) and arguments.kind in (ANY, PASSAGE) and not workspace.aligner
+    ):
+        return _passages(workspace, graph, arguments)
     aligned, queries = workspace.aligned(graph), workspace.embedder.embed(texts, queries=True)
     eligible = of_kind(graph, arguments.kind)
     if aligned:
@@ -174,13 +194,31 @@ def search(workspace: Workspace, arguments: SearchArguments) -> Matches:
             for each in best_of(np.where((block > 0) & eligible, block, -np.inf), arguments.top).lists()
         )
     else:
-        found = workspace.neighbours(graph.texts.documents).nearest(queries, arguments.top, eligible).lists()
+        neighbours = workspace.neighbours(graph.texts.documents)
+        words = graph.remember("words", lambda: WordIndex(searched_texts(graph), workspace.cache))
+        found = by_words_and_meaning(words, neighbours, texts, queries, arguments.top, eligible)
     return Matches(
         matches=_matches(graph, arguments.texts, found),
         model=workspace.embedder.name,
         aligned=bool(aligned),
         kind=None if eligible.all() else arguments.kind,
     )
+
+
+def _passages(workspace: Workspace, graph: Snapshot, arguments: SearchArguments) -> Matches:
+    found = find_passages(workspace, graph, list(arguments.texts.values()), arguments.top, arguments.documents)
+    matches: list[Match] = [
+        PassageMatch(
+            query=number,
+            node=graph.nodes.ids[row],
+            name=graph.texts.captions[row],
+            score=float(f"{score:.6g}"),
+            **{name: row_of(graph.nodes.columns, row).get(name) for name in ("text", DOCUMENT, "page", "start", "end")},
+        )
+        for number, ranked in zip(arguments.texts, found, strict=True)
+        for row, score in ranked
+    ]
+    return Matches(matches=matches, model=workspace.embedder.name, kind=PASSAGE)
 
 
 def _own_kind(graph: Snapshot, row: int) -> str:

@@ -1,17 +1,7 @@
-"""English words that carry grammar or a number, and words that are forms of each other."""
+"""English words that carry a number or a date, and words that are forms of each other."""
 
 import os
 import re
-
-FUNCTION_WORDS = frozenset(
-    """a about above after all also am among an and any anyone anything are as at be because been before being below
-    between both but by can could d did do does down during each either else ever every everyone exactly few for from
-    get give go got had has have he her here hers him his how i if in into is isn it its just least less list ll m many
-    may me might more most much must my neither no nobody none nor not now of off on one only onto or other others our
-    out over per please re s same shall she should show since so some such t tell than that the their theirs them then
-    there these they this those through to under until up us ve via was we were what whats when where whether which
-    while who whom whose why will with within without would yes you your""".split()  # noqa: SIM905
-)
 
 WORD = re.compile(r"[^\W_]+")
 COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905

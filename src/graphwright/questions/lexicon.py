@@ -7,10 +7,11 @@ from copy import copy
 
 import numpy as np
 
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.learning.matrices import Dense
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.prompts.examples import Example
-from graphwright.prompts.words import FUNCTION_WORDS, WORD, same_stem, words_of
+from graphwright.prompts.words import WORD, same_stem, words_of
 
 _ALIGNED = 0.25  # the least cosine at which an example's word is taken to stand for a term of its query
 _SECOND_HAND = 0.9

@@ -10,8 +10,8 @@ import numpy as np
 
 from graphwright.graph.names import fold, slips
 from graphwright.graph.snapshot import Snapshot
-from graphwright.graph.terms import words_in
-from graphwright.prompts.words import FUNCTION_WORDS, WORD
+from graphwright.graph.terms import FUNCTION_WORDS, words_in
+from graphwright.prompts.words import WORD
 from graphwright.questions import cues
 from graphwright.questions.lexicon import Lexicon
 from graphwright.questions.mentions import Mention, finder_for

@@ -7,8 +7,9 @@ from functools import cache, cached_property
 
 from graphwright.graph.names import fold, slips
 from graphwright.graph.snapshot import Snapshot
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.prompts.examples import examples
-from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, WORD, date_in, number_in, same_stem, words_of
+from graphwright.prompts.words import DATE, NUMBER, WORD, date_in, number_in, same_stem, words_of
 from graphwright.questions.lexicon import plain_words
 from graphwright.questions.vocabulary import BUILT_IN, Vocabulary
 

@@ -10,14 +10,16 @@ from langchain_core.language_models import BaseChatModel
 
 from graphwright.array_cache import ArrayCache
 from graphwright.errors import InputError
+from graphwright.graph.passages import has_passages
 from graphwright.graph.text_safety import composed, one_line
 from graphwright.models.chosen import Models
 from graphwright.operations.query import QueryArguments, query_snapshot
 from graphwright.operations.workspace import Workspace
-from graphwright.questions import cues, lessons
-from graphwright.questions.completer import Completer
+from graphwright.prompts.completer import Completer
+from graphwright.questions import cues, documents, lessons
 from graphwright.questions.dates import with_plain_dates
 from graphwright.questions.edits.reader import read_edit
+from graphwright.questions.edits.request import is_question
 from graphwright.questions.follow_ups import (
     builds_on_the_last,
     dangling_pronoun,
@@ -79,16 +81,26 @@ class MessageReader:
         return Linked(question, self._graph, schema_of(self._graph, namer), lambda: self._intents.lexicon)
 
     def read(self, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
+        if has_passages(self._graph.kinds) and not documents.is_about_the_index(message):
+            return self._beside_documents(message, earlier)
         if earlier and (again := self._asked_again(earlier[-1], message)):
             message, earlier = again, earlier[:-1]
         return [each._replace(question=message) for each in self._readings(message, earlier)]
+
+    def _beside_documents(self, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
+        if lessons.confirmed(message, self._lessons) or documents.may_count_other_links(message, self._graph):
+            with suppress(Problem):
+                return [each._replace(question=message) for each in self._readings(message, earlier)]
+        if not is_question(message) and (edit := read_edit(self.link(message), self._completer)):
+            return [edit]
+        return [documents.from_passages(message, earlier)]
 
     def _asked_again(self, last: Exchange, message: str) -> str:
         """The last question with one word changed, if that is all that the message does."""
         if chosen := with_choice(last, message):
             return chosen
-        is_question = (last.query or last.about) and not last.was_edit
-        return with_other_value(self.link(last.question), self.link(message)) if is_question else ""
+        was_answered = (last.query or last.about) and not last.was_edit
+        return with_other_value(self.link(last.question), self.link(message)) if was_answered else ""
 
     def _readings(self, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
         if sql := lessons.confirmed(message, self._lessons):

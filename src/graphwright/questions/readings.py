@@ -24,6 +24,7 @@ class Exchange(BaseModel):
     question: str
     query: Query | None = None
     about: list[str] = []  # the ids of the nodes that its answer rested on
+    short_answer: str = ""
     was_edit: bool = False
     was_declined: bool = False
     unplaced: str = ""  # the word for which it was declined

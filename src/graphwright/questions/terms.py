@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 import snowballstemmer
 
-from graphwright.graph.terms import words_in
+from graphwright.graph.terms import FUNCTION_WORDS, words_in
 from graphwright.learning.matrices import Dense
-from graphwright.prompts.words import FUNCTION_WORDS, same_stem
+from graphwright.prompts.words import same_stem
 from graphwright.questions.lexicon import Lexicon
 
 SPELLED = 0.9375  # the likeness of a word to a name that holds it; 32 bits hold it exactly

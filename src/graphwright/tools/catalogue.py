@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from graphwright.documents.answering import ask_documents
 from graphwright.errors import InputError
 from graphwright.extraction.extract import extract_text
 from graphwright.operations import (
@@ -28,6 +29,7 @@ TOOLS = (
     ToolSpec(paths.find_path),
     ToolSpec(analysis.analyse, paged=True),
     ToolSpec(vectors.find_similar, paged=True),
+    ToolSpec(ask_documents),
     ToolSpec(vectors.embed),
     ToolSpec(links.suggest_links, paged=True),
     ToolSpec(links.explain_link),

@@ -1,5 +1,6 @@
-"""An extraction in words. It is apart from the others so that they can be imported without LangChain."""
+"""What extract and index did, in words. It is apart from the others so that they can be imported without LangChain."""
 
+from graphwright.documents.indexing import Indexed
 from graphwright.extraction.extract import Extraction
 from graphwright.graph.text_safety import one_line
 from graphwright.operations.findings import counted
@@ -21,3 +22,16 @@ def _extraction(result: Extraction) -> Lines:
     return Lines(
         f"{counted(len(result.triples), 'fact')}; {documents}; {counted(result.tokens, 'token')} used.", entries
     )
+
+
+@lines_of.register
+def _indexed(result: Indexed) -> Lines:
+    sizes = f"{counted(result.documents, 'document')}, {counted(result.passages, 'passage')}"
+    counts = {
+        "read": result.read,
+        "unchanged": result.unchanged,
+        "removed": len(result.removed),
+        "skipped": len(result.skipped),
+    }
+    done = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return Lines(f"The graph has {sizes} and {counted(result.entities, 'entity')}. Documents: {done}.", [])

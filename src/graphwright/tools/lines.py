@@ -19,7 +19,7 @@ from graphwright.operations.links import Suggestions
 from graphwright.operations.query import QueryResult
 from graphwright.operations.quoting import Citation
 from graphwright.operations.teaching import Lessons
-from graphwright.operations.vectors import Embedding, Matches
+from graphwright.operations.vectors import Embedding, Matches, PassageMatch
 from graphwright.prompts.budget import shorten
 from graphwright.queries.catalog import BOTH_WAYS
 from graphwright.queries.syntax import as_typed
@@ -144,8 +144,12 @@ def _lessons(result: Lessons) -> Lines:
     return Lines(f"{counted(len(result.terms), 'term')} and {counted(len(result.questions), 'question')}.", entries)
 
 
+def _place(found: Citation | PassageMatch) -> str:
+    return one_line(found.document) + (f", page {found.page}" if found.page else "")
+
+
 def _quotes(citations: list[Citation]) -> list[str]:
-    quotes = list(dict.fromkeys(f"{one_line(each.document)}: “{shorten(each.quote, 80)}”" for each in citations))
+    quotes = list(dict.fromkeys(f"{_place(each)}: “{shorten(each.quote, 80)}”" for each in citations))
     more = [f"({len(quotes) - _QUOTED:,} more quotes are not shown.)"] if len(quotes) > _QUOTED else []
     return [*quotes[:_QUOTED], *more]
 
@@ -181,6 +185,15 @@ def _written(step: int | None) -> str:
 @lines_of.register
 def _matches(result: Matches) -> Lines:
     several = len({match.query for match in result.matches}) > 1
+    if passages := [match for match in result.matches if isinstance(match, PassageMatch)]:
+        return Lines(
+            "Best passages, by their words, their meaning and the names that they share:",
+            [
+                f"{f'[{each.query}] ' if several else ''}{each.score:.2f}  {_place(each)}: {one_line(each.name)}"
+                f"\n      {one_line(each.text)}"
+                for each in passages
+            ],
+        )
     entries = [
         f"{f'[{match.query}] ' if several else ''}{match.score:.2f}  {match.name}"
         + (match.text and f": {shorten(match.text, 20)}")
@@ -188,6 +201,7 @@ def _matches(result: Matches) -> Lines:
         for match in result.matches
     ]
     measure = "the aligner's chance" if result.aligned and not result.like else f"the cosine of {_space(result)}"
+    measure = measure if result.aligned or result.like else f"their words and {measure}"
     among = f" among the kind {one_line(result.kind)}" if result.kind else ""
     heading = f"{f'Nodes most like {result.like}' if result.like else 'Best matches'}{among}, by {measure}:"
     return Lines(heading if entries else f"No node{among} matches.", entries)

@@ -10,13 +10,16 @@ from pydantic import ConfigDict, Field, PrivateAttr
 
 from graphwright.graph.data import row_of
 from graphwright.graph.values import readable
-from graphwright.operations.vectors import SearchArguments, search
+from graphwright.operations.vectors import PassageMatch, SearchArguments, search
 from graphwright.prompts.graph_text import SMALLEST_BUDGET, graph_to_text
 from graphwright.tools.toolkit import GraphToolkit
 
 
 class GraphRetriever(BaseRetriever):
-    """The `k` nodes that best match a text. Each comes with what lies within `hops`, in about `budget` tokens."""
+    """The `k` nodes that best match a text. Each comes with what lies within `hops`, in about `budget` tokens.
+
+    Where documents are indexed, it gives passages as they are, and `documents` limits them to some files or folders.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
@@ -24,6 +27,7 @@ class GraphRetriever(BaseRetriever):
     k: int = Field(4, ge=1)
     hops: int = Field(1, ge=0)
     budget: int = Field(400, ge=SMALLEST_BUDGET)
+    documents: list[str] = Field([])
     embedding_model: Any = None
     embedding_base_url: str | None = None
     _toolkit: GraphToolkit = PrivateAttr()
@@ -38,9 +42,15 @@ class GraphRetriever(BaseRetriever):
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, k: int | None = None
     ) -> list[Document]:
         workspace = self._toolkit.workspace()
-        matches = search(workspace, SearchArguments(texts={0: query}, top=k or self.k)).matches
+        matches = search(
+            workspace, SearchArguments(texts={0: query}, top=k or self.k, documents=self.documents)
+        ).matches
         graph, documents = workspace.graph.snapshot(), []
         for match in (each for each in matches if each.node in graph.nodes.rows):
+            if isinstance(match, PassageMatch):
+                known = match.model_dump(include={"name", "score", "page", "start", "end"})
+                documents.append(Document(match.text, id=str(match.node), metadata=known | {"source": match.document}))
+                continue
             row = graph.nodes.rows[match.node]
             around = graph_to_text(graph, [row], "narrative", self.budget, self.hops)
             linked = self.hops and len(graph.links.touching(row))

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from graphwright.graph.names import fold
-from graphwright.graph.terms import words_in
-from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, WORD, date_in, number_in
+from graphwright.graph.terms import FUNCTION_WORDS, words_in
+from graphwright.prompts.words import DATE, NUMBER, WORD, date_in, number_in
 from graphwright.questions import cues
 from graphwright.questions.edits.request import Named, Request, edit, unquoted, whole_text
 from graphwright.questions.problems import Problem

@@ -2,7 +2,7 @@
 
 import re
 
-from graphwright.prompts.words import FUNCTION_WORDS
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.questions.edits.request import Named, Request, edit, unquoted, whole_text
 from graphwright.questions.problems import Problem
 from graphwright.questions.readings import Reading

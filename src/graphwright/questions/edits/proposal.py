@@ -7,10 +7,11 @@ from itertools import permutations
 from typing import NamedTuple
 
 from graphwright.graph.data import row_of
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.graph.values import as_text
 from graphwright.prompts.budget import shorten
-from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER
-from graphwright.questions.completer import Completer
+from graphwright.prompts.completer import Completer
+from graphwright.prompts.words import DATE, NUMBER
 from graphwright.questions.edits.attributes import fields_of
 from graphwright.questions.edits.links import fitting_links, is_linked, spoken_of
 from graphwright.questions.edits.request import Named, Request

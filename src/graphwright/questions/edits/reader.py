@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 
+from graphwright.prompts.completer import Completer
 from graphwright.questions import cues
-from graphwright.questions.completer import Completer
 from graphwright.questions.edits import nodes
 from graphwright.questions.edits.attributes import SETTING, read_attribute
 from graphwright.questions.edits.evidence.accepting import accepted

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from graphwright.errors import NodeError
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.operations.edit_wording import in_words
-from graphwright.prompts.words import FUNCTION_WORDS, WORD
+from graphwright.prompts.words import WORD
 from graphwright.questions.linking import Linked
 from graphwright.questions.mentions import finder_for
 from graphwright.questions.problems import Problem

@@ -12,12 +12,13 @@ import numpy as np
 
 from graphwright.array_cache import ArrayCache, Arrays
 from graphwright.files import fingerprint
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.learning import labelling
 from graphwright.learning.matrices import Dense
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.progress import note
 from graphwright.prompts.examples import Example, Role, examples
-from graphwright.prompts.words import DATE, FUNCTION_WORDS, NUMBER, WORD, words_of
+from graphwright.prompts.words import DATE, NUMBER, WORD, words_of
 from graphwright.questions.lexicon import Lexicon
 from graphwright.questions.mentions import Mention
 from graphwright.questions.search.traits import ANSWERS, INCOMING, SWAPPED, answer_of, traits_of

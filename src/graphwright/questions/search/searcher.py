@@ -9,10 +9,10 @@ from typing import NamedTuple
 from graphwright.graph.snapshot import Snapshot
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.operations.workspace import Workspace
+from graphwright.prompts.completer import Completer
 from graphwright.prompts.examples import Example
 from graphwright.prompts.render import render
 from graphwright.questions import cues
-from graphwright.questions.completer import Completer
 from graphwright.questions.mentions import finder_for
 from graphwright.questions.search.drafts import least_doubtful
 from graphwright.questions.search.intent import IntentModel

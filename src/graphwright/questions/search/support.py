@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphwright.prompts.words import FUNCTION_WORDS, WORD
+from graphwright.graph.terms import FUNCTION_WORDS
+from graphwright.prompts.words import WORD
 from graphwright.questions.lexicon import Lexicon
 from graphwright.questions.mentions import Mention
 from graphwright.questions.vocabulary import BUILT_IN, Vocabulary

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from graphwright.errors import InputError
 from graphwright.operations.query import QueryArguments, query_snapshot
 from graphwright.operations.workspace import Workspace
+from graphwright.prompts.completer import Completer
 from graphwright.questions import cues
-from graphwright.questions.completer import Completer
 from graphwright.questions.linking import Linked
 from graphwright.questions.problems import Problem
 from graphwright.questions.readings import Exchange

@@ -6,8 +6,7 @@ import polars as pl
 from sqlglot import exp
 
 from graphwright.graph.names import fold
-from graphwright.graph.terms import words_in
-from graphwright.prompts.words import FUNCTION_WORDS
+from graphwright.graph.terms import FUNCTION_WORDS, words_in
 from graphwright.questions.linking import Linked, Place
 from graphwright.questions.problems import Problem
 from graphwright.questions.schema import Field

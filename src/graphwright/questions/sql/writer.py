@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphwright.prompts.budget import estimate_tokens, shorten
+from graphwright.prompts.completer import Completer
 from graphwright.queries.syntax import literal
-from graphwright.questions.completer import Completer
 from graphwright.questions.linking import Linked
 from graphwright.questions.schema import Entity
 from graphwright.questions.sql.joins import connecting

@@ -3,7 +3,8 @@
 import re
 
 from graphwright.graph.names import fold, slips
-from graphwright.prompts.words import FUNCTION_WORDS, WORD
+from graphwright.graph.terms import FUNCTION_WORDS
+from graphwright.prompts.words import WORD
 from graphwright.questions.edits import attributes, nodes
 from graphwright.questions.edits.evidence.words import (
     RELATED,

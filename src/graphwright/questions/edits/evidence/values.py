@@ -4,8 +4,9 @@ import re
 
 from graphwright.graph.data import row_of
 from graphwright.graph.names import fold, slips
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.graph.values import as_text
-from graphwright.prompts.words import FUNCTION_WORDS, NUMBER, WORD, number_in
+from graphwright.prompts.words import NUMBER, WORD, number_in
 from graphwright.questions.edits import attributes
 from graphwright.questions.edits.evidence.nodes import NAMING, accept_name
 from graphwright.questions.edits.evidence.words import (

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.graph.values import as_text
-from graphwright.prompts.words import FUNCTION_WORDS, MONTHS, NUMBER, WORD, number_in
+from graphwright.prompts.words import MONTHS, NUMBER, WORD, number_in
 from graphwright.questions.edits.request import Named, Request
 from graphwright.questions.problems import Problem
 from graphwright.questions.terms import likeness, spells

@@ -1,0 +1,1 @@
+"""Documents as a graph of passages, and answers from those passages."""

@@ -1,0 +1,196 @@
+"""Keeping a graph's documents, passages and entities in step with some files."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from graphwright.documents.chunking import outline_of
+from graphwright.documents.linking import relink
+from graphwright.documents.naming import subjects_of
+from graphwright.errors import EmptyError, InputError
+from graphwright.extraction.extract import Skipped
+from graphwright.extraction.texts import Documents, Text, folders_in, home_of, key_for, places_of, texts_of
+from graphwright.files import fingerprint
+from graphwright.graph.data import KIND, RELATION, Attributes, NodeId, row_of
+from graphwright.graph.editor import Editor
+from graphwright.graph.journal import LinkChange
+from graphwright.graph.passages import DOCUMENT, ENTITY, PART_OF, PASSAGE, SUBJECTS
+from graphwright.graph.snapshot import Snapshot
+from graphwright.operations.base import Result
+from graphwright.operations.findings import counted
+from graphwright.operations.passages import documents_matching, retriever_of
+from graphwright.operations.workspace import Workspace
+from graphwright.progress import note, progress
+
+ACTION = "index"
+_CHUNKING = "1"  # raise it whenever a text would give other passages
+
+
+class Indexed(Result):
+    documents: int  # in the graph now, as are the next two
+    passages: int
+    entities: int
+    read: int
+    unchanged: int
+    removed: list[str]
+    skipped: list[Skipped]
+    step: int | None
+    graph: Any = Field(exclude=True, repr=False)
+
+
+class _Plan(NamedTuple):
+    current: dict[NodeId, tuple[Attributes, str | None]]  # each document's record, and its text if that is new
+    gone: list[NodeId]
+    skipped: list[Skipped]
+
+
+def index(workspace: Workspace, given: Documents, remove: Sequence[str] = ()) -> Indexed:
+    """All in one step of the history. `remove` names documents to take out, whether or not their files exist."""
+    before = workspace.graph.snapshot()
+    _check(before)
+    known = _documents_in(before)
+    unwanted = documents_matching([str(each[DOCUMENT]) for each in known.values()], remove)
+    plan = _plan(given, workspace, known)
+    gone = list(dict.fromkeys([*plan.gone, *(node for node, each in known.items() if each[DOCUMENT] in unwanted)]))
+    if not (plan.current or gone):
+        raise InputError(plan.skipped[0].cause if plan.skipped else "There are no documents to read.")
+    current = {node: each for node, each in plan.current.items() if node not in gone}
+    read = [node for node, (_, text) in current.items() if text is not None]
+    with workspace.edit(ACTION, counted(len(read), "document") + " read") as edit:
+        for node in gone:
+            _remove_passages(edit, node)
+            edit.remove_node(node)
+        with progress("Cutting into passages", len(current), "documents") as bar:
+            for node, (record, text) in current.items():
+                _write(edit, node, record, text)
+                bar.update()
+        if read or gone:
+            relink(edit, workspace.graph.snapshot())
+    for each in plan.skipped:
+        note(f"Skipped: {each.cause}")
+    after = workspace.graph.snapshot()
+    if PASSAGE in after.kinds.members:
+        retriever_of(workspace, after)  # so that the first search finds the vectors and words cached
+    sizes = {kind: len(after.kinds.members.get(kind, ())) for kind in (PASSAGE, ENTITY)}
+    return Indexed(
+        documents=len(_documents_in(after)),
+        passages=sizes[PASSAGE],
+        entities=sizes[ENTITY],
+        read=len(read),
+        unchanged=len(current) - len(read),
+        removed=[known[node][DOCUMENT] for node in gone],
+        skipped=plan.skipped,
+        step=edit.step and edit.step.number,
+        graph=workspace.graph,
+    )
+
+
+def _check(graph: Snapshot) -> None:
+    if not graph.directed:
+        raise InputError("Documents can be indexed only into a directed graph.")
+    if graph.kinds.column not in (None, KIND):
+        raise InputError(
+            f"This graph has its kinds in {graph.kinds.column!r}. Index documents into a store of their own."
+        )
+
+
+def _documents_in(graph: Snapshot) -> dict[NodeId, Attributes]:
+    records = ((row, row_of(graph.nodes.columns, row)) for row in graph.kinds.members.get(DOCUMENT, ()))
+    return {graph.nodes.ids[row]: each for row, each in records if each.keys() >= {DOCUMENT, "version"}}
+
+
+def _plan(given: Documents, workspace: Workspace, known: dict[NodeId, Attributes]) -> _Plan:
+    """A document is known again by its path or, if its file is gone, by its text."""
+    texts, home = texts_of(given, workspace.graph), home_of(workspace.graph)
+    by_path = {path: node for node, each in known.items() for path in each.get("paths") or [each[DOCUMENT]]}
+    met = {text.key: next(filter(None, map(by_path.get, reversed(text.paths or [text.name]))), None) for text in texts}
+    unmet = {
+        node: places_of(known[node]["paths"], home) for node in known.keys() - met.values() if "paths" in known[node]
+    }
+    lost = {node: places for node, places in unmet.items() if not any(place.exists() for place in places)}
+    lost_by_version = {known[node]["version"]: node for node in lost}
+    plan = _Plan({}, [], [])
+    with progress("Reading", len(texts), "documents") as bar:
+        for text in texts:
+            bar.update()
+            node = met[text.key] if met[text.key] not in plan.current else None
+            try:
+                content = text.read()
+            except InputError as error:
+                if node and isinstance(error, EmptyError):
+                    plan.gone.append(node)
+                else:
+                    plan.skipped.append(Skipped(document=text.name, cause=str(error)))
+                continue
+            version = fingerprint(content, _CHUNKING)[:16]
+            node = node or lost_by_version.pop(version, None) or _unused_id(text, known)
+            record = {DOCUMENT: text.name, "version": version, "paths": list(text.paths) or None}
+            old = known.get(node, {})
+            is_same = old.get("version") == version and Path(old[DOCUMENT]).name == Path(text.name).name
+            plan.current[node] = record, None if is_same else content
+    folders = [folder.resolve() for folder in folders_in(given)]
+    for node in sorted(lost.keys() - plan.current.keys(), key=str):
+        if any(place.is_relative_to(folder) for place in lost[node] for folder in folders):
+            plan.gone.append(node)
+    return plan
+
+
+def _unused_id(text: Text, known: dict[NodeId, Attributes]) -> str:
+    """A document that was renamed keeps the id from its old path."""
+    ids = (key_for(text.key, str(number)) if number else text.key for number in count())
+    return next(each for each in ids if each not in known)
+
+
+def _passages_of(edit: Editor, document: NodeId) -> list[NodeId]:
+    links = edit.storage.links_of(document)
+    return [link.source for link in links if link.relation == PART_OF and str(link.source).startswith(f"{document}:")]
+
+
+def _remove_passages(edit: Editor, document: NodeId) -> None:
+    for passage in _passages_of(edit, document):
+        edit.remove_node(passage)
+
+
+def _write(edit: Editor, document: NodeId, record: Attributes, text: str | None) -> None:
+    """A passage's id comes from its words, so one that is unchanged keeps the links that people gave it."""
+    old = edit.storage.node(document)
+    if text is None:
+        if old and old[DOCUMENT] != record[DOCUMENT]:
+            for passage in _passages_of(edit, document):
+                edit.change_node(passage, {DOCUMENT: record[DOCUMENT]})
+        edit.change_node(document, record)
+        return
+    title, chunks = outline_of(text)
+    subjects = subjects_of(title, text[chunks[0].start : chunks[0].end])
+    title = title or _in_words(record[DOCUMENT])
+    record = {KIND: DOCUMENT, "name": title or Path(record[DOCUMENT]).name, SUBJECTS: subjects or None} | record
+    (edit.add_node if old is None else edit.change_node)(document, record)
+    stale, written = dict.fromkeys(_passages_of(edit, document) if old else ()), set[str]()
+    for start, end, section, page in chunks:
+        stem = f"{document}:{fingerprint(text[start:end])[:6]}"
+        passage = stem if stem not in written else f"{stem}-{start}"
+        written.add(passage)
+        attributes: Attributes = {
+            KIND: PASSAGE,
+            "name": " › ".join(filter(None, (title, section))) or None,
+            "text": text[start:end],
+        }
+        attributes |= {DOCUMENT: record[DOCUMENT], "page": page, "start": start, "end": end}
+        if passage in stale:
+            edit.change_node(passage, attributes)
+        else:
+            edit.add_node(passage, attributes)
+            edit.apply(LinkChange(passage, document, None, {RELATION: PART_OF}))
+    for passage in stale:
+        if passage not in written:
+            edit.remove_node(passage)
+
+
+def _in_words(name: str) -> str:
+    """A file's name, if it says anything: `board-minutes.pdf` does, and `0042.pdf` does not."""
+    stem = Path(name).stem
+    return re.sub(r"[-_]+(?=\D)|_", " ", stem) if re.search(r"[^\W\d_]{2}", stem) else ""

@@ -1,0 +1,1 @@
+"""Finding texts by their words, their meaning and the names that they share."""
