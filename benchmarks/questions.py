@@ -18,9 +18,9 @@ import graphwright as gw
 from benchmarks import nlgraph, outcomes
 from benchmarks.harness import share, table, timed
 from graphwright.agent.conversation import Conversation
+from graphwright.prompts.completer import Completer
 from graphwright.queries.catalog import catalog_of
 from graphwright.queries.syntax import as_typed
-from graphwright.prompts.completer import Completer
 from graphwright.questions.problems import Problem
 from graphwright.questions.reader import MessageReader
 

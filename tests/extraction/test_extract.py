@@ -229,3 +229,22 @@ def test_the_command_with_a_real_model(cli, write, tmp_path, request, served):
         str(document),
     ]
     assert cli("describe", tmp_path / "facts.gw", "--json").json["edges"] >= 1
+
+
+def test_names_are_offered_whole_and_two_people_are_two_nodes():
+    lines = "Ann Lee and Bo Kim | use | C#\nMarks and Spencer | use | सोना"
+    texts = {"memo": "Ann Lee and Bo Kim use C# daily. Marks and Spencer use सोना too."}
+    assert links_of(extract(texts, model=reader(lambda _: lines), relations=["use"]).graph) == [
+        ("Ann Lee", "use", "C#"),
+        ("Bo Kim", "use", "C#"),
+        ("Marks and Spencer", "use", "सोना"),
+    ]
+
+
+@pytest.mark.real_model
+def test_the_kinds_may_be_the_users_own():
+    text = {"memo": "Aspirin relieves Migraine."}
+    graph = gw.extract(text, relations=["relieves"], kinds=["drug", "illness"], model=SMALL_MODEL).graph
+    kinds = dict(graph.to_networkx().nodes(data="kind"))
+    assert kinds["Aspirin"] == "drug"
+    assert kinds["Migraine"] in ("illness", "thing")  # the small model is unsure

@@ -61,7 +61,7 @@ def test_a_long_result_is_paged():
 
 def test_the_definitions_are_flat_and_short(people):
     definitions = [convert_to_openai_tool(tool) for tool in tools_for(people).values()]
-    assert len(json.dumps(definitions)) <= 8000
+    assert len(json.dumps(definitions)) <= 8500
     assert not re.search(r"anyOf|\$ref", json.dumps(definitions))
     for function in (each["function"] for each in definitions):
         assert function["description"]

@@ -63,6 +63,7 @@ def extract(
     graph: AnyGraph | None = None,
     *,
     relations: Sequence[str] = (),
+    kinds: Sequence[str] = (),
     examples: PathLike | Sequence[Mapping[str, Any]] = (),
     workers: int = 4,
     model: ChatChoice = None,
@@ -75,8 +76,8 @@ def extract(
 
     graph = Graph() if graph is None else as_graph(graph)
     workspace = workspace_for(graph, model=model, base_url=base_url, **settings)
-    allowed = [relations] if isinstance(relations, str) else relations
-    return extracting.extract(workspace, documents, allowed, examples_from(examples), workers)
+    relations, kinds = ([each] if isinstance(each, str) else each for each in (relations, kinds))
+    return extracting.extract(workspace, documents, relations, examples_from(examples), workers, kinds=kinds)
 
 
 def index(

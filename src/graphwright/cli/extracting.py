@@ -63,6 +63,7 @@ def extract(
     chat: ModelOptions,
     encoder: EncoderOptions,
     relations: Annotated[Path | None, Option(metavar="FILE", help="The relations to look for, one a line.")] = None,
+    kinds: Annotated[Path | None, Option(metavar="FILE", help="Your own kinds of entity, one a line.")] = None,
     examples: Annotated[Path | None, Option(metavar="JSONL", help="Texts with their triples, one a line.")] = None,
     output: Annotated[Path | None, Option(metavar="OUT", help="A graph file to write, or a store to add to.")] = None,
     workers: Annotated[int, Option(metavar="N", min=1, max=64, help="Requests to a server at once.")] = 4,
@@ -70,7 +71,7 @@ def extract(
     as_json: bool = False,
 ) -> None:
     """Build a graph from documents, with a quote for every link."""
-    allowed = lines_in(relations)
+    allowed, own_kinds = lines_in(relations), lines_in(kinds)
     graph = Graph()
     if output and is_store(output):
         if not output.exists():
@@ -82,6 +83,7 @@ def extract(
         documents,
         graph,
         relations=allowed,
+        kinds=own_kinds,
         examples=examples or (),
         workers=workers,
         model=chat.model,

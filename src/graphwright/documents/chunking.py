@@ -87,8 +87,9 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield start, end
         return
     even = (end - start) / -((start - end) // LONGEST_PASSAGE)
-    first = last = start
-    for begin, stop in sentence_spans(text, start, end):
+    spans = list(sentence_spans(text, start, end))
+    first = last = spans[0][0] if spans else start
+    for begin, stop in spans:
         if last > first and (stop - first > LONGEST_PASSAGE or last - first >= even):
             yield first, last
             first = begin

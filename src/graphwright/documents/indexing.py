@@ -12,7 +12,7 @@ from graphwright.documents.chunking import outline_of
 from graphwright.documents.linking import relink
 from graphwright.documents.naming import subjects_of
 from graphwright.errors import EmptyError, InputError
-from graphwright.extraction.extract import Skipped
+from graphwright.extraction.extract import Skipped, withdraw
 from graphwright.extraction.texts import Documents, Text, folders_in, home_of, key_for, places_of, texts_of
 from graphwright.files import fingerprint
 from graphwright.graph.data import KIND, RELATION, Attributes, NodeId, row_of
@@ -23,6 +23,7 @@ from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Result
 from graphwright.operations.findings import counted
 from graphwright.operations.passages import documents_matching, retriever_of
+from graphwright.operations.quoting import has_quotes
 from graphwright.operations.workspace import Workspace
 from graphwright.progress import note, progress
 
@@ -49,7 +50,7 @@ class _Plan(NamedTuple):
 
 
 def index(workspace: Workspace, given: Documents, remove: Sequence[str] = ()) -> Indexed:
-    """All in one step of the history. `remove` names documents to take out, whether or not their files exist."""
+    """`remove` names documents to take out, whether or not their files exist."""
     before = workspace.graph.snapshot()
     _check(before)
     known = _documents_in(before)
@@ -60,6 +61,8 @@ def index(workspace: Workspace, given: Documents, remove: Sequence[str] = ()) ->
         raise InputError(plan.skipped[0].cause if plan.skipped else "There are no documents to read.")
     current = {node: each for node, each in plan.current.items() if node not in gone}
     read = [node for node, (_, text) in current.items() if text is not None]
+    if gone and has_quotes(before):
+        withdraw(workspace, {(known[node].get("paths") or [known[node][DOCUMENT]])[-1] for node in gone})
     with workspace.edit(ACTION, counted(len(read), "document") + " read") as edit:
         for node in gone:
             _remove_passages(edit, node)

@@ -2,7 +2,7 @@
 
 import json
 from base64 import urlsafe_b64encode
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,13 +15,14 @@ from graphwright.cluster import Cluster
 from graphwright.concurrency import Requests, in_order
 from graphwright.errors import EmptyError, InputError, ReplyError
 from graphwright.extraction.building import Builder
-from graphwright.extraction.catalogue import GONE, OUTDATED, Catalogue
+from graphwright.extraction.catalogue import GONE, OUTDATED, Catalogue, document_of
 from graphwright.extraction.guide import Guide, Worked
 from graphwright.extraction.passages import Passage, passages_of
 from graphwright.extraction.reading import TEMPLATE, VERSION, Fact, Reader
 from graphwright.extraction.texts import Documents, folders_in, home_of, texts_of
 from graphwright.files import fingerprint
 from graphwright.graph.journal import DocumentRead
+from graphwright.graph.standing import standing
 from graphwright.models.cache import BlobCache
 from graphwright.models.chat.choose import runs_in_process
 from graphwright.models.chosen import Models
@@ -83,13 +84,14 @@ def extract(
     examples: Sequence[Worked] = (),
     workers: int = REQUESTS_AT_ONCE,
     in_part: bool = True,
+    kinds: Sequence[str] = (),
 ) -> Extraction:
     """With `in_part`, a new document gives the facts of its other passages where the model fails on some."""
     if workers < 1:
         raise InputError("There must be at least one worker.")
     if not workspace.graph.directed:
         raise InputError("Facts have a direction, so they can be added only to a directed graph.")
-    job = _Job(workspace, Guide(relations, examples, workspace.models.embedder))
+    job = _Job(workspace, Guide(relations, examples, workspace.models.embedder, kinds))
     builder = Builder(workspace, not job.guide.relations)
     documents, waiting, gone, skipped = _survey(given, workspace, builder, job.key)
     unchanged, everything = len(documents) - len(waiting), [passage for _, passages in waiting for passage in passages]
@@ -131,6 +133,18 @@ def extract(
         steps=builder.steps,
         graph=workspace.graph,
     )
+
+
+def withdraw(workspace: Workspace, places: Collection[str]) -> None:
+    """Remove the facts of the documents with these names or full paths, in a step for each."""
+    latest: dict[str, DocumentRead] = {}
+    for each in standing(workspace.graph.storage.steps()):
+        if document := document_of(each.step):
+            latest.setdefault(document.key, document)
+    builder = Builder(workspace, open_relations=False)
+    for document in latest.values():
+        if document.version != GONE and (document.paths or [document.name])[-1] in places:
+            builder.add(document._replace(version=GONE), [])
 
 
 class _Survey(NamedTuple):

@@ -1,4 +1,4 @@
-"""What the user says to look for: the relations, and worked examples."""
+"""What the user says to look for: the relations, the kinds of entity, and worked examples."""
 
 import json
 import os
@@ -16,13 +16,15 @@ from graphwright.errors import InputError
 from graphwright.files import PathLike, fingerprint
 from graphwright.formats.source import read_text, split_lines
 from graphwright.graph.names import fold
+from graphwright.graph.passages import DOCUMENT, PASSAGE
 from graphwright.graph.text_safety import composed, one_line
 from graphwright.models.embedding.embedder import Embedder
 from graphwright.models.embedding.encoder import Vectors
 from graphwright.operations.base import explained
+from graphwright.prompts.replies import KINDS, OTHER_KIND, PLAIN_KINDS
 from graphwright.prompts.words import DATE, date_in, words_of
 
-MOST_RELATIONS = 500
+MOST_RELATIONS, MOST_KINDS = 500, 100
 _RELATIONS_SHOWN = 60
 _EXAMPLES_SHOWN = 4
 
@@ -65,13 +67,19 @@ def examples_from(given: PathLike | Sequence[Mapping[str, Any]]) -> list[Worked]
 class Guide:
     """Without a list, the examples' relations are the list. With neither, relations are taken from the text."""
 
-    def __init__(self, relations: Sequence[str], examples: Sequence[Worked], embedder: Embedder) -> None:
+    def __init__(
+        self, relations: Sequence[str], examples: Sequence[Worked], embedder: Embedder, kinds: Sequence[str] = ()
+    ) -> None:
         named = relations or [triple.relation for example in examples for triple in example.triples]
         self.relations = list(dict.fromkeys(one_line(name.replace("|", "/")) for name in named))
         if len(self.relations) > MOST_RELATIONS:
             raise InputError(f"There are {len(self.relations):,} relations, and the limit is {MOST_RELATIONS}.")
         self._own, self._embedder = [self._tidied(example) for example in examples], embedder
-        self.key = fingerprint(json.dumps(self.relations), *(example.model_dump_json() for example in self._own))
+        own = list(filter(None, map(one_line, kinds)))
+        if len(own) > MOST_KINDS or {DOCUMENT, PASSAGE} & set(own):
+            raise InputError(f"Give at most {MOST_KINDS} kinds, and neither {DOCUMENT!r} nor {PASSAGE!r}.")
+        self.kinds = tuple(dict.fromkeys([*own, OTHER_KIND, *PLAIN_KINDS])) if own else KINDS
+        self.key = fingerprint(json.dumps([self.relations, own]), *(example.model_dump_json() for example in self._own))
 
     def examples_for(self, text: str) -> list[Worked]:
         """The most alike comes last. The packaged ones are always the same, so that a model reads them only once."""

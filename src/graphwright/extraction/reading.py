@@ -3,23 +3,24 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from langchain_core.language_models import BaseChatModel
 
 from graphwright.extraction.guide import Guide
 from graphwright.extraction.passages import Passage, Sentence
-from graphwright.extraction.spans import is_asserted, leads_to, relations_in, things_in
+from graphwright.extraction.spans import is_asserted, leads_to, members_of, relations_in, things_in
 from graphwright.graph.names import fold
 from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.models.chat.local import LocalChatModel
 from graphwright.prompts.asking import Asker, Question
 from graphwright.prompts.render import Prompt, render
-from graphwright.prompts.replies import KINDS, Facts, StatedFact, facts_schema
+from graphwright.prompts.replies import KINDS, OTHER_KIND, PLAIN_KINDS, Facts, StatedFact, facts_schema
 from graphwright.prompts.words import DATE, NUMBER, date_in, same_stem, words_of
 
 TEMPLATE = "facts"
-VERSION = "3"  # raise it whenever a passage would give other facts
+VERSION = "4"  # raise it whenever a passage would give other facts
 MOST_FACTS = 12
 _LEAST_CHANCE = 0.3  # that the model gives a fact, among all that it could have chosen
 _HOPELESS = 0.1  # after a fact this unlikely, it has run out of them
@@ -39,6 +40,7 @@ class Options(NamedTuple):
     sources: list[str]
     relations: list[str]
     targets: list[str]
+    kinds: Sequence[str]
 
 
 class Reader:
@@ -59,7 +61,7 @@ class Reader:
         if isinstance(self._model, LocalChatModel):
             stated, tokens = _in_lines(self._model, render(TEMPLATE, structured=False, **variables), options)
         else:
-            schema = facts_schema(*options, MOST_FACTS)
+            schema = facts_schema(*options[:3], MOST_FACTS, options.kinds)
             reply, message = self._asker.ask(Question(TEMPLATE, variables, Facts, schema, _read_lines))
             stated, tokens = reply.facts, message.usage_metadata["total_tokens"] if message.usage_metadata else 0
         return list(_borne_out(stated, passage, options, free=not self._guide.relations)), tokens
@@ -68,9 +70,9 @@ class Reader:
         texts = [sentence.text for sentence in passage.sentences]
         things = list(dict.fromkeys([*(thing for text in texts for thing in things_in(text)), *passage.earlier_names]))
         if self._guide.relations:
-            return Options(things, self._guide.relations_for(passage.text), things)
+            return Options(things, self._guide.relations_for(passage.text), things, self._guide.kinds)
         said = (relation for text in texts for relation in relations_in(text))
-        return Options(things, list(dict.fromkeys(said)), things)
+        return Options(things, list(dict.fromkeys(said)), things, self._guide.kinds)
 
 
 def _in_lines(model: LocalChatModel, prompt: Prompt, options: Options) -> tuple[list[StatedFact], int]:
@@ -89,10 +91,12 @@ def _in_lines(model: LocalChatModel, prompt: Prompt, options: Options) -> tuple[
         if not lines or written.log_probability > math.log(_LEAST_CHANCE):  # at first, it has every fact to choose from
             facts += _read_lines(written.text).facts
         lines.append(written.text)
-    kinds, begun = {}, f"{begun}{''.join(lines)}Kinds:\n{_KIND_EXAMPLES}"
+    choices, is_usual = [kind for kind in options.kinds if kind not in PLAIN_KINDS], options.kinds == KINDS
+    heading = f"Kinds:\n{_KIND_EXAMPLES}" if is_usual else f"The kind of each, among {', '.join(choices)}:\n"
+    kinds, begun = {}, f"{begun}{''.join(lines)}{heading}"
     for name in dict.fromkeys(end for fact in facts for end in (fact.source, fact.target)):
-        if not _plain_kind(name) and not name.islower():
-            written = model.go_on(prompt.instructions, f"{begun}{name}:", f" {_any_of(KINDS[:-2])}")
+        if not _plain_kind(name) and not (is_usual and name.islower()):
+            written = model.go_on(prompt.instructions, f"{begun}{name}:", f" {_any_of(choices)}")
             kinds[name], tokens = written.text.strip(), tokens + written.tokens
     typed = [{"source_kind": kinds.get(fact.source), "target_kind": kinds.get(fact.target)} for fact in facts]
     return [fact.model_copy(update=each) for fact, each in zip(facts, typed, strict=True)], tokens
@@ -144,14 +148,11 @@ def _borne_out(stated: Sequence[StatedFact], passage: Passage, options: Options,
             continue
         seen.add((source, relation, target))
         if sentence := _stating(passage, source, relation, target, free):
-            kinds = (_plain_kind(source) or fact.source_kind, _plain_kind(target) or fact.target_kind)
-            yield Fact(
-                _plain_name(source),
-                relation,
-                _plain_name(target),
-                sentence.quote,
-                *(kind if kind in KINDS else "thing" for kind in kinds),
-            )
+            given = _plain_kind(source) or fact.source_kind, _plain_kind(target) or fact.target_kind
+            kinds = [kind if kind in options.kinds else OTHER_KIND for kind in given]
+            ends = (members_of(name, kind == "person") for name, kind in zip((source, target), kinds, strict=True))
+            for one, other in product(*ends):
+                yield Fact(_plain_name(one), relation, _plain_name(other), sentence.quote, *kinds)
 
 
 def _stating(passage: Passage, source: str, relation: str, target: str, free: bool) -> Sentence | None:

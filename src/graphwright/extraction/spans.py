@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.prompts.words import DATE
 
-_TOKEN = re.compile(r"[^\W_]+(?:(?:[-.&/:]|,(?=\d{3})|['’](?!s\b))[^\W_]+)*\+*")
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # vowel signs, which \w leaves out
+_WORD = rf"(?:[^\W_]|[{_MARKS}])+"
+_TOKEN = re.compile(rf"{_WORD}(?:(?:[-.&/:]|,(?=\d{{3}})|['’](?!s\b)){_WORD})*(?:\++|#(?!\w))?")
 _NAME = re.compile(
     r"[A-ZÀ-ÞΑ-ΩА-Я][\w&.'’-]*(?<![.'’])(?:\.?(?: (?:of|the|de|van|von|der|al|da|&))* [A-ZÀ-ÞΑ-ΩА-Я][\w&-]*)*"
 )
@@ -53,6 +55,13 @@ def things_in(sentence: str) -> Iterator[str]:
             cuts = cuts or bool(re.match(r" [A-Z][a-z]", sentence[end : end + 3]))
         if not plain_start and not cuts and last not in FUNCTION_WORDS and (named or count <= _LONGEST_PHRASE):
             yield _with_its_marks(sentence, start, end)
+
+
+def members_of(name: str, is_person: bool) -> list[str]:
+    """`Ann and Bo` are two people, but `Marks and Spencer` may be one firm, unless each part has several words."""
+    parts = re.split(r",? and |, ", name) if " and " in name else [name]
+    are_names = all(word[:1].isupper() for part in parts for word in part.split())
+    return parts if are_names and (is_person or all(" " in part for part in parts)) else [name]
 
 
 def _is_plain(word: str) -> bool:

@@ -64,7 +64,8 @@ def subjects_schema(count: int) -> Schema:
     return _narrowed(Subjects, subjects={"type": "array", "items": {"type": "string"}, "maxItems": count})
 
 
-KINDS = ("person", "organisation", "place", "work", "event", "thing", "date", "number")
+OTHER_KIND, PLAIN_KINDS = "thing", ("date", "number")
+KINDS = ("person", "organisation", "place", "work", "event", OTHER_KIND, *PLAIN_KINDS)
 
 
 class StatedFact(_Shape):
@@ -83,12 +84,14 @@ class Facts(_Shape):
     facts: list[StatedFact]
 
 
-def facts_schema(sources: Sequence[str], relations: Sequence[str], targets: Sequence[str], most: int) -> Schema:
+def facts_schema(
+    sources: Sequence[str], relations: Sequence[str], targets: Sequence[str], most: int, kinds: Sequence[str] = KINDS
+) -> Schema:
     """Where the spans are too many to list, any text may be written, and is checked afterwards."""
     spans = [*sources, *targets, *relations]
-    fits = len(spans) + 2 * len(KINDS) <= _MOST_ENUM_VALUES and len("".join(spans)) <= _MOST_ENUM_LETTERS
+    fits = len(spans) + 2 * len(kinds) <= _MOST_ENUM_VALUES and len("".join(spans)) <= _MOST_ENUM_LETTERS
     source, target = (_one_of(each) if fits else {"type": "string"} for each in (sources, targets))
-    kind = _one_of(KINDS)
+    kind = _one_of(kinds)
     fact = _narrowed(
         StatedFact, source=source, source_kind=kind, relation=_one_of(relations), target=target, target_kind=kind
     )

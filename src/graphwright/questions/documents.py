@@ -8,7 +8,8 @@ from graphwright.graph.snapshot import Snapshot
 from graphwright.questions.readings import Exchange, Reading
 
 _OF_THE_INDEX = re.compile(
-    r"(?i)\W*(please )?(how many|count|list|number of|which|what|show( me)?|name)( (are|all|the|of|different|indexed))* "
+    r"(?i)\W*(please )?(how many|count|list|number of|which|what|show( me)?|name)"
+    r"( (are|all|the|of|different|indexed))* "
     r"((documents|files|passages|entities|nodes|links)"
     r"(\W*$| (are (there|indexed|in|mentioned)|do (you|we|I) have|does .* have|mention|refer|have (the|more|fewer|no)))"
     r"|(document|file|entity) (has|is mentioned) (the )?(most|fewest))"

@@ -28,16 +28,12 @@ from graphwright.learning.retrieval.words import WORD, terms_in, terms_of, unacc
 
 _SEEDS, _POOL, _LINKED = 8, 100, 50
 _MOST_NAMESAKES = 10
-
-
-class Weights(NamedTuple):
-    """Beside 1 for the question's words that a pair covers."""
-
-    meaning: float = 0.3
-    paraphrase: float = 0.5  # more for meaning, where the question names no subject
-    subject: float = 1.0
-    reference: float = 0.6
-    shared_name: float = 0.25
+# Weights, beside 1 for the share of the question's words that a pair covers.
+_MEANING = 0.3
+_PARAPHRASE = 0.5  # more for meaning, where the question names no subject
+_SUBJECT = 1.0
+_REFERENCE, _REFERENCE_BACK = 0.6, 0.3  # from one of the best passages, and to one
+_SHARED_NAME = 0.25
 
 
 class _Question(NamedTuple):
@@ -49,7 +45,7 @@ class _Question(NamedTuple):
 
 class PassageRetriever:
     def __init__(self, corpus: Corpus, vectors: Dense, cache: ArrayCache) -> None:
-        self.corpus, self.vectors, self.weights = corpus, vectors, Weights()
+        self.corpus, self.vectors = corpus, vectors
         self.words = WordIndex(taken(corpus.graph.texts.documents, corpus.rows), cache)
         self._subjects = Phrases(
             list(map(tuple, words_of([name for _, name in corpus.subjects]).to_list())), _MOST_NAMESAKES
@@ -62,10 +58,10 @@ class PassageRetriever:
 
     def best(self, text: str, vector: Dense, count: int, among: Mask) -> list[tuple[int, float]]:
         """Places among the corpus's passages, each with the score of the best pair that it is in."""
-        question, weights = self._question(text, vector), self.weights
+        question = self._question(text, vector)
         covered, named = np.asarray(question.words.sum(axis=0)), np.asarray(question.subjects.sum(axis=0))
-        own = (weights.meaning + (0 if named.any() else weights.paraphrase)) * question.cosines
-        alone = own + covered + weights.subject * named
+        own = (_MEANING + (0 if named.any() else _PARAPHRASE)) * question.cosines
+        alone = own + covered + _SUBJECT * named
         eligible = np.flatnonzero((alone > 0) & among)
         ranked = eligible[_top(alone[eligible], max(_POOL, count))]
         if len(ranked) < 2:
@@ -74,7 +70,7 @@ class PassageRetriever:
         ties = np.array([self._ties(int(seed), question) for seed in seeds])[:, eligible]
         pool = np.union1d(ranked, eligible[top_columns(ties + np.float32(0.1) * alone[eligible], _LINKED)])
         pairs = ties[:, eligible.searchsorted(pool)] + own[seeds, None] + own[pool]
-        pairs += _together(question.words, seeds, pool) + weights.subject * _together(question.subjects, seeds, pool)
+        pairs += _together(question.words, seeds, pool) + _SUBJECT * _together(question.subjects, seeds, pool)
         pairs[seeds[:, None] == pool] = -np.inf
         scores = pairs.max(axis=0)
         scores[pool.searchsorted(seeds)] = np.maximum(scores[pool.searchsorted(seeds)], pairs.max(axis=1))
@@ -108,8 +104,8 @@ class PassageRetriever:
                 shared[entries(corpus.mentioned_in, entity)] = self._name_rarity[entity]
         onwards = self._references[[seed]] @ corpus.parts
         backwards = self._part_of[[seed]] @ self._referred_by
-        referred = onwards.maximum(backwards).toarray()[0]
-        ties = np.maximum(self.weights.reference * referred, self.weights.shared_name * shared)
+        referred = (_REFERENCE * onwards).maximum(_REFERENCE_BACK * backwards).toarray()[0]
+        ties = np.maximum(referred, _SHARED_NAME * shared)
         return np.where(self._codes == self._codes[seed], np.float32(0), ties)
 
 

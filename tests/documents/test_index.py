@@ -1,0 +1,129 @@
+import io
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+from support.documents import NOTES, index, rows, search
+from support.facts import extract
+
+import graphwright as gw
+from graphwright.documents.chunking import LONGEST_PASSAGE, outline_of
+
+
+@pytest.fixture
+def folder(write):
+    [*_, last] = (write(f"notes/{name}", text) for name, text in NOTES.items())
+    return last.parent
+
+
+def named(graph):
+    return sorted(Path(document).name for (document,) in rows(graph, "SELECT document FROM document"))
+
+
+def content(graph):
+    data = graph.storage.read()
+    return sorted(map(str, data.nodes)), sorted(map(str, data.each_link()))
+
+
+def test_passages_are_tied_to_the_documents_and_names_that_they_mention():
+    graph = index(NOTES).graph
+    tied = """SELECT a.document, relation, coalesce(b.document, b.name) FROM links
+        JOIN nodes a ON a.id = source JOIN nodes b ON b.id = target WHERE relation != 'part of'"""
+    assert rows(graph, tied) >= {("mill.md", "refers to", "tove.md"), ("tove.md", "mentions", "Skagen")}
+    assert rows(graph, "SELECT name FROM entity") == {("Tove Lind",), ("Skagen",)}
+
+
+@given(
+    st.lists(st.sampled_from(["Ab", " é", "数。", ". ", "\n", "\r\n", "\n\n", "\f", "```", "\n  ", "- ", "b " * 300]))
+)
+def test_every_word_is_in_one_passage_and_none_is_too_long(pieces):
+    text = "".join(["Ab ", *pieces])
+    chunks = outline_of(text).chunks
+    assert "".join(text[start:end] for start, end, *_ in chunks).count("b") == text.count("b")
+    assert all(0 < end - start <= LONGEST_PASSAGE for start, end, *_ in chunks)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Oven\n\nHot.\n\n## Care\n\n### Door\n\nWipe.\n\n```sh\n# no heading\n```\n\n## Parts\n\nTray.",
+        "Oven\n====\n\nHot.\n\nCare\n----\n\nDoor\n~~~~\n\nWipe.\n\nParts\n-----\n\nTray.",
+    ],
+)
+def test_a_passage_knows_its_headings(text):
+    title, chunks = outline_of(text)
+    assert (title, [each.section for each in chunks]) == ("Oven", ["", "Care › Door", "Parts"])
+
+
+def test_a_passage_knows_its_page(write):
+    with PdfPages(data := io.BytesIO()) as pages:
+        for text in "The roof leaks.", "The boiler hums.":
+            (figure := Figure()).text(0.1, 0.5, text)
+            pages.savefig(figure)
+    [best] = search(index(write("report.pdf", data.getvalue())).graph, "boiler", 1)
+    assert (best.page, best.text) == (2, "The boiler hums.")
+
+
+def test_a_second_run_follows_changed_renamed_and_deleted_files(folder):
+    graph = index(folder).graph
+    assert (index(folder, graph).unchanged, graph.last_step()) == (len(NOTES), 1)
+    (folder / "mill.md").write_text("# The Mill\n\nIt is closed.")
+    (folder / "tove.md").rename(folder / "lind.md")
+    (folder / "ferry.md").unlink()
+    (folder / "bakery.md").write_text("")
+    result = index(folder, graph)
+    assert sorted(Path(each).name for each in result.removed) == ["bakery.md", "ferry.md"]
+    assert named(graph) == ["lind.md", "mill.md"]
+    assert rows(graph, "SELECT text FROM passage") == rows(index(folder).graph, "SELECT text FROM passage")
+    assert result.entities == 0
+
+
+def test_a_document_is_removed_with_all_that_came_from_it_and_undo_brings_it_back(folder):
+    before = content(graph := index(folder).graph)
+    index((), graph, remove="tove.md")
+    assert content(graph) == content(index([folder / name for name in NOTES if name != "tove.md"]).graph)
+    gw.undo(graph)
+    assert content(graph) == before
+    with pytest.raises(gw.InputError, match="No indexed document matches"):
+        index((), graph, remove="none.md")
+
+
+def test_a_link_that_somebody_added_survives_a_change_elsewhere_in_the_document():
+    graph = index({"a": "# A\n\nFirst.\n\n## More\n\nSecond.", "b": "Other."}).graph
+    [(first,)], [(other,)] = (
+        rows(graph, f"SELECT _id FROM passage WHERE text = '{each}.'") for each in ("First", "Other")
+    )
+    graph.add_edge(first, other, "contradicts")
+    index({"a": "# A\n\nFirst.\n\n## More\n\nThird."}, graph)
+    assert graph.to_networkx().has_edge(first, other)
+
+
+def test_a_store_moves_with_its_documents(folder, tmp_path):
+    gw.save(gw.Graph(), tmp_path / "s.gw")
+    index(folder, gw.load(tmp_path / "s.gw"))
+    (moved := tmp_path / "moved").mkdir()
+    for each in folder, tmp_path / "s.gw":
+        shutil.move(each, moved)
+    result = index(moved / "notes", gw.load(moved / "s.gw"))
+    assert (result.unchanged, result.documents) == (len(NOTES), len(NOTES))
+    assert Path(search(result.graph, "ferry", 1)[0].document).exists()
+
+
+def test_a_bad_file_is_named_and_the_others_are_kept(folder, cli, tmp_path):
+    (folder / "photo.png").write_text("x")
+    assert [Path(each.document).name for each in index(folder).skipped] == ["photo.png"]
+    assert cli("index", folder / "photo.png", "--output", tmp_path / "s.gw").code == 2
+    assert not (tmp_path / "s.gw").exists()
+
+
+def test_extracted_facts_join_the_indexed_entities():
+    texts = {"one": "# Ann Lee\n\nAnn Lee joined Acme.", "two": "Zed hired Ann Lee."}
+    graph = extract(texts, index(texts).graph).graph
+    assert graph.to_networkx()["Ann Lee"]["Acme"]["relation"] == "joined"
+    assert rows(graph, "SELECT count(*) FROM links WHERE relation = 'mentions' AND target = 'Ann Lee'") == {(2,)}
+    index((), graph, remove="one")
+    assert not rows(graph, "SELECT * FROM links WHERE document = 'one'")
