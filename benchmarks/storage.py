@@ -1,6 +1,4 @@
-"""loading a CSV file of a million links with a relation and a weight, in a fresh process with its imports. The file has
-no quotation marks; one that has is read by a slower parser.
-"""
+"""loading a CSV file of a million links with a relation and a weight, in a fresh process with its imports."""
 
 import sys
 from functools import partial

@@ -2,6 +2,7 @@ import io
 import shutil
 from pathlib import Path
 
+import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -127,3 +128,41 @@ def test_extracted_facts_join_the_indexed_entities():
     assert rows(graph, "SELECT count(*) FROM links WHERE relation = 'mentions' AND target = 'Ann Lee'") == {(2,)}
     index((), graph, remove="one")
     assert not rows(graph, "SELECT * FROM links WHERE document = 'one'")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Tasks\n\n## Call Bob\n\n## Shop\n\nmilk",
+        "Rota\n\n# of seats: Bob",
+        "# T\n\n~~~\n# Bob\nx=1\n~~~\n\nafter",
+        "---\nPresent: Bob\n---\nOther",
+        "Intro\n\nIt is Bob\n\n  Sub\n-----\n",
+    ],
+)
+def test_no_text_is_lost_among_headings(text):
+    assert any("Bob" in text[start:end] for start, end, *_ in outline_of(text).chunks)
+
+
+def test_one_very_long_line():
+    assert len(outline_of("word " * 100_000).chunks) >= 500
+
+
+def test_only_the_named_folder_is_removed(write, tmp_path, monkeypatch):
+    for name in "old/x.md", "keep/old/y.md":
+        write(name, "Text.")
+    monkeypatch.chdir(tmp_path)
+    graph = index(["old", "keep"]).graph
+    index((), graph, remove="./old")
+    assert named(graph) == ["y.md"]
+    monkeypatch.chdir(tmp_path / "keep")
+    assert index((), graph, remove=str(tmp_path / "keep/old/y.md")).documents == 0
+
+
+def test_a_graphs_own_entities_and_passages_are_left_alone():
+    graph = nx.DiGraph([("p", "q", {"relation": "mentions"})])
+    graph.add_nodes_from([("p", {"kind": "passage", "name": "Drake"}), ("Acme", {"kind": "entity", "name": "Acme"})])
+    index({"a": "Drake sailed."}, graph)
+    assert "Acme" in graph
+    assert graph.has_edge("p", "q")
+    assert [match.document for match in search(graph, "Drake")] == ["a"]

@@ -99,3 +99,22 @@ def test_with_real_models(cli, write, tmp_path):
     short, counted = cli("ask", store, "--questions", questions, "--model", SMALL_MODEL, "--json").json["answers"]
     assert "noon" in short["value"]
     assert (counted["value"], bool(counted["query"])) == (4, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "reply", "is_given"),
+    [
+        ("The fee is 3.5 percent.", "5.3 percent", False),
+        ("The fee was set by Mira Oss in May.", "The fee was set by Bob", False),
+        ("The fee: 位于北京。", "位于南京", False),
+        ("The fee went to Unknown Pleasures.", "Unknown Pleasures", True),
+        ("The fee went to The Who.", "The Who", True),
+    ],
+)
+def test_every_word_of_an_answer_must_be_in_its_sentence(text, reply, is_given):
+    assert ask(index({"a": text}).graph, "What of the fee?", reply)[0].declined != is_given
+
+
+def test_a_question_about_papers_is_not_one_about_the_index():
+    graph = index({"a": "You have to bring these documents: a passport."}).graph
+    assert ask(graph, "What documents do I have to bring?", "a passport")[0].value == "a passport"

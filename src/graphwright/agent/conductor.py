@@ -177,7 +177,7 @@ class Conductor(AgentMiddleware[Any, Any, Any]):
         """Then any model answers through the tool, which checks its quotes."""
         if f"{self._toolkit.prefix}ask_documents" not in self._names or not is_question(turn.question):
             return False
-        return has_passages(self._toolkit.workspace().graph.snapshot().kinds)
+        return has_passages(self._toolkit.workspace().graph.snapshot())
 
     def _after(
         self, request: ModelRequest[Any], reply: ModelResponse[Any] | Exception

@@ -11,9 +11,8 @@ from graphwright.errors import InputError
 from graphwright.extraction.spans import names_in
 from graphwright.graph.passages import DOCUMENT
 from graphwright.graph.snapshot import Snapshot
-from graphwright.graph.terms import FUNCTION_WORDS
 from graphwright.graph.text_safety import one_line
-from graphwright.learning.retrieval.words import terms_in, words_of
+from graphwright.learning.retrieval.words import terms_in
 from graphwright.models.chat.choose import runs_in_process
 from graphwright.operations.base import Arguments
 from graphwright.operations.findings import Finding
@@ -28,8 +27,7 @@ _PASSAGES, _CHARACTERS = {True: 4, False: 10}, {True: 2200, False: 9000}
 _WHOLE = 2  # passages
 _MOST_QUOTES, _WORTH_QUOTING = 3, 0.2
 _ONE_LINE = r'start: /[^\n]{1,160}/ "\n"?'
-_BORNE_OUT = 0.75  # of an answer's words, which one sentence and its heading must have
-_NOT_STATED = re.compile(r"(?i)\W*(not stated|unknown|none|n/a|not (mentioned|specified|given)|the passages? do)")
+_NOT_STATED = re.compile(r"(?i)\W*(not (stated|mentioned|specified|given)\b.*|unknown|n/a)")
 _YES_OR_NO = re.compile(r"(?i)(yes|no)(?:[.,!].*)?")
 _CLOSED_QUESTION = re.compile(
     r"(?i)(^|[,.?] )(is|are|was|were|do|does|did|has|have|had|can|could|will|would|should|must|may)\b[^.?]*\??\s*$"
@@ -59,7 +57,7 @@ def ask_documents(workspace: Workspace, arguments: AskArguments) -> Finding:
             raise InputError(f"No document mentions {name!r}.")
     answer = _short_answer(Completer(workspace.chat_model), graph, rows, shown, question)
     is_verdict = bool(_CLOSED_QUESTION.search(question)) and answer in ("yes", "no")
-    support = None if is_verdict or _NOT_STATED.match(answer) else _stating(answer, shown, asked, graph, rows)
+    support = None if is_verdict or _NOT_STATED.fullmatch(answer) else _stating(answer, shown, asked, graph, rows)
     if not (is_verdict or support):
         nearest = dict.fromkeys(str(graph.nodes.columns[DOCUMENT][row]) for row in rows)
         raise InputError(f"I found no answer in the documents. The nearest passages are in {', '.join(nearest)}.")
@@ -82,20 +80,21 @@ def _short_answer(completer: Completer, graph: Snapshot, rows: list[int], shown:
         lines.append(one_line(" ".join(["-", *([f"{heading}:"] if heading else []), *(each.text for each in own)])))
     case = "\n".join(["Passages:", *lines, f"Question: {question}", "Answer:"])
     reply = completer.complete("answer", "", case, _ONE_LINE).partition("\n")[0].removeprefix("Answer:").strip()
-    return verdict[1].lower() if (verdict := _YES_OR_NO.fullmatch(reply)) else reply.replace("`", "").strip(' ."')
+    return (
+        verdict[1].lower()
+        if (verdict := _YES_OR_NO.fullmatch(reply))
+        else reply.replace("`", "").rstrip(" .").strip('"')
+    )
 
 
 def _stating(answer: str, shown: list[Sentence], asked: Coverage, graph: Snapshot, rows: list[int]) -> Sentence | None:
-    """The sentence that has most of the answer's words and, among such, most of the question's."""
-    said, *written = map(set, words_of([answer, *(each.text for each in shown)]).to_list())
-    said = said - FUNCTION_WORDS or said
-    headings = words_of([graph.texts.given_names[row] for row in rows]).to_list()
-    fits = {
-        each: (len(said & {*own, *headings[each.passage]}), len(said & own), asked.of(each.terms))
-        for each, own in zip(shown, written, strict=True)
-    }
-    best = max(fits, key=fits.__getitem__)
-    return best if said and fits[best][0] >= _BORNE_OUT * len(said) else None
+    """A sentence that has all of the answer's terms, with its heading, and among such most of the question's."""
+    said, headings = set(terms_in(answer)), [terms_in(graph.texts.given_names[row]) for row in rows]
+    if said:
+        stating = [each for each in shown if said <= each.terms.union(headings[each.passage])]
+    else:  # it has only words such as "The Who"
+        stating = [each for each in shown if answer and re.search(rf"\b{re.escape(answer)}\b", one_line(each.text))]
+    return max(stating, key=lambda each: (len(said & each.terms), asked.of(each.terms)), default=None)
 
 
 def _covering(shown: list[Sentence], asked: Coverage, quoted: list[Sentence]) -> list[Sentence]:

@@ -15,10 +15,11 @@ from graphwright.errors import EmptyError, InputError
 from graphwright.extraction.extract import Skipped, withdraw
 from graphwright.extraction.texts import Documents, Text, folders_in, home_of, key_for, places_of, texts_of
 from graphwright.files import fingerprint
+from graphwright.formats.store import Store
 from graphwright.graph.data import KIND, RELATION, Attributes, NodeId, row_of
 from graphwright.graph.editor import Editor
 from graphwright.graph.journal import LinkChange
-from graphwright.graph.passages import DOCUMENT, ENTITY, PART_OF, PASSAGE, SUBJECTS
+from graphwright.graph.passages import DOCUMENT, ENTITY, PART_OF, PASSAGE, SUBJECTS, has_passages, passage_rows
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.base import Result
 from graphwright.operations.findings import counted
@@ -54,12 +55,12 @@ def index(workspace: Workspace, given: Documents, remove: Sequence[str] = ()) ->
     before = workspace.graph.snapshot()
     _check(before)
     known = _documents_in(before)
-    unwanted = documents_matching([str(each[DOCUMENT]) for each in known.values()], remove)
     plan = _plan(given, workspace, known)
-    gone = list(dict.fromkeys([*plan.gone, *(node for node, each in known.items() if each[DOCUMENT] in unwanted)]))
+    unwanted = documents_matching(known | {node: record for node, (record, _) in plan.current.items()}, remove)
+    gone = list(dict.fromkeys([*plan.gone, *(node for node in known if node in unwanted)]))
     if not (plan.current or gone):
         raise InputError(plan.skipped[0].cause if plan.skipped else "There are no documents to read.")
-    current = {node: each for node, each in plan.current.items() if node not in gone}
+    current = {node: each for node, each in plan.current.items() if node not in unwanted}
     read = [node for node, (_, text) in current.items() if text is not None]
     if gone and has_quotes(before):
         withdraw(workspace, {(known[node].get("paths") or [known[node][DOCUMENT]])[-1] for node in gone})
@@ -72,17 +73,16 @@ def index(workspace: Workspace, given: Documents, remove: Sequence[str] = ()) ->
                 _write(edit, node, record, text)
                 bar.update()
         if read or gone:
-            relink(edit, workspace.graph.snapshot())
+            relink(edit, before, workspace.graph.snapshot())
     for each in plan.skipped:
         note(f"Skipped: {each.cause}")
     after = workspace.graph.snapshot()
-    if PASSAGE in after.kinds.members:
+    if has_passages(after):
         retriever_of(workspace, after)  # so that the first search finds the vectors and words cached
-    sizes = {kind: len(after.kinds.members.get(kind, ())) for kind in (PASSAGE, ENTITY)}
     return Indexed(
         documents=len(_documents_in(after)),
-        passages=sizes[PASSAGE],
-        entities=sizes[ENTITY],
+        passages=len(passage_rows(after.texts)),
+        entities=len(after.kinds.members.get(ENTITY, ())),
         read=len(read),
         unchanged=len(current) - len(read),
         removed=[known[node][DOCUMENT] for node in gone],
@@ -109,7 +109,9 @@ def _documents_in(graph: Snapshot) -> dict[NodeId, Attributes]:
 def _plan(given: Documents, workspace: Workspace, known: dict[NodeId, Attributes]) -> _Plan:
     """A document is known again by its path or, if its file is gone, by its text."""
     texts, home = texts_of(given, workspace.graph), home_of(workspace.graph)
-    by_path = {path: node for node, each in known.items() for path in each.get("paths") or [each[DOCUMENT]]}
+    # A path from the current folder, unlike one from a store, may lead to another file next time.
+    own = slice(None) if isinstance(workspace.graph.storage, Store) else slice(-1, None)
+    by_path = {path: node for node, each in known.items() for path in (each.get("paths") or [each[DOCUMENT]])[own]}
     met = {text.key: next(filter(None, map(by_path.get, reversed(text.paths or [text.name]))), None) for text in texts}
     unmet = {
         node: places_of(known[node]["paths"], home) for node in known.keys() - met.values() if "paths" in known[node]

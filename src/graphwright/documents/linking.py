@@ -1,10 +1,12 @@
 """The links from passages to the documents and entities that they name. They follow from all the passages together."""
 
+import numpy as np
+
 from graphwright.documents.naming import references, shared_names
 from graphwright.graph.data import KIND, RELATION, NodeId, taken
 from graphwright.graph.editor import ALIASES, Editor
 from graphwright.graph.journal import LinkChange
-from graphwright.graph.passages import DOCUMENT, ENTITY, MENTIONS, PASSAGE, REFERS_TO, SUBJECTS
+from graphwright.graph.passages import DOCUMENT, ENTITY, MENTIONS, PASSAGE, REFERS_TO, SUBJECTS, passage_rows
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import items_of
 from graphwright.progress import progress
@@ -12,9 +14,9 @@ from graphwright.progress import progress
 type _Key = tuple[NodeId, NodeId, str]
 
 
-def relink(edit: Editor, graph: Snapshot) -> None:
+def relink(edit: Editor, before: Snapshot, graph: Snapshot) -> None:
     """Only what differs is written. A link that was given an attribute stays, as does an entity with other links."""
-    passages = graph.kinds.members.get(PASSAGE, graph.links.sources[:0])
+    passages = passage_rows(graph.texts)
     ids = taken(graph.nodes.ids, passages)
     texts = [str(text or "") for text in taken(graph.nodes.columns.get("text", []), passages)]
     wanted = _references(graph, ids, texts) | _mentions(edit, graph, ids, texts)
@@ -31,10 +33,12 @@ def relink(edit: Editor, graph: Snapshot) -> None:
         for source, target, relation in new:
             edit.apply(LinkChange(source, target, None, {RELATION: relation}))
             bar.update()
+    mentions = before.links.with_relation(MENTIONS)
+    mentioned = before.links.targets[mentions[np.isin(before.links.sources[mentions], passage_rows(before.texts))]]
     named = {target for _, target, _ in wanted}
-    for entity in taken(graph.nodes.ids, graph.kinds.members.get(ENTITY, passages[:0])):
-        is_bare = entity not in named and (edit.storage.node(entity) or {}).keys() == {KIND, "name"}
-        if is_bare and not edit.storage.links_of(entity):
+    for entity in (each for each in taken(before.nodes.ids, np.unique(mentioned)) if each not in named):
+        own = edit.storage.node(entity) or {}
+        if own.keys() == {KIND, "name"} and own[KIND] == ENTITY and not edit.storage.links_of(entity):
             edit.remove_node(entity)
 
 

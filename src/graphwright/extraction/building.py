@@ -39,7 +39,7 @@ class Builder:
         self._workspace, graph = workspace, workspace.graph.snapshot()
         columns = graph.nodes.columns
         self._name, self._kind = next(iter(graph.texts.name_columns), "name"), find_column(columns, USUAL_KINDS) or KIND
-        self._text = (None if has_passages(graph.kinds) else find_column(columns, USUAL_TEXTS)) or "description"
+        self._text = (None if has_passages(graph) else find_column(columns, USUAL_TEXTS)) or "description"
         self._entities = Entities(workspace.models.embedder)
         self._wordings = Wordings(graph.relation_counts, workspace.models.embedder) if open_relations else None
         self._pairs: dict[str, dict[tuple[NodeId, NodeId], None]] = defaultdict(dict)  # by document
@@ -52,7 +52,7 @@ class Builder:
         self.steps: list[int] = []
         for row, node in enumerate(graph.nodes.ids):
             own = row_of(columns, row)
-            if has_passages(graph.kinds) and own.get(KIND) in (DOCUMENT, PASSAGE):  # named as their subjects are
+            if has_passages(graph) and own.get(KIND) in (DOCUMENT, PASSAGE):  # named as their subjects are
                 continue
             names = [graph.texts.names[row], *items_of(own.get(ALIASES))]
             if mark_in(own) == EXTRACTED and node in self._corrections.edited_nodes:

@@ -149,7 +149,7 @@ def _borne_out(stated: Sequence[StatedFact], passage: Passage, options: Options,
         seen.add((source, relation, target))
         if sentence := _stating(passage, source, relation, target, free):
             given = _plain_kind(source) or fact.source_kind, _plain_kind(target) or fact.target_kind
-            kinds = [kind if kind in options.kinds else OTHER_KIND for kind in given]
+            kinds = [kind if kind and kind in options.kinds else OTHER_KIND for kind in given]
             ends = (members_of(name, kind == "person") for name, kind in zip((source, target), kinds, strict=True))
             for one, other in product(*ends):
                 yield Fact(_plain_name(one), relation, _plain_name(other), sentence.quote, *kinds)

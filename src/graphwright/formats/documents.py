@@ -16,6 +16,9 @@ LONGEST_TEXT = 20_000_000  # characters
 PAGE_BREAK = "\f"
 _BLOCKS = "p div li tr br h1 h2 h3 h4 h5 h6 title section article blockquote dt dd pre table".split()  # noqa: SIM905
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_IN_WORD = {
+    _WORD + tag: text for tag, text in {"p": " ", "tab": " ", "br": " ", "tc": "; ", "noBreakHyphen": "-"}.items()
+}
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also what Word wraps an encrypted file in
 
 
@@ -60,8 +63,10 @@ def _html(path: Path) -> str:
             text.replace_with(text.replace("\n", " "))
     for tag in page(["h1", "h2", "h3", "h4", "h5", "h6"]):  # as Markdown marks them
         tag.string = f"{'#' * int(tag.name[1])} {' '.join(tag.get_text().split())}"
-    if page.title and page.h1:
-        page.title.decompose()
+    if page.title and page.h1:  # the heading is the better title, so it comes first
+        page.append(page.title.extract())
+    elif page.title:
+        page.title.string = f"# {' '.join(page.title.get_text().split())}"
     for tag in page([*_BLOCKS, "td", "th"]):
         tag.insert_before(gap := " " if tag.name in ("td", "th") else "\n\n")
         tag.append(gap)
@@ -102,10 +107,7 @@ def _paragraphs(document: Any) -> Iterator[str]:
     """From the XML, since python-docx's own text leaves out tracked insertions and content controls."""
 
     def text(element: Any) -> str:
-        parts = element.iter(*(f"{_WORD}{name}" for name in ("p", "t", "tab", "br", "tc")))
-        return "".join(
-            part.text or "" if part.tag == f"{_WORD}t" else "; " if part.tag == f"{_WORD}tc" else " " for part in parts
-        )
+        return "".join(_IN_WORD.get(part.tag) or part.text or "" for part in element.iter(f"{_WORD}t", *_IN_WORD))
 
     for block in document.element.body.xpath(
         ".//w:tr[not(ancestor::w:tr)] | .//w:p[not(ancestor::w:tr or ancestor::w:p)]"

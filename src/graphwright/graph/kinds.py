@@ -1,7 +1,6 @@
 """The kinds of node, such as people and companies."""
 
 from collections import defaultdict
-from collections.abc import Set
 from functools import cached_property
 
 import numpy as np
@@ -50,9 +49,6 @@ class Kinds:
         ends = np.cumsum(np.bincount(self.codes + 1, minlength=len(names)))
         parts = np.split(np.argsort(self.codes, kind="stable"), ends[:-1])
         return {name: rows for name, rows in zip(names, parts, strict=True) if len(rows)}
-
-    def has_columns(self, names: Set[str]) -> bool:
-        return names <= self._nodes.columns.keys()
 
     def of(self, row: int) -> str | None:
         return list(self.members)[self.codes[row]] if self.codes[row] >= 0 else None

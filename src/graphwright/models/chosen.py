@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphwright.errors import TorchMissingError
 from graphwright.graph.data import taken
-from graphwright.graph.passages import PASSAGE, has_passages
+from graphwright.graph.passages import passage_rows
 from graphwright.graph.texts import NodeTexts
 from graphwright.models import remote
 from graphwright.models.chat.defaults import default_model
@@ -81,7 +81,7 @@ class Models:
         if self.embedding_model is not None or self.embedding_base_url:
             return self.embedder
         written = [text or name for text, name in zip(texts.descriptions, texts.documents, strict=True)]
-        if is_foreign(taken(written, texts.kinds.members[PASSAGE]) if has_passages(texts.kinds) else written):
+        if is_foreign(taken(written, passage_rows(texts)) or written):
             if find_spec("sentence_transformers") is None:
                 raise TorchMissingError(
                     "The graph's text is not English. Unless --embedding-model names a server's, its encoder"

@@ -1,14 +1,15 @@
 """Finding passages of indexed documents."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from graphwright.errors import InputError
-from graphwright.graph.data import taken
-from graphwright.graph.passages import has_passages
+from graphwright.graph.data import Attributes, row_of, taken
+from graphwright.graph.passages import DOCUMENT, has_passages
 from graphwright.graph.snapshot import Snapshot
 from graphwright.operations.workspace import Workspace
 
@@ -27,7 +28,7 @@ def retriever_of(workspace: Workspace, graph: Snapshot) -> PassageRetriever:
     from graphwright.learning.retrieval.corpus import Corpus
     from graphwright.learning.retrieval.pairs import PassageRetriever
 
-    if not has_passages(graph.kinds):
+    if not has_passages(graph):
         raise InputError("The graph has no passages. Add documents with: graphwright index FOLDER --output STORE")
 
     def make() -> PassageRetriever:
@@ -54,25 +55,27 @@ def among_documents(corpus: Corpus, patterns: Sequence[str]) -> Mask:
     """The passages of these documents, or all if none is named."""
     if not patterns:
         return np.ones(len(corpus.rows), dtype=bool)
-    wanted = documents_matching(corpus.documents, patterns)
-    return np.array([each in wanted for each in corpus.documents])
+    records = {row: row_of(corpus.graph.nodes.columns, row) for row in np.unique(corpus.owners).tolist()}
+    return np.isin(corpus.owners, list(documents_matching(records, patterns)))
 
 
-def documents_matching(documents: Iterable[str], patterns: Sequence[str]) -> set[str]:
-    """A pattern is a document as it is shown, the end of its path, a folder above it, or has wildcards."""
-    paths, found = {each: PurePath(each) for each in dict.fromkeys(documents if patterns else ())}, set[str]()
+def documents_matching[Key](records: Mapping[Key, Attributes], patterns: Sequence[str]) -> set[Key]:
+    """A pattern is taken as the path of a file or folder if it leads to any. Else it is a name, or part of a path."""
+    names = {key: str(each.get(DOCUMENT, "")) for key, each in records.items()}
+    files = {key: Path(each["paths"][-1]) for key, each in records.items() if each.get("paths")}
+    found: set[Key] = set()
     for pattern in patterns:
-        parts, whole = PurePath(pattern).parts, Path(pattern).expanduser().absolute()
-        matching = {each for each in paths if each == pattern} or {
-            each
-            for each, path in paths.items()
-            if parts and (Path(each).absolute().is_relative_to(whole) or _holds(path, parts) or path.match(pattern))
-        }
+        place, is_explicit = Path(pattern).expanduser().resolve(), bool(re.match(r"\.\.?([/\\]|$)", pattern))
+        matching = {key for key, file in files.items() if pattern and file.is_relative_to(place)}
+        matching = matching or {key for key, name in names.items() if name == pattern}
+        if not (matching or is_explicit):
+            matching = {key for key, name in names.items() if _fits(PurePath(name), pattern)}
         if not matching:
             raise InputError(f"No indexed document matches {pattern!r}.")
         found |= matching
     return found
 
 
-def _holds(path: PurePath, parts: tuple[str, ...]) -> bool:
-    return any(path.parts[start : start + len(parts)] == parts for start in range(len(path.parts)))
+def _fits(path: PurePath, pattern: str) -> bool:
+    """Whether it, or a folder above it, ends as the pattern does."""
+    return bool(PurePath(pattern).parts) and any(each.match(pattern) for each in (path, *path.parents[:-1]))

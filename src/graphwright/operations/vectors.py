@@ -181,9 +181,7 @@ def search(workspace: Workspace, arguments: SearchArguments) -> Matches:
     if not arguments.texts or not all(text.strip() for text in arguments.texts.values()):
         raise InputError("The text to search for is empty.")
     graph, texts = workspace.graph.snapshot(), list(arguments.texts.values())
-    if arguments.documents or (
-        has_passages(graph.kinds) and arguments.kind in (ANY, PASSAGE) and not workspace.aligner
-    ):
+    if arguments.documents or (has_passages(graph) and arguments.kind in (ANY, PASSAGE) and not workspace.aligner):
         return _passages(workspace, graph, arguments)
     aligned, queries = workspace.aligned(graph), workspace.embedder.embed(texts, queries=True)
     eligible = of_kind(graph, arguments.kind)

@@ -11,12 +11,13 @@ _OF_THE_INDEX = re.compile(
     r"(?i)\W*(please )?(how many|count|list|number of|which|what|show( me)?|name)"
     r"( (are|all|the|of|different|indexed))* "
     r"((documents|files|passages|entities|nodes|links)"
-    r"(\W*$| (are (there|indexed|in|mentioned)|do (you|we|I) have|does .* have|mention|refer|have (the|more|fewer|no)))"
+    r"((?: (are there|are indexed|do (you|we|I) have)| (are )?in (the|this|my) (store|graph|index|folder))*\W*$"
+    r"| (are mentioned|mention|refer to|have (the most|the fewest|more than|no) \w* ?(passages|links))\b)"
     r"|(document|file|entity) (has|is mentioned) (the )?(most|fewest))"
 )
 _COUNTS_OR_LISTS = re.compile(r"(?i)\W*(please )?(how many|count|list)\b")
 _REFERS_BACK = re.compile(
-    r"(?i)^\W*(and|what about|how about)\b|\b(he|she|it|they|him|them|his|her|its|their|there|that one)\b"
+    r"(?i)^\W*(and|what about|how about)\b|\b(he|she|it|they|him|them|his|her|its|their|that one)\b"
 )
 _REMEMBERED = 400  # characters of a run of follow-ups
 _LONGEST_FOLLOW_UP = 10  # words; a longer question has room for what its own pronouns mean
@@ -26,9 +27,13 @@ def is_about_the_index(message: str) -> bool:
     return bool(_OF_THE_INDEX.match(message))
 
 
-def may_count_other_links(message: str, graph: Snapshot) -> bool:
-    """Only where the graph has facts of its own can a query count what the documents speak of."""
-    return bool(_COUNTS_OR_LISTS.match(message) and graph.relation_counts.keys() - {PART_OF, REFERS_TO, MENTIONS})
+def is_first_for_a_query(message: str, graph: Snapshot) -> bool:
+    """A query can count extracted facts. Links that came from no document are known to it alone."""
+    others = [row for row, name in enumerate(graph.links.relations) if name not in (PART_OF, REFERS_TO, MENTIONS)]
+    quotes = graph.links.columns.get("quote")
+    return bool(others) and bool(
+        _COUNTS_OR_LISTS.match(message) or not quotes or not all(quotes[row] for row in others)
+    )
 
 
 def from_passages(message: str, earlier: Sequence[Exchange]) -> Reading:

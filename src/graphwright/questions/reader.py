@@ -81,14 +81,14 @@ class MessageReader:
         return Linked(question, self._graph, schema_of(self._graph, namer), lambda: self._intents.lexicon)
 
     def read(self, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
-        if has_passages(self._graph.kinds) and not documents.is_about_the_index(message):
+        if has_passages(self._graph) and not documents.is_about_the_index(message):
             return self._beside_documents(message, earlier)
         if earlier and (again := self._asked_again(earlier[-1], message)):
             message, earlier = again, earlier[:-1]
         return [each._replace(question=message) for each in self._readings(message, earlier)]
 
     def _beside_documents(self, message: str, earlier: Sequence[Exchange]) -> list[Reading]:
-        if lessons.confirmed(message, self._lessons) or documents.may_count_other_links(message, self._graph):
+        if lessons.confirmed(message, self._lessons) or documents.is_first_for_a_query(message, self._graph):
             with suppress(Problem):
                 return [each._replace(question=message) for each in self._readings(message, earlier)]
         if not is_question(message) and (edit := read_edit(self.link(message), self._completer)):

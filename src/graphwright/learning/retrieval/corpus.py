@@ -5,22 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from graphwright.graph.data import Indices, taken
-from graphwright.graph.passages import DOCUMENT, MENTIONS, PART_OF, PASSAGE, REFERS_TO, SUBJECTS
+from graphwright.graph.passages import DOCUMENT, MENTIONS, PART_OF, REFERS_TO, SUBJECTS, passage_rows
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.values import items_of
-from graphwright.learning.matrices import Dense, Sparse, binary, matrix, row_sums, scaled, transposed
+from graphwright.learning.matrices import Dense, Sparse, binary, matrix, scaled, transposed
 
 
 class Corpus:
     """Its matrices have a row for each passage, in the order of `rows`, and a column for each node of the graph."""
 
     def __init__(self, graph: Snapshot) -> None:
-        self.graph, self.rows = graph, graph.kinds.members[PASSAGE]
+        self.graph, self.rows = graph, passage_rows(graph.texts)
         self.texts, self.documents, self.headings = map(self._cells, ("text", DOCUMENT, "name"))
         self.mentions, self.references, part_of = map(self._links, (MENTIONS, REFERS_TO, PART_OF))
         self.mentioned_in = transposed(self.mentions)
-        self.openness = self._openness(part_of)
-        self.parts = transposed(scaled(part_of, self.openness))  # document by passage
+        self.owners: Indices = np.asarray(part_of.argmax(axis=1), dtype=np.int64)  # each passage's document
+        self.parts = transposed(scaled(part_of, self._openness()))  # document by passage
         cells = graph.nodes.columns.get(SUBJECTS, ())
         self.subjects = [(row, str(name)) for row, cell in enumerate(cells) for name in items_of(cell)]
 
@@ -33,13 +33,10 @@ class Corpus:
         own = links.with_relation(relation)
         return binary(matrix(links.sources[own], links.targets[own], (size, size)))[self.rows]
 
-    def _openness(self, part_of: Sparse) -> Dense:
+    def _openness(self) -> Dense:
         """How far a passage stands for its document's subject: the first fully, and each of many others little."""
-        starts = np.array(
-            [cell if isinstance(cell, int) else 0 for cell in taken(self.graph.nodes.columns["start"], self.rows)]
-        )
-        order: Indices = np.lexsort((starts, np.unique(self.documents, return_inverse=True)[1]))
-        _, firsts = np.unique(np.array(self.documents)[order], return_index=True)
-        shares = (part_of @ row_sums(transposed(part_of))).clip(1) ** -0.5
+        order = np.lexsort((taken(self.graph.nodes.columns["start"], self.rows), self.owners))
+        _, firsts = np.unique(self.owners[order], return_index=True)
+        shares = np.bincount(self.owners)[self.owners] ** -0.5
         shares[order[firsts]] = 1
         return np.asarray(shares, dtype=np.float32)

@@ -50,7 +50,6 @@ class PassageRetriever:
         self._subjects = Phrases(
             list(map(tuple, words_of([name for _, name in corpus.subjects]).to_list())), _MOST_NAMESAKES
         )
-        self._codes = np.unique(corpus.documents, return_inverse=True)[1]
         size = len(corpus.rows)
         self._name_rarity = _rarity(row_sums(corpus.mentioned_in), size)
         self._references = scaled(corpus.references, None, _rarity(row_sums(transposed(corpus.references)) + 1, size))
@@ -59,7 +58,7 @@ class PassageRetriever:
     def best(self, text: str, vector: Dense, count: int, among: Mask) -> list[tuple[int, float]]:
         """Places among the corpus's passages, each with the score of the best pair that it is in."""
         question = self._question(text, vector)
-        covered, named = np.asarray(question.words.sum(axis=0)), np.asarray(question.subjects.sum(axis=0))
+        covered, named = row_sums(transposed(question.words)), row_sums(transposed(question.subjects))
         own = (_MEANING + (0 if named.any() else _PARAPHRASE)) * question.cosines
         alone = own + covered + _SUBJECT * named
         eligible = np.flatnonzero((alone > 0) & among)
@@ -106,7 +105,7 @@ class PassageRetriever:
         backwards = self._part_of[[seed]] @ self._referred_by
         referred = (_REFERENCE * onwards).maximum(_REFERENCE_BACK * backwards).toarray()[0]
         ties = np.maximum(referred, _SHARED_NAME * shared)
-        return np.where(self._codes == self._codes[seed], np.float32(0), ties)
+        return np.where(corpus.owners == corpus.owners[seed], np.float32(0), ties)
 
 
 def _rarity(uses: Dense, size: int) -> Dense:
