@@ -29,8 +29,8 @@ _ROWS_AT_ONCE = 1 << 14
 _LINKS_A_STEP, _STEPS = 6, (200, 10_000)  # hidden links, which set the number of steps between these bounds
 _STAGES, _WARM_UP_STAGES = 40, 5
 _RATE = 5e-3
-# Two networks, by their weight decay. With much less, the surest suggestions are overconfident.
-_TWINS = {"bold": 1.2, "wary": 2.4}
+# Two networks, by their weight decay. Strong signals call for little and few links for much; their mean suits both.
+_TWINS = {"bold": 0.25, "wary": 1.0}
 _LINKS_AT_UNIT_DECAY, _DECAYS = 12_000, (0.25, 2.0)  # the fewer hidden links, the more decay
 _STRUCTURAL_DECAY = 0.4  # of the network that does not compare the texts
 _HARD, _EASY = 30, 1e-3  # a false example is drawn this many times its chance, and at least this often
