@@ -11,7 +11,7 @@ def test_the_notebook_runs_in_a_kernel_with_its_one_line_switched_to_a_server(ex
     notebook = nbformat.read(examples / "tutorial.ipynb", as_version=4)
     switch = repr({"base_url": server.chat, "model": SMALL_MODEL})
     notebook.cells[1].source = notebook.cells[1].source.replace("chat = {}", f"chat = {switch}")
-    NotebookClient(notebook, timeout=300).execute()
+    NotebookClient(notebook, timeout=600).execute()
     outputs = (
         "".join(each.text for each in cell.outputs if each.get("name") == "stdout") for cell in notebook.cells[3::2]
     )

@@ -121,7 +121,7 @@ def test_a_batch_stays_small_around_a_hub():
 
 def test_after_the_tool_the_others_use_the_aligner():
     tools = {tool.name: tool for tool in gw.GraphToolkit(graph=library(10), **FAKE).get_tools()}
-    assert "by the cosine" in tools["find_similar"].invoke({"text": "chess"})
+    assert "by their words and the cosine" in tools["find_similar"].invoke({"text": "chess"})
     tools["train_aligner"].invoke({"method": "latent"})
     assert "by the aligner's chance" in tools["find_similar"].invoke({"text": "chess"})
 

@@ -3,6 +3,7 @@
 import pytest
 from langchain_tests import integration_tests, unit_tests
 from support.asking import office
+from support.documents import NOTES, index
 from support.facts import reader
 from support.fakes import WordCounts
 from support.servers import SMALL_MODEL
@@ -18,6 +19,7 @@ EXAMPLES = {
     "find_path": LINK,
     "analyse_graph": {"analysis": "cycle"},
     "find_similar": {"node": "Ada"},
+    "ask_documents": {"question": "What are the main themes?"},
     "explain_link": {"source": "Eve", "target": "Ada"},
     "add_edge": {"source": "Eve", "target": "Ada"},
     "train_aligner": {"method": "latent"},
@@ -43,6 +45,7 @@ class EachTool:
     def tool_constructor(self):
         graph = gw.Graph(office())
         graph.add_edge("Cleo", "Eve")  # something to undo
+        graph = index(NOTES).graph if self.name == "ask_documents" else graph
         return gw.GraphToolkit(
             graph=graph, tools=[self.name], model=reader(), embedding_model=WordCounts()
         ).get_tools()[0]

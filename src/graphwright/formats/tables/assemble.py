@@ -136,7 +136,7 @@ def _node_rows(table: Table, spaced: bool) -> tuple[NodeRows, list[SourceColumn]
     renames = {next((h for h in table.headers if h == "_labels" or headers.simplified(h) in _KIND_HEADERS), None): KIND}
     stored = headers.stored_id_name(named)
     read = read_columns(table, renames | ({named: stored} if stored else {}), [None if stored else named])
-    for header in () if table.typed else filter(None, renames):
+    for header in () if table.typed else [header for header in read if header in renames]:
         read[header] = read[header]._replace(cells=_labels(table.frame[header]))
     key = SourceColumn(named, "id", prefix=_space_of(named, spaced))
     columns = _described(table, read, [key])
