@@ -46,9 +46,9 @@ class _Outliner:
         start, end = block.start(), block.start() + len(block[0].rstrip())
         if heading := _heading(block):
             level = block["marks"] or f"{(block['over'] or '')[:1]}_{block['under'][0]}"
-            self.finish(_below(self._headings, level))
+            self.finish(above := _below(self._headings, level))
             if self.title or self.chunks or self._headings:
-                self._headings, self._bare = _below(self._headings, level) | {level: heading}, (level, start, end)
+                self._headings, self._bare = above | {level: heading}, (level, start, end)
             else:
                 self.title = heading
             self._is_open = False

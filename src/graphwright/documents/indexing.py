@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from graphwright.documents.linking import relink
 from graphwright.documents.naming import subjects_of
 from graphwright.errors import EmptyError, InputError
 from graphwright.extraction.extract import Skipped, withdraw
-from graphwright.extraction.texts import Documents, Text, folders_in, home_of, key_for, places_of, texts_of
+from graphwright.extraction.texts import Documents, folders_in, home_of, places_of, texts_of, unused_key
 from graphwright.files import fingerprint
 from graphwright.formats.store import Store
 from graphwright.graph.data import KIND, RELATION, Attributes, NodeId, row_of
@@ -132,7 +131,7 @@ def _plan(given: Documents, workspace: Workspace, known: dict[NodeId, Attributes
                     plan.skipped.append(Skipped(document=text.name, cause=str(error)))
                 continue
             version = fingerprint(content, _CHUNKING)[:16]
-            node = node or lost_by_version.pop(version, None) or _unused_id(text, known)
+            node = node or lost_by_version.pop(version, None) or unused_key(text, known)
             record = {DOCUMENT: text.name, "version": version, "paths": list(text.paths) or None}
             old = known.get(node, {})
             is_same = old.get("version") == version and Path(old[DOCUMENT]).name == Path(text.name).name
@@ -142,12 +141,6 @@ def _plan(given: Documents, workspace: Workspace, known: dict[NodeId, Attributes
         if any(place.is_relative_to(folder) for place in lost[node] for folder in folders):
             plan.gone.append(node)
     return plan
-
-
-def _unused_id(text: Text, known: dict[NodeId, Attributes]) -> str:
-    """A document that was renamed keeps the id from its old path."""
-    ids = (key_for(text.key, str(number)) if number else text.key for number in count())
-    return next(each for each in ids if each not in known)
 
 
 def _passages_of(edit: Editor, document: NodeId) -> list[NodeId]:

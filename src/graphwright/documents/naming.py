@@ -8,8 +8,7 @@ import polars as pl
 
 from graphwright.extraction.passages import without_markup
 from graphwright.graph.terms import FUNCTION_WORDS
-from graphwright.learning.mentions import Phrases
-from graphwright.learning.retrieval.words import WORD, unaccented, words_of
+from graphwright.learning.retrieval.words import WORD, phrases_of, unaccented
 from graphwright.prompts.words import MONTHS
 
 _CAPITALISED = r"\p{Lu}[\w&]*(?:[-'’.]\w\w+)*[#+]*"
@@ -21,7 +20,6 @@ _SUBJECT_ENDS = re.compile(r"\s*[(\[;:]|,\s|\s(?:is|was|are|were|has|had)\s|[.!?
 _ALSO_CALLED = re.compile(r"\b(?:known|referred to)(?: \w+ly)? as ((?:[A-Z][\w'-]+ ){1,3}[A-Z][\w'-]+)")
 _ARTICLES = ("The", "A", "An")
 _LONGEST_SUBJECT = 10  # words
-_MOST_NAMESAKES = 10
 
 
 def subjects_of(title: str, opening: str) -> list[str]:
@@ -48,9 +46,7 @@ def _is_a_name(words: list[str]) -> bool:
 def references(texts: Sequence[str], subjects: Sequence[Sequence[str]]) -> Iterator[set[int]]:
     """For each text, the places of the documents whose subjects it names, and not as part of a longer one."""
     owners = [place for place, names in enumerate(subjects) for _ in names]
-    phrases = Phrases(
-        list(map(tuple, words_of([name for names in subjects for name in names]).to_list())), _MOST_NAMESAKES
-    )
+    phrases = phrases_of([name for names in subjects for name in names])
     for spelled in unaccented(texts).str.extract_all(WORD).to_list():
         found = phrases.longest_in(tuple(word.lower() for word in spelled))
         # A title such as "Options" is a common word where it has no capital.

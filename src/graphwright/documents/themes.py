@@ -11,7 +11,7 @@ from graphwright.graph.algorithms import Network
 from graphwright.graph.data import Indices, Links, taken
 from graphwright.graph.snapshot import Snapshot
 from graphwright.graph.terms import FUNCTION_WORDS
-from graphwright.learning.matrices import Dense, row_sums
+from graphwright.learning.matrices import Dense, row_sums, transposed
 from graphwright.learning.ranking import scan
 from graphwright.learning.retrieval.corpus import Corpus
 from graphwright.learning.retrieval.words import COMPOUND, words_of
@@ -70,7 +70,7 @@ def _communities(corpus: Corpus, places: Indices, vectors: Dense) -> Indices:
     nearest = scan(vectors, vectors, count + 1, vectors.any(axis=1)).lists()
     alike = np.array([(row, other) for row, found in enumerate(nearest) for other, _ in found], dtype=np.int64)
     mentions = corpus.mentions[places]
-    rare = mentions[:, np.flatnonzero(row_sums(mentions.T.tocsr()) <= _RARE)]
+    rare = mentions[:, np.flatnonzero(row_sums(transposed(mentions)) <= _RARE)]
     sources, targets = np.hstack([alike.reshape(-1, 2).T, np.array((rare @ rare.T).nonzero(), dtype=np.int64)])
     apart = sources != targets
     return Network(len(places), Links(sources[apart], targets[apart]), directed=False).communities()

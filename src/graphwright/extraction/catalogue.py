@@ -1,10 +1,9 @@
 """The documents that a graph has facts from, and knowing each again after it is changed, renamed or moved."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count
 from pathlib import Path
 
-from graphwright.extraction.texts import Text, key_for, paths_of, places_of
+from graphwright.extraction.texts import Text, key_for, paths_of, places_of, unused_key
 from graphwright.graph.citations import sources_of
 from graphwright.graph.journal import DocumentRead, Step
 from graphwright.graph.standing import standing
@@ -80,9 +79,7 @@ class Catalogue:
         return self._lost.pop(best.key) if likeness(best) >= 0.5 else None
 
     def unused_key(self, text: Text) -> str:
-        """A document that was renamed keeps the key of its old path."""
-        keys = (text.key if number == 0 else key_for(text.key, str(number)) for number in count())
-        return next(key for key in keys if key not in self._known)
+        return unused_key(text, self._known)
 
     def gone_from(self, folders: Sequence[Path]) -> list[DocumentRead]:
         return [

@@ -1,8 +1,9 @@
 """The texts to extract from, each with the key by which a later run knows it again."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,6 +65,12 @@ def _named(documents: PathLike | Sequence[PathLike]) -> list[str]:
 
 def key_for(*parts: str) -> str:
     return "d" + fingerprint(*parts)[:12]  # the letter keeps a table from taking it for a number
+
+
+def unused_key(text: Text, taken: Container[object]) -> str:
+    """A document that was renamed keeps the key of its old path."""
+    keys = (key_for(text.key, str(number)) if number else text.key for number in count())
+    return next(key for key in keys if key not in taken)
 
 
 def _given(name: str, text: object) -> str:

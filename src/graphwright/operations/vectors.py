@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, SerializeAsAny, model_validator
 
 from graphwright.errors import InputError
-from graphwright.graph.data import Indices, row_of
+from graphwright.graph.data import Indices
 from graphwright.graph.kind_choice import ANY, has_kinds, of_kind
 from graphwright.graph.origins import MODEL_PREFIX, origin_of
 from graphwright.graph.passages import DOCUMENT, PASSAGE, has_passages
@@ -205,13 +205,16 @@ def search(workspace: Workspace, arguments: SearchArguments) -> Matches:
 
 def _passages(workspace: Workspace, graph: Snapshot, arguments: SearchArguments) -> Matches:
     found = find_passages(workspace, graph, list(arguments.texts.values()), arguments.top, arguments.documents)
+    columns: dict[str, Any] = {
+        name: graph.nodes.columns.get(name) for name in ("text", DOCUMENT, "page", "start", "end")
+    }
     matches: list[Match] = [
         PassageMatch(
             query=number,
             node=graph.nodes.ids[row],
             name=graph.texts.captions[row],
             score=float(f"{score:.6g}"),
-            **{name: row_of(graph.nodes.columns, row).get(name) for name in ("text", DOCUMENT, "page", "start", "end")},
+            **{name: cells[row] if cells else None for name, cells in columns.items()},
         )
         for number, ranked in zip(arguments.texts, found, strict=True)
         for row, score in ranked

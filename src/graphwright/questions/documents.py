@@ -29,11 +29,15 @@ def is_about_the_index(message: str) -> bool:
 
 def is_first_for_a_query(message: str, graph: Snapshot) -> bool:
     """A query can count extracted facts. Links that came from no document are known to it alone."""
-    others = [row for row, name in enumerate(graph.links.relations) if name not in (PART_OF, REFERS_TO, MENTIONS)]
+    others = graph.remember("links beside the index", lambda: _other_links(graph))
     quotes = graph.links.columns.get("quote")
     return bool(others) and bool(
         _COUNTS_OR_LISTS.match(message) or not quotes or not all(quotes[row] for row in others)
     )
+
+
+def _other_links(graph: Snapshot) -> list[int]:
+    return [row for row, name in enumerate(graph.links.relations) if name not in (PART_OF, REFERS_TO, MENTIONS)]
 
 
 def from_passages(message: str, earlier: Sequence[Exchange]) -> Reading:

@@ -16,7 +16,7 @@ class Corpus:
 
     def __init__(self, graph: Snapshot) -> None:
         self.graph, self.rows = graph, passage_rows(graph.texts)
-        self.texts, self.documents, self.headings = map(self._cells, ("text", DOCUMENT, "name"))
+        self.texts, self.documents = self._cells("text"), self._cells(DOCUMENT)
         self.mentions, self.references, part_of = map(self._links, (MENTIONS, REFERS_TO, PART_OF))
         self.mentioned_in = transposed(self.mentions)
         self.owners: Indices = np.asarray(part_of.argmax(axis=1), dtype=np.int64)  # each passage's document

@@ -21,13 +21,11 @@ from graphwright.learning.matrices import (
     top_columns,
     transposed,
 )
-from graphwright.learning.mentions import Phrases
 from graphwright.learning.retrieval.bm25 import WordIndex
 from graphwright.learning.retrieval.corpus import Corpus
-from graphwright.learning.retrieval.words import WORD, terms_in, terms_of, unaccented, words_of
+from graphwright.learning.retrieval.words import WORD, phrases_of, terms_in, terms_of, unaccented
 
 _SEEDS, _POOL, _LINKED = 8, 100, 50
-_MOST_NAMESAKES = 10
 # Weights, beside 1 for the share of the question's words that a pair covers.
 _MEANING = 0.3
 _PARAPHRASE = 0.5  # more for meaning, where the question names no subject
@@ -47,9 +45,7 @@ class PassageRetriever:
     def __init__(self, corpus: Corpus, vectors: Dense, cache: ArrayCache) -> None:
         self.corpus, self.vectors = corpus, vectors
         self.words = WordIndex(taken(corpus.graph.texts.documents, corpus.rows), cache)
-        self._subjects = Phrases(
-            list(map(tuple, words_of([name for _, name in corpus.subjects]).to_list())), _MOST_NAMESAKES
-        )
+        self._subjects = phrases_of([name for _, name in corpus.subjects])
         size = len(corpus.rows)
         self._name_rarity = _rarity(row_sums(corpus.mentioned_in), size)
         self._references = scaled(corpus.references, None, _rarity(row_sums(transposed(corpus.references)) + 1, size))

@@ -8,12 +8,14 @@ import polars as pl
 from snowballstemmer import stemmer
 
 from graphwright.graph.terms import FUNCTION_WORDS
+from graphwright.learning.mentions import Phrases
 
 # Rust's \w, unlike Python's, holds the vowel signs of Indic scripts.
 WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w&&[^\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+[#+]*"
 COMPOUND = r"\w+(?:[-./]\w+)*[#+]*"
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)")
 _LONGEST_TERM = 60
+_MOST_NAMESAKES = 10
 
 
 def unaccented(texts: Sequence[str]) -> pl.Series:
@@ -25,6 +27,11 @@ def unaccented(texts: Sequence[str]) -> pl.Series:
 def words_of(texts: Sequence[str], pattern: str = WORD) -> pl.Series:
     """A list for each text, in lower case and without accents."""
     return unaccented(texts).str.to_lowercase().str.extract_all(pattern)
+
+
+def phrases_of(names: Sequence[str]) -> Phrases:
+    """To be sought among a text's words in lower case and without accents."""
+    return Phrases(list(map(tuple, words_of(names).to_list())), _MOST_NAMESAKES)
 
 
 @lru_cache(maxsize=1 << 16)
