@@ -1,7 +1,6 @@
 """A file's bytes and text, within the limits on size."""
 
 import gzip
-import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -90,10 +89,14 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 def read_with_plain_newlines(path: Path, encoding: str | None) -> str:
-    return re.sub(r"\r\n?", "\n", read_text(path, encoding))
+    return _plain_newlines(read_text(path, encoding))
+
+
+def _plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def split_lines(text: str) -> list[tuple[int, str]]:
     """The lines that are not blank, each with its 0-based number."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = _plain_newlines(text).split("\n")
     return [(number, line.strip()) for number, line in enumerate(lines) if line.strip()]

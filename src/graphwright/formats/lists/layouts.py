@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, median_high
 from typing import NamedTuple
 
 from graphwright.formats.parts import number_in
@@ -30,7 +30,7 @@ class _Fit(NamedTuple):
 
 def headers_for(rows: Rows, layout: str, place: str) -> list[str]:
     """`layout` is a format's key. For a plain `list`, the rows tell which column is which."""
-    width = max(2, sorted(map(len, rows))[len(rows) // 2])
+    width = max(2, median_high(map(len, rows)))
     full = [[cell.strip() for cell in row] for row in rows if len(row) >= max(3, width)]
     full = [row for row in full if row[2] and not re.match(GAP_MARK, row[2])]
     if layout == "list":

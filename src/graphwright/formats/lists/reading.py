@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from statistics import median_high
 
 import polars as pl
 
@@ -99,7 +100,7 @@ def _numbers_the_columns(rows: pl.Series) -> bool:
 
 def _title_lines(rows: list[list[str]], options: ReadOptions) -> int:
     """How many lines at the top are a phrase, or stand above the header or above nothing but numbers."""
-    width = sorted(map(len, rows))[len(rows) // 2]
+    width = median_high(map(len, rows))
     count = next((place for place, row in enumerate(rows[:_MOST_TITLES]) if len(list(filter(None, row))) == width), 0)
     above, below = [list(filter(None, row)) for row in rows[:count]], rows[count:]
     ends = {cell for row in below for cell in row[:3]}

@@ -33,6 +33,7 @@ _SHAPES = [
 ] + [re.compile(r"\[()([^\[\]\n]*)\]")]  # Mermaid wants quotes around brackets, but people and models leave them out
 _DATA = re.compile(r'@\{((?:"[^"]*"|[^"}])*+)\}')
 _CLASS = re.compile(r":::\w+(?:-\w+)*")
+_STATEMENT_END = re.compile(r"[ \t]*(?:[;\n]|%%|\Z)")
 _AND = re.compile(r"[ \t]*&")
 _LINK = re.compile(
     r"""\s*+(?:(?P<id>\w+)@)?
@@ -88,7 +89,7 @@ class _Parser:
             if not link["hidden"]:  # an invisible link only moves the boxes
                 self._add_links(sources, targets, link)
             sources = targets
-        if not re.compile(r"[ \t]*(?:[;\n]|%%|\Z)").match(self._text, self._position):
+        if not _STATEMENT_END.match(self._text, self._position):
             raise self._out_of_place()
 
     def _add_links(self, sources: list[str], targets: list[str], link: re.Match[str]) -> None:
